@@ -1,0 +1,24 @@
+// The packed table, format 1. Numbers are varints unless a width is given.
+//
+//   file    magic, u32 version, u8 source shape, node..., names, u64 x 3 footer, magic
+//   footer  the number of rules, the offset of the root, the offset of the names
+//   names   four lists of strings: source, target, labels, features
+//   node    child count, group count, u32 symbol..., u40 offset..., group...
+//   group   a string of: source symbols, labels, rule count, rule...
+//   rule    (feature id, f32 value) list, target symbols, (source, target) link list
+//
+// The nodes are a trie of source sides, children first, so a table is written in one pass and
+// no offset can lead in a circle. The closing magic marks a finished write.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace jointdec::table_format {
+
+inline constexpr std::string_view kMagic = "\x89jointdec rules\n";
+inline constexpr uint32_t kVersion = 1;
+inline constexpr size_t kOffsetBytes = 5;
+inline constexpr size_t kFooterBytes = 3 * sizeof(uint64_t) + kMagic.size();
+
+}  // namespace jointdec::table_format

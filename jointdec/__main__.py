@@ -1,0 +1,5 @@
+import sys
+
+from jointdec.cli import main
+
+sys.exit(main())

@@ -1,0 +1,95 @@
+"""The command line. Each command is a module with `EXAMPLE`, `add_arguments` and `run`."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from jointdec.errors import Error
+
+COMMANDS = {
+    "decode": "translate sentences or trees",
+    "pack": "write a system in the binary form that loads at once",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = _parser(arguments[0] if arguments else "").parse_args(arguments)
+    _report_on_stderr()
+    # So that a plain kill, too, removes partial files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        status: int | None = options.run(options)
+        sys.stdout.flush()
+        return status or 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        _drop_output()
+        return 128 + signal.SIGPIPE
+    except Error as error:
+        message = str(error)
+    except MemoryError:
+        message = "out of memory"
+    except OSError as error:
+        _drop_output()
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    print(f"jointdec: error: {message}", file=sys.stderr)
+    return 2
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("jointdec", version("jointdec"))
+        parser.exit()
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="jointdec",
+        description="Statistical machine translation with several models in one search.",
+        epilog="example: jointdec decode --help",
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # a later flag would break a script's abbreviation
+        )
+        if name == chosen:  # importing the others would slow every start
+            module = import_module(f"jointdec.cli.{name}")
+            module.add_arguments(command)
+            command.epilog = f"example:\n  {module.EXAMPLE}"
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _report_on_stderr() -> None:
+    logger = logging.getLogger("jointdec")
+    logger.handlers = [_StderrHandler()]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    warnings.showwarning = lambda message, *_, **__: logger.warning("warning: %s", message)
+
+
+class _StderrHandler(logging.Handler):
+    """Looks up sys.stderr for each message, because a progress bar swaps it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"jointdec: {record.getMessage()}", file=sys.stderr)
+
+
+def _drop_output() -> None:
+    """Keep Python from flushing to a broken standard output again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,43 @@
+"""Writing files and folders so that a half-written one is never taken for a whole one."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from jointdec.errors import Error
+from jointdec.formats.lines import StrPath
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Give a path to write a file or folder to, which becomes `path` if the block ends well.
+
+    A file replaces an earlier one. A folder takes the place of an empty folder only.
+    """
+    given = Path(path)
+    if given.exists() and not given.is_file() and not given.is_dir():
+        yield given  # a device or a pipe, such as /dev/stdout
+        return
+    final = given.resolve()
+    partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
+        _sync(partial)
+        partial.replace(final)
+    except OSError as error:
+        raise Error(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        if partial.is_dir():
+            shutil.rmtree(partial, ignore_errors=True)
+        elif partial.exists():
+            partial.unlink()
+
+
+def _sync(path: Path) -> None:
+    for file in path.rglob("*") if path.is_dir() else [path]:
+        if file.is_file():
+            with file.open("rb") as stream:
+                os.fsync(stream.fileno())

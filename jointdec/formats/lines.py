@@ -1,0 +1,76 @@
+"""Lines and words: the one way in which any text file is read."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+from jointdec.errors import Error
+
+StrPath = str | os.PathLike[str]
+
+STDIN = "-"
+MAX_LINE_BYTES = 1 << 20
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def split_words(line: str) -> list[str]:
+    """Split at ASCII spaces and tabs alone, as cpp/base/tokens.h does."""
+    return [word for word in line.replace("\t", " ").split(" ") if word]
+
+
+def name_of(path: StrPath) -> str:
+    return "standard input" if path == STDIN else os.fspath(path)
+
+
+def place(path: StrPath, line_number: int) -> str:
+    """How a message names a line."""
+    return f"{name_of(path)}, line {line_number}"
+
+
+def read_lines(path: StrPath) -> Iterator[str]:
+    """The lines of a UTF-8 file, plain or gzipped, without their ends. `-` is standard input."""
+    for line in read_lines_or_faults(path):
+        if isinstance(line, Error):
+            raise line
+        yield line
+
+
+def read_lines_or_faults(path: StrPath) -> Iterator[str | Error]:
+    """Like `read_lines`, but a line past the size limit is yielded as its error."""
+    number = 0
+    try:
+        with ExitStack() as stack:
+            stream = _open(path, stack)
+            while raw := stream.readline(MAX_LINE_BYTES + 1):
+                number += 1
+                if len(raw) > MAX_LINE_BYTES and not raw.endswith(b"\n"):
+                    limit = f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes"
+                    yield Error(f"{place(path, number)}: {limit}")
+                    while raw and not raw.endswith(b"\n"):
+                        raw = stream.readline(MAX_LINE_BYTES)
+                    continue
+                line = raw.decode("utf-8-sig" if number == 1 else "utf-8")
+                yield line.removesuffix("\n").removesuffix("\r")
+    except UnicodeDecodeError as error:
+        cause = f"not UTF-8 (byte {error.object[error.start]:#04x}); save the file as UTF-8"
+        raise Error(f"{place(path, number)}: {cause}") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise Error(f"{place(path, number + 1)}: the gzip file is damaged or cut off") from None
+    except OSError as error:
+        raise Error(f"cannot read {name_of(path)}: {error.strerror}") from None
+
+
+def _open(path: StrPath, stack: ExitStack) -> BinaryIO:
+    # Standard input gets a reader of its own: a thread that still waits on sys.stdin's would
+    # hold its lock when the interpreter exits.
+    source = sys.stdin.fileno() if path == STDIN else Path(path)
+    stream = stack.enter_context(io.BufferedReader(io.FileIO(source, closefd=path != STDIN)))
+    if stream.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC):
+        return stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=stream)))
+    return stream
