@@ -33,6 +33,9 @@ T load_fixed(const char* at) {
   return value;
 }
 
+// For text from a binary file, which Python would otherwise refuse far from its cause.
+bool is_utf8(std::string_view text);
+
 class ByteReader {
  public:
   // `name` is the file's, for messages. It must outlive the reader.

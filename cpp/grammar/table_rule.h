@@ -1,6 +1,7 @@
 // A rule as a table stores it, in the table's own ids.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -59,6 +60,17 @@ struct TableRule {
   std::vector<Symbol> target;
   std::vector<FeatureValue> features;
   std::vector<WordLink> alignment;
+
+  size_t arity() const { return std::ranges::count_if(source, symbol::is_tail); }
+
+  bool uses_each_tail_once() const {
+    const size_t tails = arity();
+    if (target.size() - std::ranges::count_if(target, symbol::is_word) != tails) return false;
+    for (uint32_t tail = 0; tail < tails; ++tail) {
+      if (std::ranges::find(target, symbol::variable(tail)) == target.end()) return false;
+    }
+    return true;
+  }
 };
 
 }  // namespace jointdec

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace jointdec {
+
+// Spreads the bits of a number (a step of the splitmix64 finaliser).
+constexpr uint64_t mix_bits(uint64_t value) {
+  value = (value ^ (value >> 32)) * 0xbf58476d1ce4e5b9;
+  return value ^ (value >> 29);
+}
+
+// Maps well-mixed 64-bit hashes to numbers. As in KenLM, equal hashes stand for equal keys.
+// It is emptied in constant time, because the search does that at every node.
+class HashIndex {
+ public:
+  void clear() {
+    size_ = 0;
+    if (++stamp_ == 0) *this = HashIndex();
+  }
+
+  // Gives the number that `hash` has; that is `value` if the hash is new.
+  uint32_t insert(uint64_t hash, uint32_t value) {
+    Slot& slot = slot_of(hash);
+    if (slot.stamp == stamp_) return slot.value;
+    slot = {hash, value, stamp_};
+    if (++size_ * 2 > slots_.size()) grow();
+    return value;
+  }
+
+ private:
+  struct Slot {
+    uint64_t hash;
+    uint32_t value, stamp;
+  };
+
+  Slot& slot_of(uint64_t hash) {
+    const size_t mask = slots_.size() - 1;
+    size_t at = hash & mask;
+    while (slots_[at].stamp == stamp_ && slots_[at].hash != hash) at = (at + 1) & mask;
+    return slots_[at];
+  }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+      if (slot.stamp == stamp_) slot_of(slot.hash) = slot;
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(256);
+  size_t size_ = 0;
+  uint32_t stamp_ = 1;
+};
+
+}  // namespace jointdec

@@ -1,0 +1,15 @@
+#include "forest/hypergraph.h"
+
+namespace jointdec {
+
+void Hypergraph::append_features(const Edge& edge, std::vector<FeatureValue>& features) const {
+  const Rule& rule = *edge.rule;
+  const RunNames& run = *context->run;
+  rule.origin->append_features(rule, features);
+  if (rule.size > edge.arity) features.push_back({run.words, float(rule.size - edge.arity)});
+  if (!has_lm) return;
+  if (edge.lm != 0) features.push_back({run.lm, edge.lm});
+  if (rule.lm_oov > 0) features.push_back({run.lm_oov, float(rule.lm_oov)});
+}
+
+}  // namespace jointdec

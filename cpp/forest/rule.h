@@ -1,0 +1,84 @@
+// A rule as hyperedges carry it: in the ids of the run, and scored under its weights.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "grammar/table_rule.h"
+
+namespace jointdec {
+
+enum class RuleKind : uint8_t {
+  kTable,
+  kUnknown,  // a copy of a word, or a tree node's fallback
+  kGlue,
+  kGoal,
+  kLink,  // passes its one tail on unchanged, so that a node can be the union of others
+};
+
+inline constexpr int kNoModel = -1;
+
+struct Rule;
+
+struct RuleDetails {
+  std::string text;  // both sides, in the dialect of the rule's model
+  std::vector<WordLink> alignment;
+};
+
+// Knows what the search never needs to know about some rules.
+class RuleOrigin {
+ public:
+  RuleOrigin(RuleKind kind, int model) : kind(kind), model(model) {}
+  virtual ~RuleOrigin() = default;
+
+  // Appends all features but `words` and the language model's. An id may come twice.
+  virtual void append_features(const Rule& rule, std::vector<FeatureValue>& features) const = 0;
+  virtual RuleDetails details(const Rule& rule) const = 0;
+
+  const RuleKind kind;
+  const int model;  // an index into RunNames::models, or kNoModel
+};
+
+struct Rule {
+  double score;       // weights · features, before `lm` and `lm_oov`
+  float lm_estimate;  // what those two add, weighted, to judge by the rule's words alone
+  uint16_t size;
+  uint16_t lm_oov;
+  const Symbol* symbols;  // the target side twice: in the run's word ids, then in the LM's
+  const RuleOrigin* origin;
+  std::string_view record;  // the origin's own
+
+  double estimate() const { return score + lm_estimate; }
+  std::span<const Symbol> target() const { return {symbols, size}; }
+  std::span<const Symbol> lm_target() const { return {symbols + size, size}; }
+};
+
+// The origin of rules that stand in no table. A rule's record is its text, and its words are
+// copies of the source's.
+class BuiltInOrigin : public RuleOrigin {
+ public:
+  BuiltInOrigin(RuleKind kind, int model, std::vector<FeatureValue> features)
+      : RuleOrigin(kind, model), features_(std::move(features)) {}
+
+  const std::vector<FeatureValue>& features() const { return features_; }
+  void append_features(const Rule&, std::vector<FeatureValue>& features) const override {
+    features.insert(features.end(), features_.begin(), features_.end());
+  }
+  RuleDetails details(const Rule& rule) const override {
+    RuleDetails details{std::string(rule.record), {}};
+    const uint32_t words = std::ranges::count_if(rule.target(), symbol::is_word);
+    for (uint32_t word = 0; word < words; ++word) details.alignment.push_back({word, word});
+    return details;
+  }
+
+ private:
+  std::vector<FeatureValue> features_;
+};
+
+// The rule of kind kLink.
+const Rule& link_rule();
+
+}  // namespace jointdec

@@ -1,0 +1,142 @@
+#include "grammar/table.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/mapped_file.h"
+#include "grammar/table_format.h"
+
+namespace jointdec {
+
+using namespace table_format;
+
+constexpr size_t kChildBytes = sizeof(Symbol) + kOffsetBytes;
+
+std::shared_ptr<Table> Table::map(const std::string& path) {
+  const auto file = std::make_shared<MappedFile>(path);
+  return std::shared_ptr<Table>(new Table(file, file->bytes(), path));
+}
+
+std::shared_ptr<Table> Table::from_bytes(std::string bytes, std::string name) {
+  const auto kept = std::make_shared<std::string>(std::move(bytes));
+  return std::shared_ptr<Table>(new Table(kept, *kept, std::move(name)));
+}
+
+Table::Table(std::shared_ptr<const void> storage, std::string_view bytes, std::string name)
+    : storage_(std::move(storage)), bytes_(bytes), name_(std::move(name)) {
+  ByteReader header(bytes_, name_);
+  header.require(header.take(kMagic.size()) == kMagic);
+  if (const uint32_t version = header.fixed<uint32_t>(); version != kVersion) {
+    throw Error(name_, ": the table has format ", version, ", and this jointdec reads format ",
+                kVersion, "; upgrade jointdec");
+  }
+  shape_ = header.fixed<SourceShape>();
+  header.require(shape_ <= SourceShape::kTree && header.rest().size() >= kFooterBytes &&
+                 bytes_.ends_with(kMagic));
+
+  ByteReader footer(bytes_.substr(bytes_.size() - kFooterBytes), name_);
+  rule_count_ = footer.fixed<uint64_t>();
+  root_ = node_at(footer.fixed<uint64_t>());
+  ByteReader lists(bytes_, name_);
+  lists.take(footer.fixed<uint64_t>());
+  for (Vocabulary* list : {&names_.source, &names_.target, &names_.labels, &names_.features}) {
+    for (uint32_t id = 0, count = lists.count(); id < count; ++id) {
+      const std::string_view word = lists.string();
+      lists.require(is_utf8(word) && list->add(word) == id);
+    }
+  }
+}
+
+ByteReader Table::reader_at(const char* position) const {
+  return {bytes_.substr(position - bytes_.data()), name_};
+}
+
+Table::Node Table::node_at(uint64_t offset) const {
+  ByteReader reader(bytes_, name_);
+  reader.take(offset);
+  Node node;
+  node.child_count = reader.count();
+  node.group_count = reader.count();
+  node.symbols = reader.take(node.child_count * kChildBytes).data();
+  return node;
+}
+
+Table::Node Table::child_at(Node node, uint32_t index) const {
+  uint64_t offset = 0;
+  std::memcpy(&offset, node.symbols + node.child_count * sizeof(Symbol) + index * kOffsetBytes,
+              kOffsetBytes);
+  const Node child = node_at(offset);
+  ByteReader(bytes_, name_).require(child.symbols < node.symbols);
+  return child;
+}
+
+Table::Node Table::child(Node node, Symbol symbol) const {
+  if (node.child_count == 0) return {};
+  uint32_t first = 0;
+  for (uint32_t count = node.child_count; count > 1; count -= count / 2) {
+    first += symbol_at(node, first + count / 2) <= symbol ? count / 2 : 0;
+  }
+  return symbol_at(node, first) == symbol ? child_at(node, first) : Node();
+}
+
+ByteReader Table::groups(Node node) const {
+  return reader_at(node.symbols + node.child_count * kChildBytes);
+}
+
+uint32_t Table::read_group_head(ByteReader& group, TableRule& rule) const {
+  rule.source.resize(group.below(limits::kRuleSymbols + 1));
+  for (Symbol& symbol : rule.source) {
+    symbol = group.below(UINT32_MAX);
+    group.require(
+        symbol == symbol::kGap || symbol == symbol::kClose ||
+        (symbol::type(symbol) != symbol::kMark && symbol::id(symbol) < names_.source.size()));
+  }
+  rule.labels.resize(group.below(limits::kRuleSymbols + 2));
+  for (WordId& label : rule.labels) label = group.below(names_.labels.size());
+  group.require(rule.labels.empty() || rule.labels.size() == rule.arity() + 1);
+  const uint32_t count = group.count();
+  group.require(count > 0);
+  return count;
+}
+
+void Table::read_rule(ByteReader& group, TableRule& rule) const {
+  rule.features.resize(group.count());
+  for (FeatureValue& feature : rule.features) {
+    feature = {group.below(names_.features.size()), group.fixed<float>()};
+    group.require(std::isfinite(feature.value));
+  }
+  rule.target.resize(group.below(limits::kRuleSymbols + 1));
+  for (Symbol& symbol : rule.target) {
+    symbol = group.below(UINT32_MAX);
+    group.require(!symbol::is_word(symbol) || symbol::id(symbol) < names_.target.size());
+  }
+  group.require(rule.uses_each_tail_once());
+  rule.alignment.resize(group.count());
+  const size_t source_words = std::ranges::count_if(rule.source, symbol::is_word);
+  const size_t target_words = std::ranges::count_if(rule.target, symbol::is_word);
+  for (WordLink& link : rule.alignment)
+    link = {group.below(source_words), group.below(target_words)};
+}
+
+void Table::for_each_rule(const std::function<void(const TableRule&)>& visit) const {
+  TableRule rule;
+  size_t node_count = 0;
+  for (std::vector<Node> agenda{root_}; !agenda.empty();) {
+    const Node node = agenda.back();
+    agenda.pop_back();
+    ByteReader all = groups(node);
+    all.require(++node_count < bytes_.size());  // damaged nodes could share their children
+    for (uint32_t i = 0; i < node.group_count; ++i) {
+      ByteReader group = next_group(all);
+      for (uint32_t left = read_group_head(group, rule); left > 0; --left) {
+        read_rule(group, rule);
+        visit(rule);
+      }
+    }
+    for (uint32_t i = node.child_count; i-- > 0;) agenda.push_back(child_at(node, i));
+  }
+}
+
+}  // namespace jointdec

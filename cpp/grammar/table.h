@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "grammar/bytes.h"
+#include "grammar/table_rule.h"
+
+namespace jointdec {
+
+// A packed rule table. Only its names are read at first; the rest is checked as it is used, so
+// any call may throw Error for a damaged file.
+class Table {
+ public:
+  // A node of the trie of source sides. A default one is false: there is no such prefix.
+  struct Node {
+    const char* symbols = nullptr;
+    uint32_t child_count = 0, group_count = 0;
+    explicit operator bool() const { return symbols != nullptr; }
+  };
+
+  static std::shared_ptr<Table> map(const std::string& path);
+  static std::shared_ptr<Table> from_bytes(std::string bytes, std::string name);
+
+  const std::string& name() const { return name_; }
+  SourceShape shape() const { return shape_; }
+  const TableNames& names() const { return names_; }
+  uint64_t rule_count() const { return rule_count_; }
+  std::string_view bytes() const { return bytes_; }
+
+  Node root() const { return root_; }
+  Node child(Node node, Symbol symbol) const;
+  Node child_at(Node node, uint32_t index) const;
+  Symbol symbol_at(Node node, uint32_t index) const {
+    return load_fixed<Symbol>(node.symbols + index * sizeof(Symbol));
+  }
+
+  // A group is the rules with one source side and one list of labels. Read it like this:
+  //   ByteReader groups = table.groups(node);
+  //   ByteReader group = table.next_group(groups);         // node.group_count times
+  //   uint32_t count = table.read_group_head(group, rule);  // sets source and labels
+  //   table.read_rule(group, rule);                         // count times; sets the rest
+  ByteReader groups(Node node) const;
+  ByteReader next_group(ByteReader& groups) const { return {groups.string(), name_}; }
+  uint32_t read_group_head(ByteReader& group, TableRule& rule) const;
+  void read_rule(ByteReader& group, TableRule& rule) const;
+  ByteReader reader_at(const char* position) const;
+
+  void for_each_rule(const std::function<void(const TableRule&)>& visit) const;
+
+ private:
+  Table(std::shared_ptr<const void> storage, std::string_view bytes, std::string name);
+  Node node_at(uint64_t offset) const;
+
+  std::shared_ptr<const void> storage_;
+  std::string_view bytes_;
+  std::string name_;
+  SourceShape shape_;
+  TableNames names_;
+  uint64_t rule_count_;
+  Node root_;
+};
+
+}  // namespace jointdec

@@ -1,0 +1,128 @@
+#include "search/language_model.h"
+
+#include <filesystem>
+#include <lm/left.hh>
+#include <lm/model.hh>
+
+#include "base/error.h"
+
+namespace jointdec {
+namespace {
+
+using namespace lm::ngram;
+
+// A model up to this size is read into huge pages, which makes its probes faster. A larger one
+// is mapped, so that it opens at once and processes share it.
+constexpr uintmax_t kReadLimitBytes = 64 << 20;
+
+template <class Model>
+class KenLanguageModel final : public LanguageModel {
+ public:
+  KenLanguageModel(const std::string& path, const Config& config) : model_(path.c_str(), config) {}
+
+  unsigned order() const override { return model_.Order(); }
+
+  WordId index(std::string_view word) const override {
+    if (word == "<s>" || word == "</s>") return kUnknown;
+    return model_.GetVocabulary().Index(StringPiece(word.data(), word.size()));
+  }
+
+  float estimate(std::span<const Symbol> target) const override {
+    float score = 0;
+    State states[2];
+    bool current = false;
+    states[current].length = 0;
+    for (Symbol part : target) {
+      if (symbol::is_word(part)) {
+        score += model_.FullScore(states[current], symbol::id(part), states[!current]).rest;
+        current = !current;
+      } else {
+        states[current].length = 0;
+      }
+    }
+    return score;
+  }
+
+  float join(std::span<const Symbol> target, const LmState* const* tails, Boundaries boundaries,
+             LmState& joined) const override {
+    RuleScore<Model> scorer(model_, joined);
+    if (boundaries.begin) {
+      scorer.BeginSentence();
+    } else if (!target.empty() && !symbol::is_word(target[0])) {
+      scorer.BeginNonTerminal(*tails[symbol::id(target[0])]);
+      target = target.subspan(1);
+    }
+    for (Symbol part : target) {
+      if (symbol::is_word(part)) {
+        scorer.Terminal(symbol::id(part));
+      } else {
+        scorer.NonTerminal(*tails[symbol::id(part)]);
+      }
+    }
+    if (boundaries.end) scorer.Terminal(model_.GetVocabulary().EndSentence());
+    return scorer.Finish();
+  }
+
+ private:
+  Model model_;
+};
+
+std::shared_ptr<LanguageModel> open_model(const std::string& path, const Config& config) {
+  ModelType type = PROBING;
+  RecognizeBinary(path.c_str(), type);
+  switch (type) {
+    case PROBING:
+      return std::make_shared<KenLanguageModel<ProbingModel>>(path, config);
+    case REST_PROBING:
+      return std::make_shared<KenLanguageModel<RestProbingModel>>(path, config);
+    case TRIE:
+      return std::make_shared<KenLanguageModel<TrieModel>>(path, config);
+    case QUANT_TRIE:
+      return std::make_shared<KenLanguageModel<QuantTrieModel>>(path, config);
+    case ARRAY_TRIE:
+      return std::make_shared<KenLanguageModel<ArrayTrieModel>>(path, config);
+    case QUANT_ARRAY_TRIE:
+      return std::make_shared<KenLanguageModel<QuantArrayTrieModel>>(path, config);
+  }
+  throw std::runtime_error("its binary type is unknown");
+}
+
+// KenLM's messages open with a line that names a C++ function, and may end with a byte offset
+// in our cleaned copy of the file.
+std::string cause_of(std::string message) {
+  if (message.find("KenLM was compiled to support up to") != message.npos) {
+    return "its order is above " + std::to_string(LanguageModel::kMaxOrder) +
+           ", the limit of this build; install jointdec again with "
+           "`pip install -C cmake.define.KENLM_MAX_ORDER=N`";
+  }
+  if (const size_t threw = message.find(" threw "); threw != message.npos) {
+    message.erase(0, message.find('\n', threw) + 1);
+  }
+  message = message.substr(0, message.find(" Byte: "));
+  std::ranges::replace(message, '\n', ' ');
+  return message;
+}
+
+}  // namespace
+
+std::shared_ptr<LanguageModel> LanguageModel::load(const std::string& path, const std::string& name,
+                                                   const std::string& binary_path) {
+  Config config;
+  config.messages = nullptr;
+  config.show_progress = false;
+  config.unknown_missing = lm::SILENT;
+  config.positive_log_probability = lm::SILENT;  // IRSTLM writes them; they count as 0
+  config.probing_multiplier = 2;                 // most probes miss, and misses get shorter
+  if (!binary_path.empty()) config.write_mmap = binary_path.c_str();
+  try {
+    const bool small = std::filesystem::file_size(path) <= kReadLimitBytes;
+    config.load_method = small ? util::READ : util::LAZY;
+    return open_model(path, config);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Error(name, ": cannot load the language model: ", cause_of(error.what()));
+  }
+}
+
+}  // namespace jointdec

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <lm/state.hh>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/hash_index.h"
+#include "grammar/table_rule.h"
+
+namespace jointdec {
+
+// The words at both ends of a phrase that still matter to its neighbours.
+using LmState = lm::ngram::ChartState;
+
+// Equal for states that score alike in every context.
+inline uint64_t hash_of(const LmState& state) {
+  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
+  const auto& [left, right] = state;
+  uint64_t hash = left.length > 0 ? mix_bits(left.pointers[left.length - 1] + 1) : 0;
+  hash = (hash + (left.length << 9 | left.full << 8 | right.length)) * kOdd;
+  for (unsigned i = 0; i < right.length; ++i) hash = (hash ^ hash >> 32 ^ right.words[i]) * kOdd;
+  return mix_bits(hash);
+}
+
+// A KenLM model of any binary type. Scores are log10. Target sides are in the LM's word ids.
+class LanguageModel {
+ public:
+  static constexpr unsigned kMaxOrder = KENLM_MAX_ORDER;
+  static constexpr WordId kUnknown = 0;
+
+  // Reads a KenLM binary or a clean ARPA file. `name` is for messages. With a `binary_path`,
+  // an ARPA file is also written there as a binary.
+  static std::shared_ptr<LanguageModel> load(const std::string& path, const std::string& name,
+                                             const std::string& binary_path);
+  virtual ~LanguageModel() = default;
+
+  virtual unsigned order() const = 0;
+  // kUnknown for <s> and </s> too: as words, they must not end a sentence.
+  virtual WordId index(std::string_view word) const = 0;
+  // Scores each run of words between the variables apart.
+  virtual float estimate(std::span<const Symbol> target) const = 0;
+
+  struct Boundaries {
+    bool begin = false, end = false;  // whether to put <s> before, and </s> after
+  };
+  // Fills the variables with phrases, and gives what that adds to the phrases' own scores.
+  virtual float join(std::span<const Symbol> target, const LmState* const* tails,
+                     Boundaries boundaries, LmState& joined) const = 0;
+};
+
+}  // namespace jointdec
