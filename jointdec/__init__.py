@@ -8,13 +8,21 @@ from typing import TYPE_CHECKING
 
 from jointdec.errors import Error, JointdecWarning
 
+if TYPE_CHECKING:
+    from jointdec.scoring import Score, score
+
 __all__ = [
     "Error",
     "JointdecWarning",
+    "Score",
+    "score",
 ]
 
 # Loaded on first use, because decoding must not wait for NumPy or sacrebleu.
-_LAZY_MODULES: dict[str, str] = {}
+_LAZY_MODULES: dict[str, str] = {
+    "Score": "jointdec.scoring",
+    "score": "jointdec.scoring",
+}
 
 if not TYPE_CHECKING:
 

@@ -14,6 +14,7 @@ from jointdec.errors import Error
 COMMANDS = {
     "decode": "translate sentences or trees",
     "pack": "write a system in the binary form that loads at once",
+    "score": "score translations against references, and test their differences",
 }
 
 

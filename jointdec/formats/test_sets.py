@@ -1,5 +1,6 @@
 """Sources, translations and references, as plain text or marked up, and how they pair up."""
 
+import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,8 @@ from jointdec.formats.sgml import (
 
 __all__ = [
     "Segment",
+    "Text",
+    "as_texts",
     "numbered_segments",
     "opens_test_set",
     "pair_up",
@@ -27,6 +30,31 @@ __all__ = [
     "read_translations",
     "sgml_lines",
 ]
+
+Text = StrPath | Sequence[str]  # a file, or the sentences themselves
+
+
+class _Sentences(os.PathLike[str]):
+    """Sentences in memory that stand in for a file. Their path is a name for messages."""
+
+    def __init__(self, name: str, sentences: Iterable[str]) -> None:
+        self.name, self.sentences = name, list(sentences)
+        if not all(isinstance(sentence, str) for sentence in self.sentences):
+            raise Error(f"{name} must be a path or a list of strings")
+
+    def __fspath__(self) -> str:
+        return self.name
+
+
+def as_texts(given: StrPath | Sequence[Text], noun: str) -> list[StrPath]:
+    """One path, or several paths and lists of sentences, in the form that the readers take."""
+    items = [given] if isinstance(given, str | os.PathLike) else list(given)
+    if not items:
+        raise Error(f"no {noun} was given")
+    return [
+        item if isinstance(item, str | os.PathLike) else _Sentences(f"{noun} {n}", item)
+        for n, item in enumerate(items, 1)
+    ]
 
 
 def numbered_segments(texts: Iterable[str]) -> list[Segment]:
@@ -96,6 +124,10 @@ def pair_up(
 
 
 def _read(path: StrPath, role: Role) -> list[Passage]:
+    if isinstance(path, _Sentences):
+        return [
+            Passage(None, "", numbered_segments(text.rstrip("\r\n") for text in path.sentences))
+        ]
     lines = list(read_lines(path))
     if opens_test_set(next((line for line in lines if line.strip()), "")):
         return _with_role(read_passages(lines, path), role, path)

@@ -1,0 +1,85 @@
+"""`jointdec score`."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from jointdec.errors import Error
+from jointdec.formats.lines import STDIN
+from jointdec.metrics import DEFAULT_STEMMER, DEFAULT_TOKENIZER, METRICS, TOKENIZERS
+from jointdec.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
+
+EXAMPLE = "jointdec score hiero.out joint.out --refs test-ref.sgm"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "hypotheses",
+        nargs="*",
+        default=[STDIN],
+        metavar="HYPOTHESES",
+        help="translations, as text, SGML or XML (default: standard input); "
+        "each further file is tested against the first",
+    )
+    add("--refs", nargs="+", action="extend", required=True, metavar="FILE", help="references")
+    add("--source", metavar="FILE", help="the source test set, which gives plain lines their ids")
+    add(
+        "--metrics",
+        type=lambda names: [name.strip().lower() for name in names.split(",")],
+        default=METRICS,
+        metavar="NAMES",
+        help=f"separated by commas (default: {','.join(METRICS)})",
+    )
+    add("--lowercase", action="store_true", help="ignore case in BLEU and chrF, as the others do")
+    add(
+        "--tokenize",
+        choices=TOKENIZERS,
+        default=DEFAULT_TOKENIZER,
+        help="for BLEU and METEOR; none suits tokenised text (default: %(default)s)",
+    )
+    add(
+        "--stemmer",
+        default=DEFAULT_STEMMER,
+        metavar="NAME",
+        help="for METEOR: a language, such as german, or none (default: %(default)s)",
+    )
+    add(
+        "--resamples",
+        type=int,
+        default=DEFAULT_RESAMPLES,
+        metavar="N",
+        help="of the bootstrap; 0 turns it off (default: %(default)s)",
+    )
+    add("--seed", type=int, default=DEFAULT_SEED, metavar="N", help="(default: %(default)s)")
+    add("--format", choices=["text", "json"], default="text", help="(default: %(default)s)")
+
+
+def run(options: argparse.Namespace) -> None:
+    if [*options.hypotheses, *options.refs, options.source].count(STDIN) > 1:
+        raise Error("standard input can stand for only one file")
+    names = ("source", "metrics", "lowercase", "tokenize", "stemmer", "resamples", "seed")
+    outputs = score(options.hypotheses, options.refs, **{n: getattr(options, n) for n in names})
+    if options.format == "json":
+        objects = [{name: asdict(found) for name, found in scores.items()} for scores in outputs]
+        print(json.dumps(objects, indent=2))
+        return
+    for scores in outputs:
+        print(next(iter(scores.values())).output)
+        for found in scores.values():
+            print(_line(found))
+    print("signatures")
+    for found in outputs[0].values():
+        print(f"  {found.metric}: {found.signature}")
+    if options.resamples:
+        test = ", and p against the first output" if len(outputs) > 1 else ""
+        print(f"  [95% interval]{test}: {options.resamples} resamples, seed {options.seed}")
+
+
+def _line(found: Score) -> str:
+    parts = [f"{found.metric} = {found.score:.2f}"]
+    if found.interval:
+        parts.append("[{:.2f}, {:.2f}]".format(*found.interval))
+    if found.p_value is not None:
+        parts.append(f"p = {found.p_value:.4f}")
+    return "  " + "  ".join([*parts, found.details]).rstrip()
