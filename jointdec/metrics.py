@@ -38,7 +38,7 @@ def make_metric(
 
 def sacrebleu_metric(name: str, lowercase: bool, tokenize: str) -> "SacrebleuMetric":
     """sacrebleu's `bleu`, `chrf` or `ter`, with its own defaults for all else."""
-    from sacrebleu.metrics import BLEU, CHRF, TER
+    from sacrebleu import BLEU, CHRF, TER
 
     if tokenize not in TOKENIZERS:
         raise Error(f"unknown tokenizer {tokenize!r}; choose from {', '.join(TOKENIZERS)}")
