@@ -1,0 +1,71 @@
+"""Each iteration's weights and candidates on disk, so that a stopped run goes on where it was."""
+
+import contextlib
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from jointdec.files import replacing
+from jointdec.tuning.objective import Vector
+from jointdec.tuning.pool import Candidates
+
+_FORMAT = 1
+
+
+class Checkpoint:
+    """`run` identifies everything that the results depend on. Files of other runs are not read."""
+
+    def __init__(self, folder: Path, run: str) -> None:
+        self._folder = folder
+        self._run = run
+
+    def save(self, iteration: int, weights: Vector, decoded: Sequence[Candidates]) -> None:
+        texts, counts, features, offsets = zip(
+            *(candidates.arrays(len(weights)) for candidates in decoded), strict=True
+        )
+        lines = "\n".join("\n".join(translations) for translations in texts)
+        with replacing(self._path(iteration)) as partial, partial.open("wb") as stream:
+            np.savez(
+                stream,
+                format=_FORMAT,
+                run=self._run,
+                weights=weights,
+                list_sizes=[len(translations) for translations in texts],
+                translations=np.frombuffer(lines.encode(), np.uint8),
+                term_counts=np.concatenate(counts),
+                features=np.concatenate(features),
+                offsets=np.concatenate(offsets),
+            )
+
+    def load(self, iteration: int) -> tuple[Vector, list[Candidates]] | None:
+        """None if the iteration has to be done (again)."""
+        try:
+            with self._path(iteration).open("rb") as stream, np.load(stream) as file:
+                if file["format"] != _FORMAT or file["run"] != self._run:
+                    return None
+                stored = dict(file)
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            return None
+        lines = stored["translations"].tobytes().decode().split("\n")
+        decoded = []
+        first = first_term = 0
+        for size in stored["list_sizes"]:
+            counts = stored["term_counts"][first : first + size]
+            terms = slice(first_term, first_term + int(counts.sum()))
+            texts = lines[first : first + size]
+            decoded.append(
+                Candidates(texts, stored["features"][terms], counts, stored["offsets"][terms])
+            )
+            first, first_term = first + size, terms.stop
+        return stored["weights"], decoded
+
+    def remove(self) -> None:
+        for path in self._folder.glob("iteration-*.npz"):
+            path.unlink()
+        with contextlib.suppress(OSError):
+            self._folder.rmdir()
+
+    def _path(self, iteration: int) -> Path:
+        return self._folder / f"iteration-{iteration}.npz"

@@ -1,0 +1,93 @@
+"""MERT's outer loop: decode, pool, optimise, until nothing new comes."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from jointdec.progress import progress_bar
+from jointdec.tuning.checkpoint import Checkpoint
+from jointdec.tuning.objective import Objective, Vector
+from jointdec.tuning.optimiser import optimise
+from jointdec.tuning.pool import Candidates, Pool
+
+logger = logging.getLogger("jointdec")
+
+Decode = Callable[[Vector], Iterable[Candidates]]
+"""Translates the development set with these weights: one item for each segment, in order."""
+
+_FEW = 0.02  # a share of the pool's translations that counts as nothing new
+
+
+@dataclass(frozen=True)
+class Iteration:
+    weights: Vector
+    score: float  # of what the decoder really chose
+    promised: float | None  # by the pool, if the optimiser chose these weights
+    translations: int  # in the pool afterwards
+
+
+def best_iteration(history: Sequence[Iteration]) -> Iteration:
+    return max(history, key=lambda iteration: iteration.score)
+
+
+def run_mert(
+    decode: Decode,
+    objective: Objective,
+    starts: Sequence[Vector],
+    *,
+    iterations: int,
+    seed: int,
+    threads: int = 1,
+    scale_matters: bool = False,
+    checkpoint: Checkpoint | None = None,
+) -> list[Iteration]:
+    """Decode with each of `starts`, and then with up to `iterations` optimised weight vectors."""
+    pool = Pool(objective, len(starts[0]))
+    history: list[Iteration] = []
+    for number in range(len(starts) + iterations):
+        optimised = number >= len(starts)
+        if stored := checkpoint.load(number) if checkpoint else None:
+            weights, decoded = stored
+        elif optimised:
+            last = history[-1] if number > len(starts) else best_iteration(history)
+            weights = optimise(
+                pool,
+                last.weights,
+                seed=[seed, number],
+                threads=threads,
+                scale_matters=scale_matters,
+            )
+            if any(np.array_equal(weights, earlier.weights) for earlier in history):
+                break
+        else:
+            weights = starts[number]
+        if not stored:
+            decoded = _decode_all(decode, weights, number, len(objective.references))
+            if checkpoint:
+                checkpoint.save(number, weights, decoded)
+
+        promised = pool.at(weights, threads).score() if optimised else None
+        known = pool.translation_count
+        statistics = np.sum([pool.add(*item) for item in enumerate(decoded)], axis=0)
+        history.append(
+            Iteration(weights, objective.score(statistics), promised, pool.translation_count)
+        )
+        new = pool.translation_count - known
+        logger.info(
+            f"iteration {number}: {objective.name} {history[-1].score:.2f}, "
+            f"{new:,} new translations{' (from the earlier run)' if stored else ''}"
+        )
+        if optimised and new <= _FEW * known:
+            break
+    return history
+
+
+def _decode_all(decode: Decode, weights: Vector, number: int, total: int) -> list[Candidates]:
+    decoded = []
+    with progress_bar(f"iteration {number}", total) as advance:
+        for candidates in decode(weights):
+            decoded.append(candidates)
+            advance(1)
+    return decoded

@@ -1,0 +1,65 @@
+"""A start for the line searches: the optimum of the expected score (Smith and Eisner 2006).
+
+The metric of the winners is rugged, and climbs from different starts end on different peaks that
+say little about a test set. The metric of the expected statistics is smooth, and shows the hill.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from jointdec._tuning import Point
+from jointdec.tuning.geometry import Geometry
+from jointdec.tuning.objective import Objective, Vector
+
+_SHARPNESS = 10.0  # the size of the weights in the distribution over candidates
+_STIFFNESS = 2.0  # twice the points of score that a step of the weights' own size costs
+_ROUNDS = 40
+_SETTLED = 3e-4  # points of score
+
+
+def smooth_optimum(
+    point: Point, objective: Objective, geometry: Geometry, weights: Vector
+) -> Vector:
+    """Long steps are penalised, because the pool knows little of weights far from these."""
+    basis = geometry.basis * geometry.size(weights)
+
+    def evaluate(step: Vector) -> tuple[float, Vector]:
+        moved = weights + basis @ step
+        size = geometry.size(moved)
+        sharpness = _SHARPNESS / size
+        point.move_to(moved)
+        statistics = point.expect(sharpness)
+        gradient = point.gradient(_slopes(objective.smooth_score, statistics), sharpness)
+        by_weight = gradient[:-1] - gradient[-1] * sharpness / size * geometry.size_gradient(moved)
+        value = objective.smooth_score(statistics) - _STIFFNESS / 2 * float(step @ step)
+        return value, by_weight @ basis - _STIFFNESS * step
+
+    return weights + basis @ _maximise(evaluate, geometry.dimensions)
+
+
+def _slopes(function: Callable[[Vector], float], at: Vector) -> Vector:
+    steps = 1e-6 * np.maximum(at, 1e-3)
+    return np.asarray([function(at + step) - function(at) for step in np.diag(steps)] / steps)
+
+
+def _maximise(evaluate: Callable[[Vector], tuple[float, Vector]], dimensions: int) -> Vector:
+    """BFGS from the origin, with backtracking."""
+    position = np.zeros(dimensions)
+    value, gradient = evaluate(position)
+    inverse = np.eye(dimensions) / (10 * _STIFFNESS)
+    for _ in range(_ROUNDS):
+        step = inverse @ gradient
+        while step @ gradient > _SETTLED:
+            new_value, new_gradient = evaluate(position + step)
+            if new_value > value + 0.1 * (step @ gradient):
+                break
+            step /= 3
+        else:
+            break
+        change = gradient - new_gradient
+        if (curvature := step @ change) > 0:
+            projection = np.eye(dimensions) - np.outer(step, change) / curvature
+            inverse = projection @ inverse @ projection.T + np.outer(step, step) / curvature
+        position, value, gradient = position + step, new_value, new_gradient
+    return position
