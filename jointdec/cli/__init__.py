@@ -15,6 +15,7 @@ COMMANDS = {
     "decode": "translate sentences or trees",
     "pack": "write a system in the binary form that loads at once",
     "score": "score translations against references, and test their differences",
+    "imagine": "train and use the neural Imagination model",
 }
 
 

@@ -1,0 +1,135 @@
+"""`jointdec imagine`: the neural model on its own."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from jointdec.formats.lines import STDIN
+from jointdec.neural import require_extra, settings
+
+EXAMPLE = "jointdec imagine translate my-model --input test.en"
+
+_SETTINGS = {
+    "subwords": "the size of a SentencePiece vocabulary for both languages, or 0 for words",
+    "embedding_size": "the size of a token's embedding",
+    "hidden_size": "the size of each GRU",
+    "task_weight": "the paper's w: the chance that an update is for translation",
+    "batch_size": "sentences in an update",
+    "learning_rate": "Adam's",
+    "patience": "stop after so many epochs without a better development BLEU",
+    "seed": "of all that is random",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
+    for name, summary, add, example in (
+        (
+            "train",
+            "train a model, or resume its training",
+            _add_train,
+            "--source train.en --target train.de --dev-source val.en --dev-refs val.de \\\n"
+            "    --captions captions.en --features images.npy --out my-model",
+        ),
+        ("translate", "translate with models", _add_translate, "my-model --input test.en"),
+        (
+            "rank",
+            "rank images for their captions",
+            _add_rank,
+            "my-model --captions captions.en --features images.npy",
+        ),
+        ("features", "compute images' features", _add_features, "photos --out images.npy"),
+    ):
+        action = actions.add_parser(
+            name,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            epilog=f"example:\n  jointdec imagine {name} {example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        add(action)
+        flag = action.add_argument
+        flag("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
+        flag("--threads", type=_count, metavar="N", help="default: one for each core")
+
+
+def run(options: argparse.Namespace) -> int:
+    require_extra()
+    status: int = getattr(import_module("jointdec.neural.commands"), options.action)(options)
+    return status
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= 10_000):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10,000")
+    return int(text)
+
+
+def _add_train(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("--source", nargs="+", required=True, metavar="FILE", help="tokenised text")
+    flag("--target", nargs="+", required=True, metavar="FILE", help="its translations")
+    flag("--dev-source", required=True, metavar="FILE", help="text for choosing the best epoch")
+    flag("--dev-refs", nargs="+", required=True, metavar="FILE", help="its references")
+    _add_described_images(parser, required=False)
+    flag("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
+    flag("--preset", choices=settings.PRESETS, default=settings.PRESET, help="default: %(default)s")
+    epochs = "the most passes over the parallel text (default: %(default)s)"
+    flag("--epochs", type=_count, default=settings.EPOCHS, metavar="N", help=epochs)
+    group = parser.add_argument_group("changes to the preset")
+    for name, summary in _SETTINGS.items():
+        values = {preset: getattr(value, name) for preset, value in settings.PRESETS.items()}
+        kind = type(values[settings.PRESET])
+        listed = ", ".join(f"{preset}: {value}" for preset, value in values.items())
+        group.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=kind,
+            metavar="N" if kind is int else "X",
+            help=f"{summary} ({listed})",
+        )
+
+
+def _add_described_images(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    flag = parser.add_argument
+    flag("--captions", required=required, metavar="FILE", help="in the source language")
+    flag("--features", required=required, metavar="FILE.npy", help="a row for each caption")
+    flag("--image-rows", metavar="FILE", help="each caption's row, from 0, if they share rows")
+
+
+def _add_translate(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("model", nargs="+", metavar="DIR", help="a model's folder, or several for an ensemble")
+    flag("--input", default=STDIN, metavar="FILE", help="tokenised text (default: standard input)")
+    flag("--beam", type=_count, default=settings.BEAM, metavar="N", help="default: %(default)s")
+    flag("--nbest", type=_count, metavar="N", help="list the best translations, in jsonl")
+    flag("--format", choices=["text", "jsonl"], default="text", help="default: %(default)s")
+    flag("-o", "--output", metavar="FILE", help="default: standard output")
+
+
+def _add_rank(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("model", metavar="DIR", help="a model's folder")
+    _add_described_images(parser, required=True)
+    formats = "figures, or with html a page of nearest images (default: %(default)s)"
+    flag("--format", choices=["text", "json", "html"], default="text", help=formats)
+    flag("-o", "--output", metavar="FILE", help="default: standard output")
+    flag = parser.add_argument_group("the page").add_argument
+    flag("--sentence", action="append", metavar="TEXT", help="may repeat (default: first captions)")
+    flag("--top", type=_count, default=5, metavar="N", help="images shown (default: %(default)s)")
+    flag("--images", type=Path, metavar="DIR", help="the pictures (default: show captions alone)")
+    _add_image_list(parser)
+
+
+def _add_features(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("images", type=Path, metavar="DIR", help="a folder of images")
+    _add_image_list(parser)
+    network = "a name on the Hugging Face hub, or a folder (default: %(default)s)"
+    flag("--network", default=settings.IMAGE_NETWORK, metavar="NAME", help=network)
+    flag("--out", required=True, metavar="FILE.npy", help="gets a row for each image")
+
+
+def _add_image_list(parser: argparse.ArgumentParser) -> None:
+    summary = "the images' file names, one for each row (default: all, sorted by name)"
+    parser.add_argument("--image-list", metavar="FILE", help=summary)

@@ -1,0 +1,42 @@
+"""Sentences of similar length, padded into tensors."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from jointdec.neural.vocabulary import PAD
+
+Tokens = Sequence[int]
+
+
+def padded(sentences: Sequence[Tokens], multiple: int = 1) -> Tensor:
+    width = -(-max(map(len, sentences)) // multiple) * multiple
+    rows = np.full((len(sentences), width), PAD, dtype=np.int64)
+    for row, sentence in zip(rows, sentences, strict=True):
+        row[: len(sentence)] = sentence
+    return torch.from_numpy(rows)
+
+
+def by_length(sentences: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
+    """Indices, in batches of at most so many tokens with padding, or of one sentence."""
+    batch: list[int] = []
+    for index in sorted(range(len(sentences)), key=lambda index: len(sentences[index])):
+        if batch and (len(batch) + 1) * len(sentences[index]) > tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def shuffled(lengths: Sequence[int], size: int, random: np.random.Generator) -> list[list[int]]:
+    """One pass over the data. Sorting within pools saves padding and leaves batches random."""
+    order = random.permutation(len(lengths)).tolist()
+    pool = 20 * size
+    batches = []
+    for start in range(0, len(order), pool):
+        ranked = sorted(order[start : start + pool], key=lengths.__getitem__)
+        batches += [ranked[first : first + size] for first in range(0, len(ranked), size)]
+    return [batches[index] for index in random.permutation(len(batches))]

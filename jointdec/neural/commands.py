@@ -1,0 +1,178 @@
+"""What `jointdec imagine` does once its options are parsed and the extra is known to be there."""
+
+import json
+import logging
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import fields, replace
+from itertools import islice
+
+import numpy as np
+import torch
+
+from jointdec.errors import Error
+from jointdec.files import replacing
+from jointdec.formats.lines import STDIN, place, read_lines_or_faults, split_words
+from jointdec.formats.test_sets import read_references, read_source
+from jointdec.neural import ranking, require_extra, training
+from jointdec.neural.corpus import DescribedImages, read_described_images, read_parallel
+from jointdec.neural.image_features import extract_features
+from jointdec.neural.model import Model, choose_device, load_model
+from jointdec.neural.pictures import Neighbor, Query, find_pictures, page_lines
+from jointdec.neural.search import Ensemble, Hypothesis
+from jointdec.neural.settings import PRESETS, Settings
+from jointdec.progress import progress_bar
+
+logger = logging.getLogger("jointdec")
+
+_LINES_AT_ONCE = 2000
+_CAPTIONS_ON_A_PAGE = 20
+
+
+def train(options: Namespace) -> int:
+    device = _device(options)
+    given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
+    changes = {name: value for name, value in given.items() if value is not None}
+    settings = replace(PRESETS[options.preset], **changes)
+    images = None
+    if options.captions and options.features:
+        images = read_described_images(options.captions, options.features, options.image_rows)
+    elif options.captions or options.features or options.image_rows:
+        raise Error("the image task needs both --captions and --features")
+    segments = read_source(options.dev_source)
+    if not any(segment.text for segment in segments):
+        raise Error(f"{options.dev_source} has no sentences")
+    data = training.TrainingData(
+        read_parallel(options.source, options.target),
+        [split_words(segment.text) for segment in segments],
+        read_references(options.dev_refs, segments, options.dev_source),
+        images if settings.task_weight < 1 else None,
+    )
+    training.train(data, settings, options.out, options.epochs, device)
+    return 0
+
+
+def translate(options: Namespace) -> int:
+    if options.nbest and options.format != "jsonl":
+        raise Error("--nbest needs --format jsonl")
+    if options.nbest and options.nbest > options.beam:
+        raise Error(f"--nbest {options.nbest} needs a --beam at least as wide")
+    ensemble = Ensemble.load(options.model, _device(options))
+    faults = 0
+
+    def sentences() -> Iterator[list[str]]:
+        nonlocal faults
+        for number, line in enumerate(read_lines_or_faults(options.input), 1):
+            fault = line if isinstance(line, Error) else None
+            words = [] if isinstance(line, Error) else split_words(line)
+            try:
+                ensemble.check(words)
+            except Error as error:
+                fault, words = Error(f"{place(options.input, number)}: {error}"), []
+            if fault:
+                logger.error("error: %s", fault)
+                faults += 1
+            yield words
+
+    def results() -> Iterator[list[Hypothesis]]:
+        source = sentences()
+        at_once = 1 if options.input == STDIN and sys.stdin.isatty() else _LINES_AT_ONCE
+        while chunk := list(islice(source, at_once)):
+            with progress_bar("translating", len(chunk), show=at_once > 1) as advance:
+                found = ensemble.translate(chunk, options.beam, advance=advance)
+            yield from found
+
+    lines = (_result_line(number, found, options) for number, found in enumerate(results()))
+    _write(lines, options.output)
+    return 1 if faults else 0
+
+
+def rank(options: Namespace) -> int:
+    if options.format != "html" and (options.sentence or options.images or options.image_list):
+        raise Error("--sentence, --images and --image-list are for the page: add --format html")
+    model = load_model(options.model, _device(options))
+    images = read_described_images(options.captions, options.features, options.image_rows)
+    ranks = ranking.true_ranks(model, images)
+    summary = ranking.summarize(ranks, images)
+    lines: Iterable[str]
+    if options.format == "html":
+        lines = list(page_lines(_queries(model, images, ranks, options)))
+    elif options.format == "json":
+        lines = [json.dumps(summary)]
+    else:
+        lines = [f"median rank {summary['median_rank']:g} of {summary['images']} images"]
+        lines += [f"recall at {k}: {summary[f'recall_at_{k}']:.1%}" for k in ranking.RECALL_AT]
+    _write(lines, options.output)
+    return 0
+
+
+def features(options: Namespace) -> int:
+    require_extra("transformers")
+    paths = find_pictures(options.images, options.image_list)
+    vectors = extract_features(paths, options.network, _device(options))
+    with replacing(options.out) as partial, partial.open("wb") as stream:
+        np.save(stream, vectors)
+    logger.info("wrote %d rows of %d features to %s", *vectors.shape, options.out)
+    return 0
+
+
+def _device(options: Namespace) -> torch.device:
+    if options.threads:
+        torch.set_num_threads(options.threads)
+    return choose_device(options.device)
+
+
+def _result_line(number: int, found: list[Hypothesis], options: Namespace) -> str:
+    if options.format == "text":
+        return " ".join(found[0].words)
+    entries = [
+        {"translation": " ".join(words), "score": score, "log_probability": log_probability}
+        for words, log_probability, score in found
+    ]
+    nbest = {"nbest": entries[: options.nbest]} if options.nbest else {}
+    return json.dumps({"id": number, **entries[0], **nbest}, ensure_ascii=False)
+
+
+def _queries(
+    model: Model, images: DescribedImages, ranks: list[int | None], options: Namespace
+) -> list[Query]:
+    paths = None
+    if options.images:
+        paths = find_pictures(options.images, options.image_list)
+        if len(paths) != images.row_count:
+            raise Error(
+                f"{options.image_list or options.images} has {len(paths):,} images, "
+                f"but {options.features} has {images.row_count:,} rows"
+            )
+    elif options.image_list:
+        raise Error("--image-list needs --images, the folder that its names are in")
+    own = images.image_of.tolist()
+    caption_of = {image: " ".join(words) for image, words in zip(own, images.captions, strict=True)}
+    lines = [line for line, rank in enumerate(ranks) if rank][:_CAPTIONS_ON_A_PAGE]
+    asked: list[tuple[list[str], int | None, int | None]]
+    asked = [(split_words(text), None, None) for text in options.sentence or []] or [
+        (images.captions[line], own[line], ranks[line]) for line in lines
+    ]
+    nearest = ranking.nearest_images(model, [words for words, _, _ in asked], images, options.top)
+    queries = []
+    for (words, own_image, own_rank), found in zip(asked, nearest, strict=True):
+        neighbors = []
+        for image, cosine in found:
+            row = images.first_row[image]
+            path = paths[row] if paths else None
+            name, caption = path.name if path else f"row {row}", caption_of.get(image, "")
+            neighbors.append(Neighbor(name, path, caption, cosine, image == own_image))
+        queries.append(Query(" ".join(words), own_rank, neighbors))
+    return queries
+
+
+def _write(lines: Iterable[str], output: str | None) -> None:
+    with ExitStack() as stack:
+        stream = sys.stdout.buffer
+        if output is not None:
+            stream = stack.enter_context(stack.enter_context(replacing(output)).open("wb"))
+        for line in lines:
+            stream.write(f"{line}\n".encode(errors="replace"))
+            stream.flush()

@@ -1,0 +1,93 @@
+"""A network with its vocabularies, and the folder that holds them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from jointdec.errors import Error
+from jointdec.files import replacing
+from jointdec.formats.lines import StrPath
+from jointdec.neural.network import Network
+from jointdec.neural.settings import Settings
+from jointdec.neural.vocabulary import Subwords, Vocabulary, Words
+
+FORMAT = 1
+MODEL_FILE = "model.safetensors"
+CHECKPOINT_FILE = "checkpoint.safetensors"
+
+
+@dataclass(frozen=True)
+class Model:
+    network: Network
+    source: Vocabulary
+    target: Vocabulary
+
+
+def choose_device(name: str | None) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise Error("--device cuda: PyTorch finds no GPU")
+    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """One file holds it all, so weights never meet another run's vocabulary."""
+    tensors = {name: tensor.half() for name, tensor in model.network.tensors().items()}
+    header: dict[str, object] = {"settings": asdict(model.network.settings)}
+    for side, vocabulary in (("source", model.source), ("target", model.target)):
+        if isinstance(vocabulary, Subwords):
+            tensors["subwords"] = torch.frombuffer(bytearray(vocabulary.model), dtype=torch.uint8)
+        else:
+            header[side] = vocabulary.words
+    write_tensors(folder / MODEL_FILE, tensors, header)
+
+
+def load_model(folder: StrPath, device: torch.device) -> Model:
+    path = Path(folder, MODEL_FILE)
+    if not path.is_file():
+        raise Error(f"{folder} is no folder from `jointdec imagine train`: it has no {MODEL_FILE}")
+    tensors, header = read_tensors(path)
+    try:
+        fields = json.loads(header)
+        settings = Settings(**fields["settings"])
+        source: Vocabulary
+        target: Vocabulary
+        if settings.subwords:
+            source = target = Subwords(tensors["subwords"].numpy().tobytes())
+        else:
+            source, target = Words(tuple(fields["source"])), Words(tuple(fields["target"]))
+        network = Network(settings, len(source), len(target), len(tensors["image_mean"]))
+        restore(network, tensors)
+    except (KeyError, TypeError, ValueError, RuntimeError):
+        raise Error(f"{path} is damaged: its parts do not fit together") from None
+    return Model(network.to(device).eval(), source, target)
+
+
+@torch.no_grad()
+def restore(network: Network, tensors: Mapping[str, Tensor], prefix: str = "") -> None:
+    for name, tensor in network.tensors().items():
+        tensor.copy_(tensors[prefix + name])
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], header: object) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    metadata = {"jointdec": json.dumps({"format": FORMAT, "header": json.dumps(header)})}
+    with replacing(path) as partial:
+        partial.write_bytes(safetensors.torch.save(plain, metadata))
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], str]:
+    """The tensors, and the header as JSON."""
+    try:
+        with safe_open(path, "pt") as file:
+            envelope = json.loads(file.metadata()["jointdec"])
+        if envelope["format"] != FORMAT:
+            raise Error(f"{path} has format {envelope['format']}; this jointdec reads {FORMAT}")
+        return safetensors.torch.load_file(path), envelope["header"]
+    except (SafetensorError, KeyError, TypeError, ValueError):
+        raise Error(f"{path} is cut off, or was not written by `jointdec imagine train`") from None

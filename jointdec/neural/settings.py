@@ -1,0 +1,65 @@
+"""What shapes a model and its training, and the two presets."""
+
+import math
+from dataclasses import dataclass
+
+from jointdec.errors import Error
+
+BEAM = 12
+EPOCHS = 100
+PRESET = "small"
+IMAGE_NETWORK = "microsoft/resnet-50"
+MAX_TOKENS = 1000  # words or subwords in a sentence that is translated, scored or ranked
+MAX_TRAINING_TOKENS = 120
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are those of the paper's section 5.1."""
+
+    subwords: int = 0  # the size of a SentencePiece vocabulary for both languages; 0 for words
+    embedding_size: int = 620
+    hidden_size: int = 1000  # of each encoder direction, and of the decoder
+    tied_embeddings: bool = False  # with the output layer and, for subwords, between languages
+    embedding_dropout: float = 0.2
+    recurrent_dropout: float = 0.2
+    output_dropout: float = 0.0  # on encoder states and before the output layer
+    label_smoothing: float = 0.0
+    margin: float = 0.1
+    center_images: bool = False  # compare images after taking the training images' mean away
+    task_weight: float = 0.5  # the paper's w: the chance that an update is for translation
+    batch_size: int = 80
+    learning_rate: float = 0.001
+    averaging: float = 0.0  # the decay of a running mean of the weights, which is what is kept
+    patience: int = 5  # epochs without a better development BLEU before training stops
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        least = {"subwords": 0, "seed": 0, "embedding_size": 1, "hidden_size": 1}
+        for name, value in (least | {"batch_size": 2, "patience": 1}).items():
+            if getattr(self, name) < value:
+                raise Error(f"--{name.replace('_', '-')} must be at least {value}")
+        if not 0 < self.task_weight <= 1:
+            raise Error("--task-weight must be above 0 and at most 1")
+        if not 0 < self.learning_rate < math.inf:
+            raise Error("--learning-rate must be above 0")
+
+
+PRESETS = {
+    "paper": Settings(),
+    "small": Settings(
+        subwords=8000,
+        embedding_size=256,
+        hidden_size=256,
+        tied_embeddings=True,
+        embedding_dropout=0.3,
+        recurrent_dropout=0.1,
+        output_dropout=0.3,
+        label_smoothing=0.1,
+        margin=0.2,
+        center_images=True,
+        task_weight=0.8,
+        learning_rate=0.002,
+        averaging=0.999,
+    ),
+}
