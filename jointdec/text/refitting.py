@@ -1,0 +1,67 @@
+"""Carrying trees and alignments from another tool's tokens over to ours, by their characters."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from jointdec.text.projection import bracket, escape_brackets
+from jointdec.text.tokenizers import normalize
+
+_TREE_TOKEN = re.compile(r"\([^ ()]*|\)|[^ ()]+")
+_PENN_BRACKET = re.compile("-[LR][RSC]B-")
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_QUOTES = str.maketrans({**dict.fromkeys('"“”„', "''"), **dict.fromkeys("`‘’", "'")})
+
+
+def overlaps(pieces: Sequence[str], words: Sequence[str]) -> list[list[int]]:
+    """For each of `pieces`, the `words` that share a character with it. They spell one text."""
+    bounds = _bounds([_spelling(word) for word in words])
+    return [
+        list(range(bisect_right(bounds, begin) - 1, min(bisect_left(bounds, end), len(words))))
+        if begin < end
+        else []
+        for begin, end in pairwise(_bounds([_spelling(piece) for piece in pieces]))
+    ]
+
+
+def fit_tree(tree: str, words: Sequence[str]) -> str:
+    """Put each word where the leaf with its first character was. Emptied nodes are dropped."""
+    tokens = _TREE_TOKEN.findall(tree)
+    leaves = [_spelling(token) for token in tokens if token[0] not in "()"]
+    spellings = [_spelling(word) for word in words]
+    if not words or "".join(leaves) != "".join(spellings):
+        return tree
+    starts = _bounds(spellings)[:-1]
+    shares = pairwise(bisect_left(starts, bound) for bound in _bounds(leaves))
+    stack: list[tuple[str, list[str]]] = [("", [])]
+    for index, token in enumerate(tokens):
+        if token[0] == "(":
+            stack.append((token[1:], []))
+        elif token != ")":
+            begin, end = next(shares)
+            stack[-1][1].extend(map(escape_brackets, words[begin:end]))
+        else:
+            label, children = stack.pop()
+            is_preterminal = tokens[index - 1] != ")" and tokens[index - 2][0] == "("
+            if is_preterminal and len(stack) > 1:
+                stack[-1][1].extend(bracket(label, [child]) for child in children)
+            elif children:
+                stack[-1][1].append(bracket(label, children))
+    return stack[0][1][0]
+
+
+def as_written(leaf: str) -> str:
+    """Without the Penn Treebank's codes for brackets and quotation marks."""
+    return '"' if leaf in ("``", "''") else _PENN_BRACKET.sub(lambda code: _BRACKETS[code[0]], leaf)
+
+
+def _spelling(token: str) -> str:
+    """What is left of a token whatever tokenisers and truecasers do to it."""
+    text = normalize(as_written(token)).casefold()
+    return "".join(unicodedata.normalize("NFD", text).translate(_QUOTES).split())
+
+
+def _bounds(spellings: Sequence[str]) -> list[int]:
+    return [0, *accumulate(map(len, spellings))]

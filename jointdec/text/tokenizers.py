@@ -1,0 +1,52 @@
+"""Splitting raw text into words."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable
+
+Tokenizer = Callable[[str], list[str]]
+
+CHINESE = {"zh", "yue"}
+
+# Controls that are no white space, the soft hyphen, direction marks and a BOM inside the text.
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+_CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
+
+
+def normalize(raw: str) -> str:
+    """One spelling for text that looks the same."""
+    return unicodedata.normalize("NFC", _CURLY_APOSTROPHE.sub("'", _INVISIBLE.sub("", raw)))
+
+
+def make_tokenizer(language: str) -> Tokenizer:
+    return _jieba() if language in CHINESE else _moses(language)
+
+
+def has_own_rules(language: str) -> bool:
+    from sacremoses import NonbreakingPrefixes
+
+    return language in {*CHINESE, "ko"} or language in NonbreakingPrefixes().available_langs
+
+
+def _moses(language: str) -> Tokenizer:
+    from sacremoses import MosesTokenizer
+
+    moses = MosesTokenizer(language)
+    # Moses cuts words at combining marks and joiners, and in most languages at an inner
+    # apostrophe. No detokeniser could mend those.
+    inside_words = rf"{moses.IsAlnum}\u0300-\u036f\u200c\u200d"
+    moses.PAD_NOT_ISALNUM = re.compile(rf"([^{inside_words}\s.'`,\-])"), r" \1 "
+    moses.NON_SPECIFIC_APOSTROPHE = re.compile(r"(?<!\w)'|'(?!\w)"), " ' "
+    return lambda raw: list(moses.tokenize(normalize(raw), escape=False))
+
+
+def _jieba() -> Tokenizer:
+    with warnings.catch_warnings(action="ignore"):  # about its own old source code
+        import jieba
+
+    segmenter = jieba.Tokenizer()
+    # initialize() would print, and trust a cache in the temporary folder that anyone can write.
+    segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
+    segmenter.initialized = True
+    return lambda raw: [word for word in segmenter.cut(normalize(raw)) if not word.isspace()]
