@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from jointdec.neural.losses import margin_loss, output_loss
 from jointdec.neural.settings import Settings
 from jointdec.neural.vocabulary import END, PAD
 
@@ -89,7 +90,7 @@ class Attention(nn.Module):
     def forward(self, state: Tensor, memory: Memory) -> Tensor:
         energies = self.energy(torch.tanh(self.query(state)[:, None] + memory.keys))[..., 0]
         weights = torch.softmax(energies + memory.padding, -1)
-        return torch.bmm(weights[:, None], memory.states)[:, 0]
+        return (weights[..., None] * memory.states).sum(1)
 
 
 class Decoder(nn.Module):
@@ -164,13 +165,10 @@ class Network(nn.Module):
         memory = Memory(states, self.decoder.attention.key(states), padding)
         return torch.tanh(self.decoder.initial(mean)), memory
 
-    def advance(self, previous: Tensor, state: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
-        """The logits after each of (rows, steps) tokens (equation 12), and the last state."""
-        embedded = self._embed(previous, self.target_embedding)
-        states, contexts = self.decoder(embedded, state, memory)
-        hidden = torch.tanh(self.readout(torch.cat([embedded, states, contexts], -1)))
-        logits = functional.linear(self.output_dropout(hidden), self.output, self.output_bias)
-        return logits, states[:, -1]
+    def step(self, previous: Tensor, state: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        """Read a token in each row. Give the next token's log probabilities, and the new state."""
+        hidden, state = self._decode(previous[:, None], state, memory)
+        return functional.linear(hidden, self.output, self.output_bias).log_softmax(1), state
 
     def imagine(self, source: Tensor) -> Tensor:
         """Equation 14."""
@@ -180,14 +178,10 @@ class Network(nn.Module):
     def translation_loss(self, source: Tensor, target: Tensor) -> Tensor:
         """Equation 13, as a mean over sentences."""
         previous = functional.pad(target[:, :-1], (1, 0), value=END)
-        logits, _ = self.advance(previous, *self.start(source))
-        return functional.cross_entropy(
-            logits.flatten(0, 1),
-            target.flatten(),
-            ignore_index=PAD,
-            reduction="sum",
-            label_smoothing=self.settings.label_smoothing,
-        ) / len(source)
+        hidden, _ = self._decode(previous, *self.start(source))
+        smoothing = self.settings.label_smoothing
+        loss = output_loss(hidden, self.output, self.output_bias, target.flatten(), smoothing)
+        return loss / len(source)
 
     def image_loss(self, source: Tensor, images: Tensor, image_ids: Tensor) -> Tensor:
         centered = images - self.image_mean
@@ -204,16 +198,9 @@ class Network(nn.Module):
         states = self.output_dropout(states) * present[..., None]
         return states, states.sum(1) / lengths
 
-
-def cosines(left: Tensor, right: Tensor) -> Tensor:
-    return functional.normalize(left, dim=1) @ functional.normalize(right, dim=1).T
-
-
-def margin_loss(predicted: Tensor, images: Tensor, image_ids: Tensor, margin: float) -> Tensor:
-    """Equation 15, as a mean over sentences. Another caption of the same image is no contrast.
-
-    The paper calls d a distance, but its signs are those of a similarity.
-    """
-    similarity = cosines(predicted, images)
-    violations = torch.relu(margin - similarity.diagonal()[:, None] + similarity)
-    return (violations * (image_ids[:, None] != image_ids)).sum() / len(predicted)
+    def _decode(self, previous: Tensor, state: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
+        """The output layer's input (equation 12) after each token, and the last state."""
+        embedded = self._embed(previous, self.target_embedding)
+        states, contexts = self.decoder(embedded, state, memory)
+        hidden = torch.tanh(self.readout(torch.cat([embedded, states, contexts], -1)))
+        return self.output_dropout(hidden).flatten(0, 1), states[:, -1]

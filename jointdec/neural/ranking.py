@@ -9,8 +9,8 @@ from torch import Tensor
 from jointdec.errors import Error
 from jointdec.neural.batches import by_length, padded
 from jointdec.neural.corpus import DescribedImages
+from jointdec.neural.losses import cosines
 from jointdec.neural.model import Model
-from jointdec.neural.network import cosines
 from jointdec.neural.settings import MAX_TOKENS
 from jointdec.neural.vocabulary import Sentence
 

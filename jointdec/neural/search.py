@@ -46,8 +46,8 @@ class _Rows:
         for index, network in enumerate(self._networks):
             memory = self._memories[index].select(self.sentence)
             state = self._states[index][parents]
-            logits, self._states[index] = network.advance(tokens[:, None], state, memory)
-            each.append(torch.log_softmax(logits[:, 0], -1))
+            scores, self._states[index] = network.step(tokens, state, memory)
+            each.append(scores)
         if len(each) == 1:
             return each[0]
         return torch.logsumexp(torch.stack(each), 0) - math.log(len(each))

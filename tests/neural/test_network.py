@@ -8,11 +8,12 @@ import pytest
 import torch
 
 from jointdec.neural.batches import padded
+from jointdec.neural.losses import margin_loss, output_loss
 from jointdec.neural.model import Model
-from jointdec.neural.network import Network, margin_loss
+from jointdec.neural.network import Network
 from jointdec.neural.search import Ensemble
 from jointdec.neural.settings import PRESETS, Settings
-from jointdec.neural.vocabulary import END, Words
+from jointdec.neural.vocabulary import END, PAD, Words
 
 SOURCE, TARGET = Words(("a", "b", "c")), Words(("x", "y", "z"))
 SENTENCES = [["a", "c", "b", "b"], ["b"], ["c", "unseen"]]
@@ -102,6 +103,18 @@ def test_margin_loss_equals_a_double_loop():
     )
     loss = margin_loss(torch.tensor(predicted), torch.tensor(vectors[ids]), torch.tensor(ids), 0.1)
     assert loss.item() == pytest.approx(expected / 6)
+
+
+def test_the_output_loss_has_pytorchs_value_and_gradients():
+    torch.manual_seed(1)
+    shapes = (150, 3), (20_000, 3), (20_000,)
+    inputs = [torch.randn(shape, dtype=torch.double, requires_grad=True) for shape in shapes]
+    tokens = torch.randint(9, (150,))
+    ours = output_loss(*inputs, tokens, 0.1) / 7
+    loss = torch.nn.CrossEntropyLoss(ignore_index=PAD, reduction="sum", label_smoothing=0.1)
+    theirs = loss(torch.nn.functional.linear(*inputs), tokens) / 7
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(value, inputs) for value in (ours, theirs)))
 
 
 def test_translation_loss_is_the_negative_log_probability():
