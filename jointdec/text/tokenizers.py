@@ -12,6 +12,7 @@ CHINESE = {"zh", "yue"}
 # Controls that are no white space, the soft hyphen, direction marks and a BOM inside the text.
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _CURLY_APOSTROPHE = re.compile(r"(?<=\w)’(?=\w)")
+_SHORT_RUN = re.compile(r"\S{1,2000}")  # jieba's time grows with the square of a run's length
 
 
 def normalize(raw: str) -> str:
@@ -38,6 +39,9 @@ def _moses(language: str) -> Tokenizer:
     inside_words = rf"{moses.IsAlnum}\u0300-\u036f\u200c\u200d"
     moses.PAD_NOT_ISALNUM = re.compile(rf"([^{inside_words}\s.'`,\-])"), r" \1 "
     moses.NON_SPECIFIC_APOSTROPHE = re.compile(r"(?<!\w)'|'(?!\w)"), " ' "
+    # Its own versions build a set of all letters at each full stop.
+    moses.islower = str.islower
+    moses.isanyalpha = lambda text: any(map(str.isalpha, text))
     return lambda raw: list(moses.tokenize(normalize(raw), escape=False))
 
 
@@ -49,4 +53,6 @@ def _jieba() -> Tokenizer:
     # initialize() would print, and trust a cache in the temporary folder that anyone can write.
     segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
     segmenter.initialized = True
-    return lambda raw: [word for word in segmenter.cut(normalize(raw)) if not word.isspace()]
+    return lambda raw: [
+        word for run in _SHORT_RUN.findall(normalize(raw)) for word in segmenter.cut(run)
+    ]
