@@ -101,12 +101,16 @@ uint32_t Table::read_group_head(ByteReader& group, TableRule& rule) const {
   return count;
 }
 
-void Table::read_rule(ByteReader& group, TableRule& rule) const {
-  rule.features.resize(group.count());
-  for (FeatureValue& feature : rule.features) {
-    feature = {group.below(names_.features.size()), group.fixed<float>()};
-    group.require(std::isfinite(feature.value));
+void Table::append_features(ByteReader& group, std::vector<FeatureValue>& features) const {
+  for (uint32_t left = group.count(); left > 0; --left) {
+    features.push_back({group.below(names_.features.size()), group.fixed<float>()});
+    group.require(std::isfinite(features.back().value));
   }
+}
+
+void Table::read_rule(ByteReader& group, TableRule& rule) const {
+  rule.features.clear();
+  append_features(group, rule.features);
   rule.target.resize(group.below(limits::kRuleSymbols + 1));
   for (Symbol& symbol : rule.target) {
     symbol = group.below(UINT32_MAX);

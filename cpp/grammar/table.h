@@ -47,6 +47,8 @@ class Table {
   ByteReader next_group(ByteReader& groups) const { return {groups.string(), name_}; }
   uint32_t read_group_head(ByteReader& group, TableRule& rule) const;
   void read_rule(ByteReader& group, TableRule& rule) const;
+  // The first part of read_rule.
+  void append_features(ByteReader& group, std::vector<FeatureValue>& features) const;
   ByteReader reader_at(const char* position) const;
 
   void for_each_rule(const std::function<void(const TableRule&)>& visit) const;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "bindings/support.h"
+#include "forest/context.h"
+#include "forest/rule.h"
+
+namespace jointdec {
+
+void bind_tree(py::module_& module);
+void bind_table(py::module_& module);
+void bind_language_model(py::module_& module);
+void bind_translation(py::module_& module);
+void bind_hypergraph(py::module_& module);
+void bind_decoder(py::module_& module);
+
+inline py::list to_list(const Vocabulary& vocabulary) {
+  py::list names;
+  for (WordId id = 0; id < vocabulary.size(); ++id) names.append(vocabulary[id]);
+  return names;
+}
+
+inline py::list to_list(const std::vector<FeatureValue>& features) {
+  py::list pairs;
+  for (const auto [id, value] : features) pairs.append(py::make_tuple(id, value));
+  return pairs;
+}
+
+inline const char* name_of(RuleKind kind) {
+  constexpr const char* kNames[] = {"table", "unknown", "glue", "goal", "link"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+}  // namespace jointdec

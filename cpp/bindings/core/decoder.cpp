@@ -1,0 +1,55 @@
+#include "search/decoder.h"
+
+#include "bindings/core/bindings.h"
+
+namespace jointdec {
+
+void bind_decoder(py::module_& module) {
+  py::enum_<Sharing>(module, "Sharing").value("edge", Sharing::kEdge).value("node", Sharing::kNode);
+  py::enum_<Mode>(module, "Mode")
+      .value("mdd", Mode::kMaxDerivation)
+      .value("mtd", Mode::kMaxTranslation);
+  py::enum_<Binarize>(module, "Binarize")
+      .value("none", Binarize::kNone)
+      .value("left", Binarize::kLeft)
+      .value("right", Binarize::kRight);
+
+  py::class_<ModelSpec>(module, "ModelSpec")
+      .def(py::init([](std::string name, std::string kind, std::shared_ptr<Table> table,
+                       uint32_t max_span) { return ModelSpec{name, kind, table, max_span}; }));
+
+  py::class_<Source>(module, "Source")
+      .def(py::init([](std::vector<std::string> words, const Tree* tree) {
+        return Source{std::move(words), tree ? *tree : Tree()};
+      }))
+      .def_readonly("words", &Source::words)
+      .def_readonly("tree", &Source::tree);
+
+  py::class_<Decoder, std::shared_ptr<Decoder>>(module, "Decoder")
+      .def(py::init([](const std::vector<ModelSpec>& specs, std::shared_ptr<LanguageModel> lm,
+                       Weights weights, Sharing sharing, Binarize binarize, uint32_t table_limit,
+                       uint32_t pop_limit) {
+        const ModelSet::Options options{sharing, binarize, table_limit};
+        return std::make_shared<Decoder>(
+            std::make_shared<ModelSet>(specs, lm, std::move(weights), options), pop_limit);
+      }))
+      .def_property_readonly("features",
+                             [](const Decoder& decoder) { return to_list(decoder.names().features); })
+      .def_property_readonly("models", [](const Decoder& decoder) { return decoder.names().models; })
+      .def_property_readonly("groups", [](const Decoder& decoder) { return decoder.names().groups; })
+      .def(
+          "translate",
+          [](const Decoder& decoder, const Source& source, Mode mode, size_t count,
+             bool with_derivations, const Stop& stop) {
+            return Decoder::Search(decoder, source, stop).translations(mode, count, with_derivations);
+          },
+          py::call_guard<py::gil_scoped_release>())
+      .def("forest", [](const Decoder& decoder, const Source& source, bool with_lm) {
+        return interruptible([&](const Stop& stop) {
+          return with_lm ? Decoder::Search(decoder, source, stop).graph()
+                         : decoder.forest(source, stop).unbundle();
+        });
+      });
+}
+
+}  // namespace jointdec

@@ -1,0 +1,14 @@
+#include "search/language_model.h"
+
+#include "bindings/core/bindings.h"
+
+namespace jointdec {
+
+void bind_language_model(py::module_& module) {
+  module.attr("MAX_LM_ORDER") = LanguageModel::kMaxOrder;
+  py::class_<LanguageModel, std::shared_ptr<LanguageModel>>(module, "LanguageModel")
+      .def_static("load", &LanguageModel::load, py::call_guard<py::gil_scoped_release>())
+      .def_property_readonly("order", &LanguageModel::order);
+}
+
+}  // namespace jointdec

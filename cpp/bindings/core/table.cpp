@@ -1,0 +1,37 @@
+#include "bindings/core/bindings.h"
+#include "grammar/table_builder.h"
+#include "grammar/table_format.h"
+
+namespace jointdec {
+
+void bind_table(py::module_& module) {
+  module.attr("TABLE_MAGIC") = py::bytes(table_format::kMagic);
+  py::enum_<Dialect>(module, "Dialect")
+      .value("cdec", Dialect::kCdec)
+      .value("travatar", Dialect::kTravatar);
+  py::enum_<Escape>(module, "Escape").value("none", Escape::kNone).value("xml", Escape::kXml);
+
+  py::class_<Table, std::shared_ptr<Table>>(module, "Table", py::buffer_protocol())
+      .def(py::init(&Table::map))
+      .def_property_readonly("rule_count", &Table::rule_count)
+      .def_property_readonly("features",
+                             [](const Table& table) { return to_list(table.names().features); })
+      .def_buffer([](const Table& table) {
+        return py::buffer_info(reinterpret_cast<const uint8_t*>(table.bytes().data()),
+                               table.bytes().size());
+      });
+
+  py::class_<TableBuilder>(module, "TableBuilder")
+      .def(py::init<Dialect, Escape, std::string>())
+      .def(
+          "add_lines",
+          [](TableBuilder& builder, const std::vector<std::string>& lines) {
+            for (const std::string& line : lines) builder.add_line(line);
+          },
+          py::call_guard<py::gil_scoped_release>())
+      .def("finish", [](TableBuilder& builder) {
+        return interruptible([&](const Stop& stop) { return builder.finish(stop); });
+      });
+}
+
+}  // namespace jointdec

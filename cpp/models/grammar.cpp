@@ -1,0 +1,114 @@
+#include "models/grammar.h"
+
+#include <algorithm>
+
+#include "grammar/rule_format.h"
+
+namespace jointdec {
+namespace {
+
+constexpr std::string_view kBuiltInNames[] = {"lm",      "lm_oov", "words",    "glue",    "rules",
+                                              "unknown", "bias",   "straight", "inverted"};
+
+// A table rule's record runs from the start of its group to its own start.
+const char* start_of(const Rule& rule) { return rule.record.data() + rule.record.size(); }
+
+bool is_better(const Rule& a, const Rule& b) {
+  return a.estimate() != b.estimate() ? a.estimate() > b.estimate() : start_of(a) < start_of(b);
+}
+
+}  // namespace
+
+Grammar::Grammar(int model, std::shared_ptr<const Table> table, uint32_t table_limit,
+                 RuleScorer& scorer)
+    : RuleOrigin(RuleKind::kTable, model),
+      table_(std::move(table)),
+      table_limit_(table_limit > 0 ? table_limit : SIZE_MAX),
+      scorer_(scorer) {
+  const TableNames& names = table_->names();
+  const std::string prefix = scorer.names()->models[model] + '.';
+  for (WordId id = 0; id < names.features.size(); ++id) {
+    const std::string name(names.features[id]);
+    const bool taken = std::ranges::count(kBuiltInNames, name) > 0;
+    feature_ids_.push_back(scorer.add_feature(prefix + (taken ? "table_" : "") + name));
+  }
+  rules_feature_ = scorer.add_feature(prefix + "rules");
+  for (WordId id = 0; id < names.target.size(); ++id) {
+    word_ids_.push_back(scorer.add_target_word(names.target[id]));
+  }
+}
+
+WordId Grammar::source_id(std::string_view name) const {
+  return std::min(table_->names().source.find(name), table_->names().source.size());
+}
+
+std::span<const Rule> Grammar::rules(Table::Node node, size_t arity, RuleCache& cache,
+                                     Scratch& scratch) const {
+  const RuleCache::Entry* entry = cache.find(this, node.symbols);
+  if (!entry) entry = select(node, cache, scratch);
+  table_->groups(node).require(entry->arity == arity);
+  return entry->rules();
+}
+
+const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache, Scratch& scratch) const {
+  auto& [stored, best, symbols] = scratch;
+  const RunNames& run = *scorer_.names();
+  const bool lm_only_lowers = run.weight(run.lm) >= 0;
+  ByteReader groups = table_->groups(node);
+  ByteReader group = table_->next_group(groups);
+  const char* group_start = group.rest().data();
+  // A symbol takes a byte or more, so the rules' pointers into this stay valid.
+  symbols.clear();
+  symbols.reserve(2 * group.rest().size());
+
+  best.clear();  // a heap with the worst on top
+  for (uint32_t left = table_->read_group_head(group, stored); left > 0; --left) {
+    const std::string_view record(group_start, group.rest().data());
+    table_->read_rule(group, stored);
+    Rule rule{run.weights[rules_feature_], 0, static_cast<uint16_t>(stored.target.size()), 0,
+              symbols.data() + symbols.size(), this, record};
+    for (const auto [id, value] : stored.features) rule.score += run.weights[feature_ids_[id]] * value;
+    for (bool for_lm : {false, true}) {
+      for (Symbol part : stored.target) {
+        if (symbol::is_word(part)) {
+          const WordId word = word_ids_[symbol::id(part)];
+          part = symbol::word(for_lm ? scorer_.lm_id(word) : word);
+        }
+        symbols.push_back(part);
+      }
+    }
+    scorer_.score_words(rule);
+    if (best.size() == table_limit_ && lm_only_lowers && !is_better(rule, best.front())) continue;
+    scorer_.estimate_lm(rule);
+    best.push_back(rule);
+    std::ranges::push_heap(best, is_better);
+    if (best.size() > table_limit_) {
+      std::ranges::pop_heap(best, is_better);
+      best.pop_back();
+    }
+  }
+  std::ranges::sort_heap(best, is_better);
+  return cache.add(this, node.symbols, stored.arity(), best);
+}
+
+void Grammar::append_features(const Rule& rule, std::vector<FeatureValue>& features) const {
+  const size_t first = features.size();
+  ByteReader reader = table_->reader_at(start_of(rule));
+  table_->append_features(reader, features);
+  for (FeatureValue& feature : std::span(features).subspan(first)) {
+    feature.id = feature_ids_[feature.id];
+  }
+  features.push_back({rules_feature_, 1});
+}
+
+RuleDetails Grammar::details(const Rule& rule) const {
+  TableRule stored;
+  ByteReader group = table_->reader_at(rule.record.data());
+  table_->read_group_head(group, stored);
+  group = table_->reader_at(start_of(rule));
+  table_->read_rule(group, stored);
+  return {format_sides(stored, table_->names(), table_->shape(), Escape::kNone),
+          std::move(stored.alignment)};
+}
+
+}  // namespace jointdec

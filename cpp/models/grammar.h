@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "grammar/table.h"
+#include "models/rule_cache.h"
+#include "models/rule_scorer.h"
+
+namespace jointdec {
+
+// A model's table, joined to the ids and weights of a run.
+class Grammar final : public RuleOrigin {
+ public:
+  Grammar(int model, std::shared_ptr<const Table> table, uint32_t table_limit, RuleScorer& scorer);
+
+  const Table& table() const { return *table_; }
+
+  // The id of a word or label among the source sides' symbols. One that no rule has gets an id
+  // that no rule has.
+  WordId source_id(std::string_view name) const;
+
+  // What one thread reuses between calls of rules().
+  struct Scratch {
+    TableRule stored;
+    std::vector<Rule> rules;
+    std::vector<Symbol> symbols;
+  };
+  // The best rules of a source side that has some, best first. Its match has `arity` tails.
+  std::span<const Rule> rules(Table::Node node, size_t arity, RuleCache& cache,
+                              Scratch& scratch) const;
+
+  void append_features(const Rule& rule, std::vector<FeatureValue>& features) const override;
+  RuleDetails details(const Rule& rule) const override;
+
+ private:
+  const RuleCache::Entry* select(Table::Node node, RuleCache& cache, Scratch& scratch) const;
+
+  std::shared_ptr<const Table> table_;
+  size_t table_limit_;
+  const RuleScorer& scorer_;
+  uint32_t rules_feature_;
+  std::vector<uint32_t> feature_ids_;  // the run's, by the table's
+  std::vector<WordId> word_ids_;
+};
+
+}  // namespace jointdec

@@ -1,0 +1,115 @@
+// Matches rules of words and gaps on spans (Chiang 2007), by walking the table's trie.
+#include "base/error.h"
+#include "base/limits.h"
+#include "models/model.h"
+
+namespace jointdec {
+namespace {
+
+class HieroMatcher final : public Matcher {
+ public:
+  HieroMatcher(const Model& model, Sentence& sentence, Chart& chart)
+      : model_(model),
+        table_(model.grammar.table()),
+        sentence_(sentence),
+        chart_(chart),
+        leading_gap_(table_.child(table_.root(), symbol::kGap)) {
+    for (const std::string& word : sentence.words()) {
+      words_.push_back(symbol::word(model.grammar.source_id(word)));
+    }
+  }
+
+  void match_span(Span span) override {
+    if (span.width() > model_.max_span) return;
+    const Span shorter{span.begin, span.end - 1};
+    if (span.width() == 1) {
+      gaps_.clear();
+      before_gap_.clear();
+      before_word_.assign(1, {table_.root(), kNoGap, span.begin});
+      add_copy(span.begin);
+    } else if (leading_gap_ && chart_.covers(shorter)) {
+      keep({leading_gap_, add_gap(shorter, kNoGap), shorter.end});
+    }
+
+    const size_t waiting = before_gap_.size();
+    previous_.swap(before_word_);
+    before_word_.clear();
+    for (const Prefix& prefix : previous_) {
+      if (const Table::Node next = table_.child(prefix.node, words_[span.end - 1])) {
+        reach({next, prefix.last_gap, span.end});
+      }
+    }
+    for (size_t i = 0; i < waiting; ++i) {
+      const Prefix prefix = before_gap_[i];
+      const Span gap{prefix.end, span.end};
+      if (chart_.covers(gap)) reach({prefix.node, add_gap(gap, prefix.last_gap), span.end});
+    }
+  }
+
+ private:
+  static constexpr uint32_t kNoGap = UINT32_MAX;
+
+  // The first symbols of some source sides, matched from the current start up to `end`.
+  struct Prefix {
+    Table::Node node;
+    uint32_t last_gap, end;
+  };
+  struct Gap {
+    Span span;
+    uint32_t previous;
+  };
+
+  uint32_t add_gap(Span span, uint32_t previous) {
+    if (gaps_.size() > limits::kHypotheses) {
+      throw Error("rules start to match in more ways than the limit of ", limits::kHypotheses,
+                  "; lower the model's max_span");
+    }
+    gaps_.push_back({span, previous});
+    return gaps_.size() - 1;
+  }
+
+  void reach(const Prefix& prefix) {
+    keep(prefix);
+    if (prefix.node.group_count == 0) return;
+    tails_.clear();
+    for (uint32_t gap = prefix.last_gap; gap != kNoGap; gap = gaps_[gap].previous) {
+      tails_.push_back(chart_.gap(gaps_[gap].span));
+    }
+    std::ranges::reverse(tails_);
+    chart_.add_edge(sentence_.rules(model_.grammar, prefix.node, tails_.size()), tails_);
+  }
+
+  void keep(const Prefix& prefix) {
+    if (prefix.node.child_count == 0) return;
+    before_word_.push_back(prefix);
+    if (const Table::Node next = table_.child(prefix.node, symbol::kGap)) {
+      before_gap_.push_back({next, prefix.last_gap, prefix.end});
+    }
+  }
+
+  void add_copy(uint32_t position) {
+    const Symbol copy = symbol::word(position);
+    const std::string& word = sentence_.words()[position];
+    chart_.add_edge(
+        sentence_.make_rule(model_.unknown, {&copy, 1}, "[X] ||| " + word + " ||| " + word), {});
+  }
+
+  const Model& model_;
+  const Table& table_;
+  Sentence& sentence_;
+  Chart& chart_;
+  const Table::Node leading_gap_;
+  std::vector<Symbol> words_;
+  std::vector<Prefix> previous_, before_word_;
+  std::vector<Prefix> before_gap_;  // with the node that follows the gap
+  std::vector<Gap> gaps_;
+  std::vector<NodeId> tails_;
+};
+
+}  // namespace
+
+std::unique_ptr<Matcher> HieroModel::start(Sentence& sentence, Chart& chart) const {
+  return std::make_unique<HieroMatcher>(*this, sentence, chart);
+}
+
+}  // namespace jointdec

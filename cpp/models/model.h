@@ -1,0 +1,55 @@
+// A kind of model is a Model and its Matcher, which only adds hyperedges to a chart.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "models/chart.h"
+#include "models/grammar.h"
+#include "models/sentence.h"
+
+namespace jointdec {
+
+struct ModelSpec {
+  std::string name, kind;
+  std::shared_ptr<const Table> table;
+  uint32_t max_span;  // 0 for a model that reads the source tree
+};
+
+// Serves one sentence. Calls come in the order of Chart::fill.
+class Matcher {
+ public:
+  virtual ~Matcher() = default;
+  virtual void match_span(Span) {}
+  virtual void match_tree_node(uint32_t) {}
+};
+
+class Model {
+ public:
+  Model(const ModelSpec& spec, int index, uint32_t table_limit, RuleScorer& scorer)
+      : grammar(index, spec.table, table_limit, scorer),
+        unknown(scorer.add_origin(RuleKind::kUnknown, index, {spec.name + ".unknown"})),
+        max_span(spec.max_span) {}
+  virtual ~Model() = default;
+
+  bool reads_tree() const { return grammar.table().shape() == SourceShape::kTree; }
+  virtual std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const = 0;
+
+  const Grammar grammar;
+  const BuiltInOrigin unknown;
+  const uint32_t max_span;
+};
+
+class HieroModel final : public Model {
+ public:
+  using Model::Model;
+  std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;
+};
+
+class TreeToStringModel final : public Model {
+ public:
+  using Model::Model;
+  std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;
+};
+
+}  // namespace jointdec

@@ -1,0 +1,128 @@
+#include "models/model_set.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace jointdec {
+namespace {
+
+std::unique_ptr<Model> make_model(const ModelSpec& spec, int index, uint32_t table_limit,
+                                  RuleScorer& scorer) {
+  if ((spec.table->shape() == SourceShape::kTree) != (spec.max_span == 0)) {
+    throw Error(spec.table->name(), ": these are not rules for a model of kind ", spec.kind);
+  }
+  if (spec.kind == "hiero") return std::make_unique<HieroModel>(spec, index, table_limit, scorer);
+  if (spec.kind == "t2s") {
+    return std::make_unique<TreeToStringModel>(spec, index, table_limit, scorer);
+  }
+  throw Error("there is no kind of model named ", spec.kind);
+}
+
+// Stands in for a failed parse, so that a tree model translates word by word.
+Tree unparsed_tree(const std::vector<std::string>& words) {
+  Tree tree;
+  const std::string label(kUnparsedLabel);
+  for (uint32_t at = 0; at < words.size(); ++at) {
+    const uint32_t before = tree.root();
+    tree.nodes.push_back({words[at], {at, at + 1}, {}});
+    tree.nodes.push_back({label, {at, at + 1}, {tree.root()}});
+    if (at > 0) tree.nodes.push_back({label, {0, at + 1}, {before, tree.root()}});
+  }
+  return tree;
+}
+
+}  // namespace
+
+ModelSet::ModelSet(const std::vector<ModelSpec>& specs, std::shared_ptr<const LanguageModel> lm,
+                   Weights weights, Options options)
+    : scorer_(std::move(weights), std::move(lm)), binarize_(options.binarize) {
+  RunNames& names = *scorer_.names();
+  for (const ModelSpec& spec : specs) only_tree_models_ &= spec.max_span == 0;
+  first_piece_ = &add_rule(RuleKind::kGlue, {}, 1, "[S] ||| [X,1] ||| [X,1]");
+  next_piece_ = only_tree_models_
+                    ? first_piece_
+                    : &add_rule(RuleKind::kGlue, {"glue"}, 2, "[S] ||| [S,1] [X,2] ||| [S,1] [X,2]");
+  empty_goal_ = &add_rule(RuleKind::kGoal, {}, 0, "goal");
+
+  for (const ModelSpec& spec : specs) {
+    const int index = models_.size();
+    names.models.push_back(spec.name);
+    models_.push_back(make_model(spec, index, options.table_limit, scorer_));
+    if (names.groups.empty() || options.sharing == Sharing::kNode) names.groups.emplace_back();
+    names.groups.back().push_back(index);
+  }
+  for (const std::vector<int>& group : names.groups) {
+    std::vector<std::string> biases;
+    for (int model : group) {
+      if (names.groups.size() > 1) biases.push_back(names.models[model] + ".bias");
+    }
+    goals_.push_back(&add_rule(RuleKind::kGoal, biases, 1, "goal"));
+  }
+}
+
+const Rule& ModelSet::add_rule(RuleKind kind, const std::vector<std::string>& features,
+                               uint32_t arity, std::string_view text) {
+  std::vector<Symbol> symbols;
+  for (uint32_t at = 0; at < 2 * arity; ++at) symbols.push_back(symbol::variable(at % arity));
+  origins_.push_back(scorer_.add_origin(kind, kNoModel, features));
+  return scorer_.make_rule(origins_.back(), symbols, text, arena_);
+}
+
+std::shared_ptr<RuleCache> ModelSet::current_cache() const {
+  const std::lock_guard lock(cache_mutex_);
+  if (!cache_ || cache_->full()) cache_ = std::make_shared<RuleCache>();
+  return cache_;
+}
+
+Forest ModelSet::match(const Source& source, const Stop& stop) const {
+  const uint32_t length = source.words.size();
+  if (length > limits::kSentenceWords) {
+    throw Error("the sentence has ", length, " words, and the limit is ", limits::kSentenceWords);
+  }
+  Forest forest;
+  ForestContext& context = *(forest.context = std::make_shared<ForestContext>());
+  context.run = scorer_.names();
+  context.source = source.words;
+  context.tree = source.tree.empty() && only_tree_models_ ? unparsed_tree(source.words)
+                                                          : binarize(source.tree, binarize_);
+  context.rule_owners.push_back(shared_from_this());
+  Sentence sentence(context, scorer_, current_cache(), stop);
+
+  PendingNode goal;
+  if (length == 0) goal.add_edge({empty_goal_, 1}, {});
+  for (size_t group = 0; length > 0 && group < goals_.size(); ++group) {
+    const NodeId whole = match_group(group, sentence, forest);
+    if (whole != kNoNode) goal.add_edge({goals_[group], 1}, {&whole, 1});
+  }
+  goal.commit(forest, {Place::kGoal, {0, length}, kNoGroup, kNoTreeNode, "goal"});
+  return forest;
+}
+
+NodeId ModelSet::match_group(int group, Sentence& sentence, Forest& forest) const {
+  std::vector<const Model*> models;
+  uint32_t max_span = 0;
+  for (int index : names().groups[group]) {
+    const Model& model = *models_[index];
+    if (model.reads_tree() && sentence.tree().empty()) continue;
+    models.push_back(&model);
+    max_span = std::max(max_span, model.max_span);
+  }
+  if (models.empty()) return kNoNode;
+
+  Chart chart(forest, group, max_span);
+  if (std::ranges::any_of(models, &Model::reads_tree)) chart.add_tree();
+  std::vector<std::unique_ptr<Matcher>> matchers;
+  for (const Model* model : models) matchers.push_back(model->start(sentence, chart));
+  chart.fill(
+      [&](Span span) {
+        sentence.stop.check();
+        for (const auto& matcher : matchers) matcher->match_span(span);
+      },
+      [&](uint32_t node) {
+        sentence.stop.check();
+        for (const auto& matcher : matchers) matcher->match_tree_node(node);
+      });
+  return chart.whole(*first_piece_, *next_piece_);
+}
+
+}  // namespace jointdec

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "models/model.h"
+
+namespace jointdec {
+
+enum class Sharing { kEdge, kNode };
+
+// What is to be translated. The tree is empty if there is none, and else has `words` as leaves.
+struct Source {
+  std::vector<std::string> words;
+  Tree tree;
+};
+
+// The models of a run, in their groups, under one set of weights. Threads may share it.
+class ModelSet : public std::enable_shared_from_this<ModelSet> {
+ public:
+  struct Options {
+    Sharing sharing;
+    Binarize binarize;
+    uint32_t table_limit;  // 0 is none
+  };
+
+  // `lm` may be null.
+  ModelSet(const std::vector<ModelSpec>& specs, std::shared_ptr<const LanguageModel> lm,
+           Weights weights, Options options);
+
+  const RunNames& names() const { return *scorer_.names(); }
+  const LanguageModel* lm() const { return scorer_.lm(); }
+
+  Forest match(const Source& source, const Stop& stop) const;
+
+ private:
+  const Rule& add_rule(RuleKind kind, const std::vector<std::string>& features, uint32_t arity,
+                       std::string_view text);
+  NodeId match_group(int group, Sentence& sentence, Forest& forest) const;
+  std::shared_ptr<RuleCache> current_cache() const;
+
+  RuleScorer scorer_;
+  Binarize binarize_;
+  std::vector<std::unique_ptr<Model>> models_;
+  bool only_tree_models_ = true;
+
+  Arena arena_;
+  std::deque<BuiltInOrigin> origins_;
+  const Rule *first_piece_ = nullptr, *next_piece_ = nullptr, *empty_goal_ = nullptr;
+  std::vector<const Rule*> goals_;  // by group
+
+  mutable std::mutex cache_mutex_;
+  mutable std::shared_ptr<RuleCache> cache_;
+};
+
+}  // namespace jointdec

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "base/hash_index.h"
+#include "models/rule_scorer.h"
+
+namespace jointdec {
+
+// The rules that sentences have needed so far, scored and sorted. Reading takes no lock.
+// Nothing is ever removed: a full cache is replaced, and lives as long as its last forest.
+class RuleCache {
+ public:
+  struct Entry {
+    const Entry* next;
+    const RuleOrigin* origin;
+    const char* key;
+    uint32_t arity, rule_count;
+
+    std::span<const Rule> rules() const {
+      return {reinterpret_cast<const Rule*>(this + 1), rule_count};
+    }
+  };
+
+  const Entry* find(const RuleOrigin* origin, const char* key) const {
+    const Entry* entry = buckets_[bucket_of(key)].load(std::memory_order_acquire);
+    while (entry && (entry->key != key || entry->origin != origin)) entry = entry->next;
+    return entry;
+  }
+
+  // Copies the rules and their symbols. Two threads may add the same key; both entries are right.
+  const Entry* add(const RuleOrigin* origin, const char* key, uint32_t arity,
+                   std::span<const Rule> rules);
+
+  bool full() const { return bytes_.load(std::memory_order_relaxed) > kFullBytes; }
+
+ private:
+  static constexpr size_t kBuckets = 1 << 18;
+  static constexpr size_t kFullBytes = 64 << 20;
+
+  static size_t bucket_of(const char* key) {
+    return mix_bits(reinterpret_cast<uintptr_t>(key)) & (kBuckets - 1);
+  }
+
+  std::vector<std::atomic<const Entry*>> buckets_{kBuckets};
+  std::mutex writing_;
+  Arena arena_{1 << 20};
+  std::atomic<size_t> bytes_{0};
+};
+
+}  // namespace jointdec

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "forest/context.h"
+#include "forest/rule.h"
+#include "search/language_model.h"
+
+namespace jointdec {
+
+using Weights = std::map<std::string, double, std::less<>>;
+using Arena = std::pmr::monotonic_buffer_resource;
+
+template <class T>
+std::span<T> allocate(Arena& arena, size_t count) {
+  return {static_cast<T*>(arena.allocate(count * sizeof(T), alignof(T))), count};
+}
+
+// Numbers a run's features and target words while its models are set up, and afterwards scores
+// their rules.
+class RuleScorer {
+ public:
+  // `lm` may be null.
+  RuleScorer(Weights weights, std::shared_ptr<const LanguageModel> lm);
+
+  uint32_t add_feature(std::string_view name);
+  WordId add_target_word(std::string_view word);
+  // Its rules have each of the features with the value 1.
+  BuiltInOrigin add_origin(RuleKind kind, int model, const std::vector<std::string>& features);
+
+  const std::shared_ptr<RunNames>& names() const { return names_; }
+  const LanguageModel* lm() const { return lm_.get(); }
+  WordId lm_id(WordId word) const { return lm_ids_[word]; }
+  WordId lm_id(std::string_view word) const { return lm_ ? lm_->index(word) : 0; }
+
+  // Both complete a rule whose symbols are set. The first adds `words` to its score and sets
+  // what `lm_oov` costs; the second, which is dearer, adds the LM's estimate to that.
+  void score_words(Rule& rule) const;
+  void estimate_lm(Rule& rule) const;
+
+  // `symbols` is the target side twice, as in Rule.
+  const Rule& make_rule(const BuiltInOrigin& origin, std::span<const Symbol> symbols,
+                        std::string_view text, Arena& arena) const;
+
+ private:
+  Weights weights_;
+  std::shared_ptr<const LanguageModel> lm_;
+  std::shared_ptr<RunNames> names_ = std::make_shared<RunNames>();
+  std::vector<WordId> lm_ids_;
+};
+
+}  // namespace jointdec
