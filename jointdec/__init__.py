@@ -6,20 +6,33 @@ The names in `__all__` are the public API. Every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from jointdec.derivation import Derivation
 from jointdec.errors import Error, JointdecWarning
+from jointdec.system import System, load
+from jointdec.translation import Translation
 
 if TYPE_CHECKING:
+    from jointdec.forest import Forest
+    from jointdec.packing import pack
     from jointdec.scoring import Score, score
 
 __all__ = [
+    "Derivation",
     "Error",
+    "Forest",
     "JointdecWarning",
     "Score",
+    "System",
+    "Translation",
+    "load",
+    "pack",
     "score",
 ]
 
 # Loaded on first use, because decoding must not wait for NumPy or sacrebleu.
 _LAZY_MODULES: dict[str, str] = {
+    "Forest": "jointdec.forest",
+    "pack": "jointdec.packing",
     "Score": "jointdec.scoring",
     "score": "jointdec.scoring",
 }

@@ -50,7 +50,8 @@ std::span<const Rule> Grammar::rules(Table::Node node, size_t arity, RuleCache& 
   return entry->rules();
 }
 
-const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache, Scratch& scratch) const {
+const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache,
+                                        Scratch& scratch) const {
   auto& [stored, best, symbols] = scratch;
   const RunNames& run = *scorer_.names();
   const bool lm_only_lowers = run.weight(run.lm) >= 0;
@@ -65,9 +66,15 @@ const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache, Scra
   for (uint32_t left = table_->read_group_head(group, stored); left > 0; --left) {
     const std::string_view record(group_start, group.rest().data());
     table_->read_rule(group, stored);
-    Rule rule{run.weights[rules_feature_], 0, static_cast<uint16_t>(stored.target.size()), 0,
-              symbols.data() + symbols.size(), this, record};
-    for (const auto [id, value] : stored.features) rule.score += run.weights[feature_ids_[id]] * value;
+    Rule rule{run.weights[rules_feature_],
+              0,
+              static_cast<uint16_t>(stored.target.size()),
+              0,
+              symbols.data() + symbols.size(),
+              this,
+              record};
+    for (const auto [id, value] : stored.features)
+      rule.score += run.weights[feature_ids_[id]] * value;
     for (bool for_lm : {false, true}) {
       for (Symbol part : stored.target) {
         if (symbol::is_word(part)) {

@@ -39,9 +39,9 @@ ModelSet::ModelSet(const std::vector<ModelSpec>& specs, std::shared_ptr<const La
   RunNames& names = *scorer_.names();
   for (const ModelSpec& spec : specs) only_tree_models_ &= spec.max_span == 0;
   first_piece_ = &add_rule(RuleKind::kGlue, {}, 1, "[S] ||| [X,1] ||| [X,1]");
-  next_piece_ = only_tree_models_
-                    ? first_piece_
-                    : &add_rule(RuleKind::kGlue, {"glue"}, 2, "[S] ||| [S,1] [X,2] ||| [S,1] [X,2]");
+  next_piece_ = only_tree_models_ ? first_piece_
+                                  : &add_rule(RuleKind::kGlue, {"glue"}, 2,
+                                              "[S] ||| [S,1] [X,2] ||| [S,1] [X,2]");
   empty_goal_ = &add_rule(RuleKind::kGoal, {}, 0, "goal");
 
   for (const ModelSpec& spec : specs) {
@@ -72,6 +72,14 @@ std::shared_ptr<RuleCache> ModelSet::current_cache() const {
   const std::lock_guard lock(cache_mutex_);
   if (!cache_ || cache_->full()) cache_ = std::make_shared<RuleCache>();
   return cache_;
+}
+
+size_t ModelSet::count_unknown(const std::vector<std::string>& words) const {
+  return std::ranges::count_if(words, [&](const std::string& word) {
+    return std::ranges::all_of(models_, [&](const auto& model) {
+      return model->grammar.table().names().source.find(word) == Vocabulary::kAbsent;
+    });
+  });
 }
 
 Forest ModelSet::match(const Source& source, const Stop& stop) const {

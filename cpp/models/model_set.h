@@ -34,6 +34,8 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
   const RunNames& names() const { return *scorer_.names(); }
   const LanguageModel* lm() const { return scorer_.lm(); }
 
+  // How many of the words no table has on a source side.
+  size_t count_unknown(const std::vector<std::string>& words) const;
   Forest match(const Source& source, const Stop& stop) const;
 
  private:

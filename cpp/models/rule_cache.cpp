@@ -12,7 +12,8 @@ const RuleCache::Entry* RuleCache::add(const RuleOrigin* origin, const char* key
     memory = arena_.allocate(bytes, alignof(Rule));
     bytes_ += bytes;
   }
-  Entry* entry = new (memory) Entry{nullptr, origin, key, arity, static_cast<uint32_t>(rules.size())};
+  Entry* entry =
+      new (memory) Entry{nullptr, origin, key, arity, static_cast<uint32_t>(rules.size())};
   Rule* copy = reinterpret_cast<Rule*>(entry + 1);
   Symbol* symbols = reinterpret_cast<Symbol*>(copy + rules.size());
   for (const Rule& rule : rules) {

@@ -51,7 +51,12 @@ const Rule& RuleScorer::make_rule(const BuiltInOrigin& origin, std::span<const S
   std::ranges::copy(symbols, kept_symbols.begin());
   std::ranges::copy(text, kept_text.begin());
   Rule& rule = allocate<Rule>(arena, 1)[0];
-  rule = {0, 0, static_cast<uint16_t>(symbols.size() / 2), 0, kept_symbols.data(), &origin,
+  rule = {0,
+          0,
+          static_cast<uint16_t>(symbols.size() / 2),
+          0,
+          kept_symbols.data(),
+          &origin,
           {kept_text.data(), kept_text.size()}};
   for (const FeatureValue& feature : origin.features()) {
     rule.score += names_->weights[feature.id] * feature.value;

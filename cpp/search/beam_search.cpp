@@ -144,8 +144,8 @@ void BeamSearch::push_successors(const Cell& cell, double priority, double floor
       step = hypotheses_[beam.first + rank + 1].score - hypotheses_[beam.first + rank].score;
     }
     if (priority + step > floor) {
-      heap_.push_back({static_cast<float>(priority + step), cell.edge,
-                       static_cast<uint32_t>(ranks_.size())});
+      heap_.push_back(
+          {static_cast<float>(priority + step), cell.edge, static_cast<uint32_t>(ranks_.size())});
       std::push_heap(heap_.begin(), heap_.end());
       for (uint32_t i = 0; i <= edge.arity; ++i) {
         ranks_.push_back(ranks_[cell.first_rank + i] + (i == raised));

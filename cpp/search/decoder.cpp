@@ -16,14 +16,16 @@ constexpr size_t kSummedStrings = 6;
 
 Translation to_translation(const Hypergraph& graph, const Derivation& derivation, double score,
                            bool with_derivation) {
-  Translation translation{target_text(graph, derivation), score, feature_values(graph, derivation),
-                          {}, std::vector<uint32_t>(graph.context->run->models.size()), 0};
+  Translation translation{target_text(graph, derivation),
+                          score,
+                          feature_values(graph, derivation),
+                          {},
+                          std::vector<uint32_t>(graph.context->run->models.size())};
   if (with_derivation) translation.derivation = describe(graph, derivation);
   for (EdgeId id : derivation) {
     const Hypergraph::Edge& edge = graph.edges[id];
     const RuleOrigin& origin = *edge.rule->origin;
     if (origin.kind == RuleKind::kTable) ++translation.table_rules[origin.model];
-    if (origin.kind == RuleKind::kUnknown) translation.copied_words += edge.rule->size - edge.arity;
   }
   return translation;
 }
@@ -70,7 +72,8 @@ std::vector<Translation> Decoder::Search::list(Mode mode, size_t count,
     for (const auto [node, log_mass] : all.translations | std::views::take(count)) {
       const KBest::Entry best = *kbest.find(node, 0, stop_);
       summed.insert(best.string.key());
-      found.push_back(to_translation(all.graph, kbest.derivation(best), log_mass, with_derivations));
+      found.push_back(
+          to_translation(all.graph, kbest.derivation(best), log_mass, with_derivations));
     }
     if (found.size() == count) return found;
   }
@@ -81,7 +84,8 @@ std::vector<Translation> Decoder::Search::list(Mode mode, size_t count,
     const auto entry = kbest.find(searched.goal(), rank, stop_);
     if (!entry) break;
     if (summed.contains(entry->string.key())) continue;
-    found.push_back(to_translation(searched, kbest.derivation(*entry), entry->score, with_derivations));
+    found.push_back(
+        to_translation(searched, kbest.derivation(*entry), entry->score, with_derivations));
   }
   std::ranges::stable_sort(found, std::greater(), &Translation::score);
   found.resize(std::min(count, found.size()));

@@ -20,7 +20,6 @@ struct Translation {
   std::vector<double> features;            // of its best derivation, by id
   std::vector<DerivationStep> derivation;  // empty unless asked for
   std::vector<uint32_t> table_rules;       // how many that derivation has, by model
-  uint32_t copied_words;                   // those of its words that no rule translated
 };
 
 // The pipeline from a sentence to its translations. Threads may share it.
@@ -31,6 +30,7 @@ class Decoder {
       : models_(std::move(models)), pop_limit_(pop_limit) {}
 
   const RunNames& names() const { return models_->names(); }
+  const ModelSet& models() const { return *models_; }
   uint32_t pop_limit() const { return pop_limit_; }
 
   // All that the models match, before the language model.

@@ -74,3 +74,12 @@ def _open(path: StrPath, stack: ExitStack) -> BinaryIO:
     if stream.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC):
         return stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=stream)))
     return stream
+
+
+def starts_with(path: Path, magic: bytes) -> bool:
+    """Whether a file is in the binary format that `magic` marks."""
+    try:
+        with path.open("rb") as stream:
+            return stream.read(len(magic)) == magic
+    except OSError as error:
+        raise Error(f"cannot read {path}: {error.strerror}") from None

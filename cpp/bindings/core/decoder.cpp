@@ -33,17 +33,27 @@ void bind_decoder(py::module_& module) {
         return std::make_shared<Decoder>(
             std::make_shared<ModelSet>(specs, lm, std::move(weights), options), pop_limit);
       }))
-      .def_property_readonly("features",
-                             [](const Decoder& decoder) { return to_list(decoder.names().features); })
-      .def_property_readonly("models", [](const Decoder& decoder) { return decoder.names().models; })
-      .def_property_readonly("groups", [](const Decoder& decoder) { return decoder.names().groups; })
-      .def(
-          "translate",
-          [](const Decoder& decoder, const Source& source, Mode mode, size_t count,
-             bool with_derivations, const Stop& stop) {
-            return Decoder::Search(decoder, source, stop).translations(mode, count, with_derivations);
-          },
-          py::call_guard<py::gil_scoped_release>())
+      .def_property_readonly(
+          "features", [](const Decoder& decoder) { return to_list(decoder.names().features); })
+      .def_property_readonly("models",
+                             [](const Decoder& decoder) { return decoder.names().models; })
+      .def_property_readonly("groups",
+                             [](const Decoder& decoder) { return decoder.names().groups; })
+      .def("count_unknown",
+           [](const Decoder& decoder, const Source& source) {
+             return decoder.models().count_unknown(source.words);
+           })
+      .def("translate",
+           [](const Decoder& decoder, const Source& source, Mode mode, size_t count,
+              bool with_derivations, const Stop* from_caller) {
+             auto work = [&](const Stop& stop) {
+               return Decoder::Search(decoder, source, stop)
+                   .translations(mode, count, with_derivations);
+             };
+             if (!from_caller) return interruptible(work);
+             const py::gil_scoped_release released;
+             return work(*from_caller);
+           })
       .def("forest", [](const Decoder& decoder, const Source& source, bool with_lm) {
         return interruptible([&](const Stop& stop) {
           return with_lm ? Decoder::Search(decoder, source, stop).graph()

@@ -20,8 +20,10 @@ struct CountSemiring {
 
 void bind_hypergraph(py::module_& module) {
   py::class_<Hypergraph, std::shared_ptr<Hypergraph>>(module, "Hypergraph")
-      .def_property_readonly("node_count", [](const Hypergraph& graph) { return graph.nodes.size(); })
-      .def_property_readonly("edge_count", [](const Hypergraph& graph) { return graph.edges.size(); })
+      .def_property_readonly("node_count",
+                             [](const Hypergraph& graph) { return graph.nodes.size(); })
+      .def_property_readonly("edge_count",
+                             [](const Hypergraph& graph) { return graph.edges.size(); })
       .def("node",
            [](const Hypergraph& graph, NodeId id) {
              const Hypergraph::Node& node = graph.nodes.at(id);

@@ -9,7 +9,6 @@ void bind_translation(py::module_& module) {
       .def_readonly("score", &Translation::score)
       .def_readonly("features", &Translation::features)
       .def_readonly("table_rules", &Translation::table_rules)
-      .def_readonly("copied_words", &Translation::copied_words)
       .def("steps", [](const Translation& translation) {
         py::list steps;
         for (const DerivationStep& step : translation.derivation) {
@@ -17,10 +16,10 @@ void bind_translation(py::module_& module) {
           for (const auto [source, target] : step.rule.alignment) {
             links.append(py::make_tuple(source, target));
           }
-          steps.append(py::make_tuple(
-              name_of(step.kind), step.model, py::make_tuple(step.span.begin, step.span.end),
-              step.label, step.rule.text, links, step.words, step.order, to_list(step.features),
-              step.score));
+          steps.append(py::make_tuple(name_of(step.kind), step.model,
+                                      py::make_tuple(step.span.begin, step.span.end), step.label,
+                                      step.rule.text, links, step.words, step.order,
+                                      to_list(step.features), step.score));
         }
         return steps;
       });

@@ -1,0 +1,123 @@
+"""jointdec decode"""
+
+import argparse
+import logging
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import closing
+
+from jointdec.cli.decoding_flags import add_decoding_flags, decoding_options, system_folder
+from jointdec.errors import Error
+from jointdec.files import replacing
+from jointdec.formats.inputs import read_inputs
+from jointdec.formats.lines import STDIN
+from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
+from jointdec.options import thread_count
+from jointdec.progress import progress_bar
+from jointdec.resources import Resources
+from jointdec.run import Plan, Run, make_plan
+
+EXAMPLE = "jointdec decode test.tree --system my-system --models hiero,t2s --mode mtd"
+
+log = logging.getLogger("jointdec")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input",
+        metavar="INPUT",
+        nargs="?",
+        default=STDIN,
+        help="sentences, bracketed trees or a test set (default: standard input)",
+    )
+    add_decoding_flags(parser)
+    add = parser.add_argument_group("output").add_argument
+    add("--nbest", metavar="N", type=int, help="list N distinct translations, in jsonl or moses")
+    add("--format", choices=OUTPUT_FORMATS, default="text", help="(default: %(default)s)")
+    add("-o", "--output", metavar="FILE", help="(default: standard output)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options, threads = decoding_options(arguments), thread_count(arguments.threads)
+    nbest = options.nbest
+    if nbest > 1 and arguments.format in ("text", "sgml"):
+        log.warning("warning: only --format jsonl and --format moses show the --nbest list")
+        nbest = 1
+    resources = Resources(system_folder(arguments))
+    # A bar would garble what the user types, or the translations on the same terminal.
+    show_bar = sys.stderr.isatty() and not (
+        (arguments.input == STDIN and sys.stdin.isatty())
+        or (arguments.output is None and sys.stdout.isatty())
+    )
+    inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=show_bar)
+    plan = make_plan(resources, options, has_trees=inputs.has_trees)
+    _announce(resources, plan)
+    decoding = Run(resources, plan)
+    decoding.check(has_trees=inputs.has_trees)
+
+    summary = _Summary(plan.setting.models)
+    results = decoding.translate_all(inputs.items, threads, nbest=nbest, derivations=False)
+    with closing(results), progress_bar("decoding", inputs.count, show=show_bar) as advance:
+        lines = output_lines(
+            summary.count(results, advance),
+            arguments.format,
+            with_nbest=arguments.nbest is not None,
+        )
+        write_lines(lines, arguments.output)
+    log.info("%s", summary)
+    return 1 if summary.faults else 0
+
+
+def write_lines(lines: Iterable[str], path: str | None) -> None:
+    if path is None or path == STDIN:
+        for line in lines:
+            sys.stdout.buffer.write(f"{line}\n".encode())
+            sys.stdout.buffer.flush()
+    else:
+        with replacing(path) as partial, partial.open("wb") as stream:
+            stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def _announce(resources: Resources, plan: Plan) -> None:
+    setting = plan.setting
+    sharing = f", {setting.sharing} sharing" if len(setting.models) > 1 else ""
+    log.info(
+        "%s: %s%s, %s; weights from %s",
+        "the demo" if resources.is_demo else resources.folder.name,
+        ",".join(setting.models),
+        sharing,
+        setting.mode,
+        plan.weights_origin.removeprefix(f"{resources.folder}/"),
+    )
+
+
+class _Summary:
+    def __init__(self, models: Iterable[str]) -> None:
+        self.rules = Counter(dict.fromkeys(models, 0))
+        self.sentences = self.faults = self.failed_parses = self.unknown_words = 0
+        self.started = time.perf_counter()
+
+    def count(self, results: Results, advance: Callable[[int], None]) -> Results:
+        for item, result in results:
+            self.sentences += 1
+            if isinstance(result, Error):
+                self.faults += 1
+                log.error("error: %s", result)
+            else:
+                self.rules.update(dict(zip(result._names.models, result._table_rules, strict=True)))
+                self.failed_parses += result._parse_failed
+                self.unknown_words += result._unknown_words
+            advance(1)
+            yield item, result
+
+    def __str__(self) -> str:
+        seconds = time.perf_counter() - self.started
+        rules = ", ".join(f"{model} {count}" for model, count in self.rules.items())
+        return (
+            f"{self.sentences} sentence{'' if self.sentences == 1 else 's'} in {seconds:.2f} s"
+            f" ({self.sentences / seconds:.1f} sentences a second); rules used: {rules};"
+            f" failed parses: {self.failed_parses}; unknown words: {self.unknown_words}"
+            + (f"; not translated: {self.faults}" if self.faults else "")
+        )

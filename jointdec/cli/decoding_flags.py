@@ -1,0 +1,72 @@
+"""The flags that all commands which decode have in common."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+
+from jointdec.config import FILE_NAME, find_folder
+from jointdec.formats.inputs import INPUT_FORMATS
+from jointdec.options import MODES, SHARINGS, Options
+from jointdec.resources import DEMO_FOLDER
+
+
+def add_system_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--system",
+        metavar="DIR",
+        help=f"the system (default: this folder if it has a {FILE_NAME}, else the demo)",
+    )
+
+
+def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
+    add_system_flag(parser)
+    add = parser.add_argument_group("input").add_argument
+    add("--trees", metavar="FILE", help="a source tree for each sentence")
+    add(
+        "--input-format",
+        choices=INPUT_FORMATS,
+        default=INPUT_FORMATS[0],
+        help="sentences, trees or an SGML/XML test set (default: judge by the first segment)",
+    )
+    add = parser.add_argument_group("models").add_argument
+    add("--models", metavar="A,B", help="the models to use (default: all of the system's)")
+    add(
+        "--mode",
+        choices=MODES,
+        default=Options.mode,
+        help="choose by the best derivation, or by the sum over them (default: %(default)s)",
+    )
+    add(
+        "--sharing",
+        choices=SHARINGS,
+        default=Options.sharing,
+        help="let one derivation mix models' rules, or keep them apart (default: %(default)s)",
+    )
+    add("--weights", metavar="FILE", help="a TOML file of weights, in place of the system's")
+    add = parser.add_argument_group("search").add_argument
+    add(
+        "--pop-limit",
+        metavar="N",
+        type=int,
+        default=Options.pop_limit,
+        help="the most hypotheses to try at a node; 0 is no limit (default: %(default)s)",
+    )
+    add(
+        "--table-limit",
+        metavar="N",
+        type=int,
+        default=Options.table_limit,
+        help="the most rules for a source side; 0 is no limit (default: %(default)s)",
+    )
+    add("--threads", metavar="N", type=int, help="(default: all cores)")
+
+
+def system_folder(arguments: argparse.Namespace) -> Path:
+    if arguments.system is not None:
+        return find_folder(arguments.system)
+    return Path() if Path(FILE_NAME).exists() else DEMO_FOLDER
+
+
+def decoding_options(arguments: argparse.Namespace) -> Options:
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Options)}
+    return Options(**{name: value for name, value in given.items() if value is not None})

@@ -1,0 +1,60 @@
+"""What `decode` writes."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from jointdec.errors import Error
+from jointdec.formats.inputs import Input
+from jointdec.formats.sgml import Segment, sgml_lines
+from jointdec.translation import Translation
+
+OUTPUT_FORMATS = ("text", "jsonl", "moses", "sgml")
+
+Results = Iterable[tuple[Input, Translation | Error]]
+
+# Only LF ends a line for us, but many readers of JSON lines split at these too.
+_LINE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
+
+
+def output_lines(results: Results, form: str, *, with_nbest: bool) -> Iterator[str]:
+    """Lines without their ends, each as soon as its result has come."""
+    if form == "sgml":
+        yield from sgml_lines(
+            (item.segment or Segment("", str(number), number), _text(result))
+            for number, (item, result) in enumerate(results, 1)
+        )
+        return
+    for index, (_, result) in enumerate(results):
+        if form == "text":
+            yield _text(result)
+        elif form == "jsonl":
+            line = json.dumps({"id": index, **_record(result, with_nbest)}, ensure_ascii=False)
+            yield line.translate(_LINE_BREAKS)
+        elif isinstance(result, Error):
+            yield f"{index} |||  |||  ||| 0"
+        else:
+            yield from (_moses_line(index, entry) for entry in result.nbest)
+
+
+def _text(result: Translation | Error) -> str:
+    return "" if isinstance(result, Error) else result.translation
+
+
+def _record(result: Translation | Error, with_nbest: bool) -> dict[str, Any]:
+    record: dict[str, Any]
+    if isinstance(result, Error):
+        record = {"translation": "", "score": None, "features": {}, "error": str(result)}
+    else:
+        record = {key: getattr(result, key) for key in ("translation", "score", "features")}
+    if with_nbest:
+        entries = [] if isinstance(result, Error) else result.nbest
+        record["nbest"] = [_record(entry, False) for entry in entries]
+    return record
+
+
+def _moses_line(index: int, entry: Translation) -> str:
+    features = " ".join(f"{name}= {value:.9g}" for name, value in entry.features.items())
+    # Moses's spelling, since readers split the line at this mark.
+    text = entry.translation.replace("|||", "&#124;" * 3)
+    return f"{index} ||| {text} ||| {features} ||| {entry.score:.9g}"

@@ -1,0 +1,56 @@
+"""The options of decoding, for the API and the command line alike."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from jointdec import _core
+from jointdec.formats.lines import StrPath
+from jointdec.formats.toml import check_choice, check_count
+from jointdec.weights import Weights
+
+MODES = tuple(_core.Mode.__members__)
+SHARINGS = tuple(_core.Sharing.__members__)
+MAX_THREADS = 1024
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    models: Sequence[str] | str | None = None  # names, or one string with commas; None is all
+    sharing: str = "edge"
+    mode: str = "mdd"
+    weights: Weights | StrPath | None = None  # in place of all the system's
+    pop_limit: int = 200  # 0 is none
+    table_limit: int = 30  # 0 is none
+    nbest: int = 1
+
+    def __post_init__(self) -> None:
+        check_choice("sharing", self.sharing, SHARINGS)
+        check_choice("mode", self.mode, MODES)
+        check_count("the pop limit", self.pop_limit, least=0)
+        check_count("the table limit", self.table_limit, least=0)
+        check_count("nbest", self.nbest, least=1, most=_core.MAX_NBEST)
+
+
+class ForestKeywords(TypedDict, total=False):
+    models: Sequence[str] | str | None
+    sharing: str
+    mode: str
+    weights: Weights | StrPath | None
+    pop_limit: int
+    table_limit: int
+
+
+class TranslateKeywords(ForestKeywords, total=False):
+    nbest: int
+
+
+def thread_count(threads: int | None) -> int:
+    """None is one thread for each core that this process may use."""
+    if threads is not None:
+        check_count("threads", threads, least=1, most=MAX_THREADS)
+        return threads
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,156 @@
+"""A run: some of a system's models under one set of weights and limits."""
+
+import warnings
+from collections.abc import Callable, Generator, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from jointdec import _core
+from jointdec.config import FILE_NAME
+from jointdec.derivation import Names
+from jointdec.errors import Error, JointdecWarning
+from jointdec.formats.inputs import Input
+from jointdec.formats.lines import name_of
+from jointdec.formats.trees import parse_tree, tree_over
+from jointdec.options import Options
+from jointdec.parallel import map_in_order
+from jointdec.resources import Resources
+from jointdec.translation import Translation, from_core
+from jointdec.weights import Setting, flatten_weights, read_weights, warn_of_mismatch
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Options with nothing left to look up. It can be pickled."""
+
+    setting: Setting
+    weights: dict[str, float]
+    weights_origin: str  # for the user
+    pop_limit: int
+    table_limit: int
+
+
+def make_plan(resources: Resources, options: Options, *, has_trees: bool) -> Plan:
+    models = _choose_models(resources, options, has_trees or resources.text.has_parser)
+    setting = Setting(models, options.sharing, options.mode)
+    given = options.weights
+    if isinstance(given, Mapping):
+        weights, origin = flatten_weights(given), "the caller"
+    elif (path := setting.find_tuned(resources.folder) if given is None else given) is not None:
+        weights, origin = read_weights(path), name_of(path)
+    else:
+        weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
+    return Plan(setting, weights, origin, options.pop_limit, options.table_limit)
+
+
+def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:
+    known = resources.config.models
+    asked = known if options.models is None else options.models
+    if isinstance(asked, str):
+        asked = [name.strip() for name in asked.split(",")]
+    for name in asked or [""]:
+        if name not in known:
+            raise Error(f"the system has no model {name!r}; its models are {', '.join(known)}")
+    models = sorted(set(asked))
+    tree_models = [name for name in models if known[name].reads_tree]
+    if tree_models and not has_trees:
+        lack = f"there are no source trees for {', '.join(tree_models)}"
+        if tree_models == models:
+            raise Error(f"{lack}; give trees as the input, or beside it with --trees")
+        models = [name for name in models if name not in tree_models]
+        message = f"{lack}, so only {', '.join(models)} will translate"
+        warnings.warn(message, JointdecWarning, stacklevel=2)
+    elif len({known[name].binarize for name in tree_models}) > 1:
+        raise Error(f"{', '.join(tree_models)} differ in `binarize`, so they cannot run together")
+    return tuple(models)
+
+
+class Run:
+    """Threads may share it. It is cheap to make, once the system's parts are loaded."""
+
+    def __init__(self, resources: Resources, plan: Plan) -> None:
+        self.resources, self.plan, self.text = resources, plan, resources.text
+        models = {name: resources.config.models[name] for name in plan.setting.models}
+        binarize = [model.binarize for model in models.values() if model.reads_tree]
+        self.reads_trees = bool(binarize)
+        specs = [
+            _core.ModelSpec(name, m.kind, resources.table(name), 0 if m.reads_tree else m.max_span)
+            for name, m in models.items()
+        ]
+        self.decoder = _core.Decoder(
+            specs,
+            resources.lm,
+            plan.weights,
+            _core.Sharing.__members__[plan.setting.sharing],
+            _core.Binarize.__members__[binarize[0] if binarize else "none"],
+            plan.table_limit,
+            plan.pop_limit,
+        )
+        self.mode = _core.Mode.__members__[plan.setting.mode]
+        self.names = Names(self.decoder.models, self.decoder.features)
+
+    def check(self, *, has_trees: bool) -> None:
+        """Report, before the first sentence, what the user would otherwise meet late or never."""
+        idle = self.resources.config.models.keys() - self.plan.setting.models
+        warn_of_mismatch(self.plan.weights, self.names.features, idle)
+        if self.reads_trees and not has_trees and self.text.parser:
+            self.text.parser.load()
+
+    def source(self, item: Input) -> _core.Source:
+        """Tokenise and parse. An Error says where the input stands."""
+        if item.fault:
+            raise item.fault
+        where = item.tree_where
+        try:
+            tree = None if item.tree is None else parse_tree(item.tree)
+            where = item.where
+            if item.text is not None:
+                words = self.text.tokenize(item.text)
+            else:
+                words = self.text.source.tokenize_leaves(tree.words() if tree else [])
+            if len(words) > _core.MAX_SENTENCE_WORDS:
+                limit = _core.MAX_SENTENCE_WORDS
+                raise Error(f"the sentence has {len(words)} words, and the limit is {limit}")
+            if tree is None and words and self.reads_trees and self.text.has_parser:
+                tree = parse_tree(self.text.parse(words))
+            where = item.tree_where or where
+            if tree and tree.words() != words:
+                tree = tree_over(parse_tree(self.text.source.fit_tree(str(tree), words)), words)
+        except Error as error:
+            raise _placed(error, where) from None
+        return _core.Source(words, tree)
+
+    def translate(
+        self, item: Input, stop: _core.Stop | None = None, *, nbest: int, derivations: bool
+    ) -> Translation:
+        """Without a `stop`, Ctrl-C stops it."""
+        source = self.source(item)
+        try:
+            found = self.decoder.translate(source, self.mode, nbest, derivations, stop)
+        except Error as error:
+            raise _placed(error, item.where) from None
+        entries = [from_core(each, self.names, self.text.detokenize) for each in found]
+        failed = self.reads_trees and not source.tree and bool(item.tree or source.words)
+        unknown = self.decoder.count_unknown(source)
+        return replace(entries[0], nbest=entries, _parse_failed=failed, _unknown_words=unknown)
+
+    def translator(
+        self, *, nbest: int, derivations: bool
+    ) -> Callable[[Input, _core.Stop | None], tuple[Input, Translation | Error]]:
+        """Like `translate`, but the fault of a sentence is a result."""
+
+        def work(item: Input, stop: _core.Stop | None) -> tuple[Input, Translation | Error]:
+            try:
+                return item, self.translate(item, stop, nbest=nbest, derivations=derivations)
+            except Error as fault:
+                return item, fault
+
+        return work
+
+    def translate_all(
+        self, items: Iterable[Input], threads: int, *, nbest: int, derivations: bool
+    ) -> Generator[tuple[Input, Translation | Error], None, None]:
+        return map_in_order(self.translator(nbest=nbest, derivations=derivations), items, threads)
+
+
+def _placed(error: Error, where: str) -> Error:
+    return Error(f"{where}: {error}") if where else error

@@ -1,0 +1,152 @@
+"""A translation system, as programs use it."""
+
+from collections import deque
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+from jointdec.config import find_folder
+from jointdec.errors import Error
+from jointdec.formats.inputs import Input
+from jointdec.formats.lines import StrPath
+from jointdec.formats.trees import tree_text
+from jointdec.options import ForestKeywords, Options, TranslateKeywords, thread_count
+from jointdec.resources import DEMO_FOLDER, Resources
+from jointdec.run import Run, make_plan
+from jointdec.translation import Translation
+
+if TYPE_CHECKING:
+    import nltk
+
+    from jointdec.forest import Forest
+
+TreeLike: TypeAlias = "str | nltk.Tree"
+
+_KEPT_RUNS = 4  # each keeps the rules that it has sorted
+
+
+def load(system: StrPath | None = None) -> "System":
+    """Open the system in a folder, or without one, the bundled demo."""
+    return System(system)
+
+
+class System:
+    """Models, a language model and weights. Threads may share it.
+
+    The methods take the options of `jointdec decode` as keywords: `models`, `sharing`, `mode`,
+    `weights` (a file or a mapping), `pop_limit` and `table_limit`.
+    """
+
+    def __init__(self, folder: StrPath | None = None) -> None:
+        self._resources = Resources(find_folder(DEMO_FOLDER if folder is None else folder))
+        self._runs = deque[Run](maxlen=_KEPT_RUNS)
+
+    @property
+    def folder(self) -> Path:
+        return self._resources.folder
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        """The names of its models."""
+        return tuple(self._resources.config.models)
+
+    def translate(
+        self,
+        text: str | None = None,
+        *,
+        tree: "TreeLike | None" = None,
+        **options: Unpack[TranslateKeywords],
+    ) -> Translation:
+        """Translate a sentence, a tree, or a sentence with its tree."""
+        chosen, item = Options(**options), _to_input(text, tree)
+        run = self._run(chosen, has_trees=tree is not None)
+        return run.translate(item, nbest=chosen.nbest, derivations=True)
+
+    def translate_batch(
+        self,
+        sentences: Iterable[str] | None = None,
+        *,
+        trees: "Iterable[TreeLike | None] | None" = None,
+        threads: int | None = None,
+        **options: Unpack[TranslateKeywords],
+    ) -> list[Translation]:
+        """Translate on `threads` threads (default: all cores), and give the results in order.
+
+        A tree that is None is a failed parse. The first faulty sentence raises an Error.
+        """
+        chosen, items = Options(**options), _to_inputs(sentences, trees)
+        run = self._run(chosen, has_trees=trees is not None)
+        results = run.translate_all(
+            items, thread_count(threads), nbest=chosen.nbest, derivations=True
+        )
+        translations = []
+        with closing(results):
+            for _, result in results:
+                if isinstance(result, Error):
+                    raise result
+                translations.append(result)
+        return translations
+
+    def forest(
+        self,
+        text: str | None = None,
+        *,
+        tree: "TreeLike | None" = None,
+        lm: bool = False,
+        **options: Unpack[ForestKeywords],
+    ) -> "Forest":
+        """All that the models match, before `lm` and `lm_oov`; with `lm`, the pruned search."""
+        from jointdec.forest import Forest
+
+        item = _to_input(text, tree)
+        run = self._run(Options(**options), has_trees=tree is not None)
+        return Forest(run.decoder.forest(run.source(item), lm), run)
+
+    def __repr__(self) -> str:
+        return f"<System {str(self.folder)!r} with {', '.join(self.models)}>"
+
+    def _run(self, options: Options, *, has_trees: bool) -> Run:
+        plan = make_plan(self._resources, options, has_trees=has_trees)
+        for run in list(self._runs):
+            if run.plan == plan:
+                return run
+        run = Run(self._resources, plan)
+        run.check(has_trees=has_trees)
+        self._runs.append(run)
+        return run
+
+
+def _to_input(text: str | None, tree: "TreeLike | None", where: str = "") -> Input:
+    if text is None and tree is None:
+        raise Error("give a sentence, a tree or both")
+    prefix = f"{where}: " if where else ""
+    if text is not None:
+        if not isinstance(text, str):
+            raise Error(f"{prefix}a sentence must be a string, not {type(text).__name__}")
+        text = text.removesuffix("\n").removesuffix("\r")
+        if "\n" in text:
+            raise Error(f"{prefix}the sentence has several lines; give each one apart")
+    item = Input(text, None if tree is None else tree_text(tree), where, where)
+    try:
+        f"{item.text}{item.tree}".encode()
+    except UnicodeEncodeError as error:
+        raise Error(f"{prefix}the input is not Unicode text: {error.reason}") from None
+    return item
+
+
+def _to_inputs(
+    sentences: Iterable[str] | None, trees: "Iterable[TreeLike | None] | None"
+) -> list[Input]:
+    if isinstance(sentences, str) or isinstance(trees, str) or hasattr(trees, "label"):
+        raise Error("translate_batch takes lists; for one sentence, use translate")
+    if sentences is None and trees is None:
+        raise Error("give sentences, trees or both")
+    texts = None if sentences is None else list(sentences)
+    parses = None if trees is None else ["" if tree is None else tree for tree in trees]
+    if texts is not None and parses is not None and len(texts) != len(parses):
+        raise Error(f"there are {len(texts)} sentences, but {len(parses)} trees")
+    return [
+        _to_input(texts[at] if texts else None, parses[at] if parses else None, f"item {at}")
+        for at in range(len(texts or parses or []))
+    ]
