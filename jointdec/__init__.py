@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from jointdec.forest import Forest
     from jointdec.packing import pack
     from jointdec.scoring import Score, score
+    from jointdec.training.pipeline import train
 
 __all__ = [
     "Derivation",
@@ -27,6 +28,7 @@ __all__ = [
     "load",
     "pack",
     "score",
+    "train",
 ]
 
 # Loaded on first use, because decoding must not wait for NumPy or sacrebleu.
@@ -35,6 +37,7 @@ _LAZY_MODULES: dict[str, str] = {
     "pack": "jointdec.packing",
     "Score": "jointdec.scoring",
     "score": "jointdec.scoring",
+    "train": "jointdec.training.pipeline",
 }
 
 if not TYPE_CHECKING:

@@ -42,10 +42,7 @@ List parse_links(std::string_view text, size_t source_size, size_t target_size) 
   return positions;
 }
 
-List flatten_tree(std::string_view text, Binarize direction, const List& words,
-                  Vocabulary& labels) {
-  if (text.empty()) return {};
-  const Tree tree = binarize(parse_tree(text), direction);
+List flatten_tree(const Tree& tree, const List& words, Vocabulary& labels) {
   if (tree.empty()) return {};
   if (tree.nodes.back().span.end != words.size()) throw Error("a tree does not fit its sentence");
   constexpr uint32_t kCloseNode = UINT32_MAX;
@@ -96,13 +93,23 @@ void read_tree(ByteReader& reader, SymbolTree& tree) {
 
 void Corpus::add(std::string_view source, std::string_view target, std::string_view links,
                  std::string_view source_tree, std::string_view target_tree) {
-  const List source_words = number_words(source, names_.source);
+  auto read = [&](std::string_view text) {
+    return text.empty() ? Tree() : binarize(parse_tree(text), direction_);
+  };
+  const Tree source_nodes = read(source_tree);
+  List source_words = number_words(source, names_.source);
+  // A fragment must match leaves, in which a sentence's own -LRB- has become a parenthesis.
+  for (const Tree::Node& node : source_nodes.nodes) {
+    if (node.is_leaf() && node.span.begin < source_words.size()) {
+      source_words[node.span.begin] = names_.source.add(node.label);
+    }
+  }
   const List target_words = number_words(target, names_.target);
   std::string bytes;
   for (const List& list :
        {source_words, target_words, parse_links(links, source_words.size(), target_words.size()),
-        flatten_tree(source_tree, direction_, source_words, names_.source),
-        flatten_tree(target_tree, direction_, target_words, names_.labels)}) {
+        flatten_tree(source_nodes, source_words, names_.source),
+        flatten_tree(read(target_tree), target_words, names_.labels)}) {
     put_varint(bytes, list.size());
     for (uint32_t value : list) put_varint(bytes, value);
   }

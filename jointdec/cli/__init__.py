@@ -13,6 +13,7 @@ from jointdec.errors import Error
 
 COMMANDS = {
     "decode": "translate sentences or trees",
+    "train": "make a system from a parallel corpus",
     "pack": "write a system in the binary form that loads at once",
     "score": "score translations against references, and test their differences",
     "imagine": "train and use the neural Imagination model",

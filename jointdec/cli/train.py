@@ -1,0 +1,65 @@
+"""jointdec train"""
+
+import argparse
+
+from jointdec.text import UNITS
+from jointdec.training.alignment import ALIGNERS
+from jointdec.training.kinds import TRAINED_KINDS
+from jointdec.training.pipeline import train
+
+EXAMPLE = (
+    "jointdec train --source train.en --target train.de --out en-de \\\n"
+    "      --source-lang en --target-lang de --dev-source val.en --dev-refs val.de"
+)
+
+_DEFAULTS = train.__kwdefaults__ or {}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(**_DEFAULTS)
+    default = "(default: %(default)s)"
+    add = parser.add_argument
+    add("--source", metavar="FILE", required=True, help="one sentence on each line")
+    add("--target", metavar="FILE", required=True, help="their translations")
+    add("--out", metavar="DIR", required=True, help="the system's folder")
+    add(
+        "--models",
+        metavar="KINDS",
+        help=f"of {','.join(TRAINED_KINDS)} (default: hiero, and t2s if there are source trees)",
+    )
+    add("--overwrite", action="store_true", help="replace a system that is in the folder")
+
+    add = parser.add_argument_group("text (already tokenised, without these)").add_argument
+    add("--source-lang", metavar="CODE", help="the source is raw text in this language, such as en")
+    add("--target-lang", metavar="CODE", help="the target is raw text in this language")
+    add("--units", choices=UNITS, help=f"char is for transliteration and spelling {default}")
+
+    add = parser.add_argument_group("rules").add_argument
+    add("--source-trees", metavar="FILE", help="a tree for each source sentence")
+    add("--target-trees", metavar="FILE", help="a tree for each target sentence")
+    add("--parser", metavar="spacy:MODEL", help="parses the source, here and in decoding")
+    add("--alignments", metavar="FILE", help="word links, such as 0-0 1-2, in place of the aligner")
+    add("--aligner", choices=ALIGNERS, help=default)
+    add("--max-span", metavar="N", type=int, help=f"source words under a hiero rule {default}")
+
+    add = parser.add_argument_group("language model").add_argument
+    add("--lm-order", metavar="N", type=int, help=default)
+    add(
+        "--lm-text",
+        metavar="FILE",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="more text in the target language",
+    )
+    add("--lm", metavar="FILE", help="a finished model, as ARPA or a KenLM binary")
+
+    add = parser.add_argument_group("running").add_argument
+    add("--seed", metavar="N", type=int, help=default)
+    add("--threads", metavar="N", type=int, help="(default: all cores)")
+    add("--memory", metavar="SIZE", help=f"for rule extraction, which sorts on disk {default}")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    options = {name: getattr(arguments, name) for name in _DEFAULTS}
+    train(arguments.source, arguments.target, arguments.out, **options)

@@ -1,0 +1,91 @@
+"""Word alignment with sil-thot: both directions, then grow-diag-final-and."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from jointdec.errors import Error
+from jointdec.formats.lines import split_words
+from jointdec.training.workspace import load_lines, save_lines
+
+ALIGNERS = ("eflomal", "fast_align")
+# The aligner sees only the start of a word, which pools the counts of its inflections.
+_STEM_LETTERS = 5
+
+
+def align(
+    source: Path,
+    target: Path,
+    out: Path,
+    *,
+    aligner: str,
+    seed: int,
+    threads: int,
+    advance: Callable[[float], None],
+) -> None:
+    """Write each pair's links. A line that is blank on one side must be blank on the other."""
+    with TemporaryDirectory(dir=out.parent) as folder:
+        f, e, forward, backward = (Path(folder, name) for name in ("f", "e", "fe", "ef"))
+        save_lines(f, _numbered_stems(source))
+        save_lines(e, _numbered_stems(target))
+        # -P keeps this folder's modules from hiding installed ones.
+        program = [sys.executable, "-P", str(Path(__file__).with_name("aligner_process.py"))]
+        commands: list[list[str | Path]] = [
+            [*program, aligner, str(seed), *files] for files in ((f, e, forward), (e, f, backward))
+        ]
+        for together in [commands] if threads > 1 else [commands[:1], commands[1:]]:
+            _run(together, lambda part: advance(part / len(commands)))
+        links = map(_symmetrize, load_lines(forward), load_lines(backward))
+        save_lines(out, (next(links) if line else "" for line in load_lines(source)))
+
+
+def _numbered_stems(path: Path) -> Iterator[str]:
+    """Numbers, because sil-thot gives words such as NULL a meaning of its own."""
+    numbers: dict[str, int] = {}
+    for line in filter(None, load_lines(path)):
+        stems = (word.casefold()[:_STEM_LETTERS] for word in split_words(line))
+        yield " ".join(str(numbers.setdefault(stem, len(numbers))) for stem in stems)
+
+
+def _run(commands: Sequence[Sequence[str | Path]], advance: Callable[[float], None]) -> None:
+    # With more threads, sil-thot's sums would depend on their number.
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    with ExitStack() as stack:
+        errors = stack.enter_context(TemporaryFile("w+", errors="replace"))
+        processes = []
+        for command in commands:
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env=environment,
+            )
+            processes.append(stack.enter_context(process))
+            stack.callback(process.kill)
+        for parts in zip_longest(*(process.stdout or () for process in processes)):
+            advance(sum(float(part) for part in parts if part))
+        for process in processes:
+            if status := process.wait():
+                errors.seek(0)
+                causes = [f"it ended with status {status}, perhaps out of memory"]
+                raise Error(f"the word aligner failed: {(causes + list(errors))[-1].strip()}")
+
+
+def _symmetrize(forward: str, backward: str) -> str:
+    from thot.common import WordAlignmentMatrix
+
+    sources, targets = (list(map(int, line.split())) for line in (forward, backward))
+    links = WordAlignmentMatrix(len(targets), len(sources))
+    links.put_list(sources)
+    other = WordAlignmentMatrix(len(sources), len(targets))
+    other.put_list(targets)
+    other.transpose()
+    links.grow_diag_final_and(other)
+    rows, columns = links.to_numpy().nonzero()
+    return " ".join(map("{}-{}".format, rows.tolist(), columns.tolist()))

@@ -1,0 +1,83 @@
+"""The user's files, each read once, since it may be a pipe, and checked against the others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jointdec.errors import Error
+from jointdec.formats.lines import STDIN, StrPath, name_of, place, read_lines
+from jointdec.formats.trees import split_trees
+from jointdec.training.workspace import digest_of, load_lines, save_lines
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A clean copy, with each segment on one line after its line number in the user's file."""
+
+    name: str
+    copy: Path
+    count: int
+    digest: str
+
+    def __iter__(self) -> Iterator[str]:
+        return (text for _, text in self.placed())
+
+    def placed(self) -> Iterator[tuple[str, str]]:
+        """Each segment after its place, for messages."""
+        for line in load_lines(self.copy):
+            number, _, text = line.partition(" ")
+            yield place(self.name, int(number)), text
+
+    def __repr__(self) -> str:
+        """The same for the same contents, so that a stage can depend on it."""
+        return self.digest
+
+
+@dataclass(frozen=True)
+class CorpusFiles:
+    source: InputFile
+    target: InputFile
+    source_trees: InputFile | None
+    target_trees: InputFile | None
+    alignments: InputFile | None
+    lm_text: Sequence[InputFile]
+
+
+def read_corpus_files(
+    folder: Path,
+    source: StrPath,
+    target: StrPath,
+    source_trees: StrPath | None,
+    target_trees: StrPath | None,
+    alignments: StrPath | None,
+    lm_text: Sequence[StrPath],
+) -> CorpusFiles:
+    if [source, target, source_trees, target_trees, alignments, *lm_text].count(STDIN) > 1:
+        raise Error("standard input can stand for only one file")
+    sources = _copy(source, folder / "source")
+
+    def beside_source(path: StrPath, name: str, noun: str = "lines") -> InputFile:
+        file = _copy(path, folder / name, are_trees=noun == "trees")
+        if file.count != sources.count:
+            advice = "; give a blank line for a sentence without one" if noun == "trees" else ""
+            raise Error(
+                f"{sources.name} has {sources.count} lines, but {file.name} has"
+                f" {file.count} {noun}{advice}"
+            )
+        return file
+
+    return CorpusFiles(
+        sources,
+        beside_source(target, "target"),
+        None if source_trees is None else beside_source(source_trees, "source_trees", "trees"),
+        None if target_trees is None else beside_source(target_trees, "target_trees", "trees"),
+        None if alignments is None else beside_source(alignments, "alignments"),
+        [_copy(path, folder / f"lm_text{index}") for index, path in enumerate(lm_text)],
+    )
+
+
+def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
+    lines = read_lines(path)
+    numbered = split_trees(lines) if are_trees else enumerate(lines, 1)
+    count = save_lines(copy, (f"{number} {text}" for number, text in numbered))
+    return InputFile(name_of(path), copy, count, digest_of(copy))

@@ -1,0 +1,63 @@
+"""What training knows about each kind of model. A new kind is an extractor and an entry here."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from jointdec import _training
+from jointdec.config import KINDS
+from jointdec.errors import Error
+
+BINARIZE = "right"
+
+
+@dataclass(frozen=True)
+class TrainedKind:
+    extractor: Callable[[int], _training.Extractor]  # from max_span
+    weights: Mapping[str, float]  # to start from
+    needs_target_trees: bool = False
+
+
+_SHARED_WEIGHTS = {"lm": 1.0, "lm_oov": -1.0, "words": 0.8, "glue": 0.0}
+_RULE_WEIGHTS = {
+    "pef": 0.35,
+    "pfe": 0.2,
+    "lexef": 0.15,
+    "lexfe": 0.2,
+    "rare": 0.0,
+    "rare_source": 0.0,
+    "deleted": 0.0,
+    "inserted": 0.0,
+    "swapped": -0.3,
+    "rules": 0.0,
+    "unknown": -10.0,
+}
+
+TRAINED_KINDS = {
+    "hiero": TrainedKind(_training.hiero_extractor, _RULE_WEIGHTS),
+    "t2s": TrainedKind(lambda _: _training.t2s_extractor(), _RULE_WEIGHTS),
+}
+
+
+def choose_kinds(
+    asked: Iterable[str] | str | None, *, has_source_trees: bool, has_target_trees: bool
+) -> list[str]:
+    if asked is None:
+        return ["hiero", "t2s"] if has_source_trees else ["hiero"]
+    names = [name.strip() for name in asked.split(",")] if isinstance(asked, str) else list(asked)
+    for name in names or [""]:
+        if name not in TRAINED_KINDS:
+            raise Error(f"cannot train a model {name!r}; the kinds are {', '.join(TRAINED_KINDS)}")
+        if KINDS[name].reads_tree and not has_source_trees:
+            raise Error(f"{name} needs the source side's trees: give --source-trees or --parser")
+        if TRAINED_KINDS[name].needs_target_trees and not has_target_trees:
+            raise Error(f"{name} needs the target side's trees: give --target-trees")
+    return [name for name in TRAINED_KINDS if name in names]
+
+
+def starting_weights(kinds: Iterable[str]) -> dict[str, float]:
+    weights = dict(_SHARED_WEIGHTS)
+    if all(KINDS[kind].reads_tree for kind in kinds):
+        del weights["glue"]
+    for kind in kinds:
+        weights |= {f"{kind}.{name}": value for name, value in TRAINED_KINDS[kind].weights.items()}
+    return weights

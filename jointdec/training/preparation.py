@@ -1,0 +1,139 @@
+"""From the user's files to tokens, trees and links that fit one another.
+
+Every file that is written has a line for each pair. A skipped pair is blank in all of them.
+"""
+
+import json
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain, product, repeat
+from pathlib import Path
+
+from jointdec.errors import Error, JointdecWarning
+from jointdec.formats.lines import split_words
+from jointdec.formats.trees import parse_tree, tree_over
+from jointdec.text import TextPipeline, TextSettings, learn_text_pipeline, load_text_pipeline
+from jointdec.text.sides import Side
+from jointdec.training.inputs import CorpusFiles, InputFile
+from jointdec.training.workspace import Advance, load_lines, open_for_lines
+
+MAX_WORDS = 400  # alignment takes time in the square of the length
+_FILES = ("source", "target", "source_trees", "target_trees", "links")
+_SETTINGS = "settings.json"
+
+
+def prepare(files: CorpusFiles, settings: TextSettings, folder: Path, advance: Advance) -> str:
+    """Write `_FILES`, `lm_text`, and the text pipeline."""
+    text = learn_text_pipeline(settings, files.source, chain(files.target, *files.lm_text))
+    text.save(folder)
+    (folder / _SETTINGS).write_text(json.dumps(text.settings.to_table()))
+    counts = Counter[str]()
+    with ExitStack() as stack:
+        streams = [stack.enter_context(open_for_lines(folder / name)) for name in _FILES]
+        lm_text = stack.enter_context(open_for_lines(folder / "lm_text"))
+        for lines in _pairs(files, text, counts):
+            source, target = lines[:2]
+            lm_text.write(f"{target}\n")
+            if not (source and target):
+                outcome = "empty"
+            else:
+                outcome = (
+                    "long" if max(source.count(" "), target.count(" ")) >= MAX_WORDS else "kept"
+                )
+            counts[outcome] += 1
+            for stream, line in zip(streams, lines, strict=True):
+                stream.write(f"{line}\n" if outcome == "kept" else "\n")
+            advance(1 / files.source.count)
+        for line in chain(*files.lm_text):
+            lm_text.write(" ".join(text.target.tokenize(line)) + "\n")
+
+    skipped = [
+        f"{counts[outcome]} {cause}"
+        for outcome, cause in (("empty", "with an empty side"), ("long", f"over {MAX_WORDS} words"))
+        if counts[outcome]
+    ]
+    details = f"; skipped {' and '.join(skipped)}" if skipped else ""
+    if not counts["kept"]:
+        names = f"{files.source.name} and {files.target.name}"
+        raise Error(f"{names} have no sentence pair to train on{details}")
+    if counts["failed"]:
+        details += f"; failed parses: {counts['failed']}, which tree models skip"
+    if settings == TextSettings():
+        _warn_if_unsegmented(files, folder)
+    return f"{counts['kept']} sentence pair{'' if counts['kept'] == 1 else 's'}{details}"
+
+
+def text_pipeline_in(folder: Path) -> TextPipeline:
+    return load_text_pipeline(folder, json.loads((folder / _SETTINGS).read_text()))
+
+
+def _pairs(files: CorpusFiles, text: TextPipeline, counts: Counter[str]) -> Iterator[list[str]]:
+    def placed(file: InputFile | None) -> Iterator[tuple[str, str]]:
+        return file.placed() if file else repeat(("", ""))
+
+    def fit_tree(side: Side, words: list[str], where: str, given: str) -> str:
+        if not (where and words):
+            return ""
+        with _placing(where):
+            tree = parse_tree(given)
+            if tree and tree.words() != words:
+                tree = tree_over(parse_tree(side.fit_tree(str(tree), words)), words)
+        counts["failed"] += not tree
+        return str(tree) if tree else ""
+
+    others = map(placed, (files.source_trees, files.target_trees, files.alignments))
+    for raw_source, raw_target, source_tree, target_tree, (where, links) in zip(
+        files.source, files.target, *others, strict=False
+    ):
+        source, target = text.source.tokenize(raw_source), text.target.tokenize(raw_target)
+        if links and source and target:
+            with _placing(where):
+                links = _fit_links(
+                    links,
+                    text.source.positions(raw_source, source),
+                    text.target.positions(raw_target, target),
+                )
+        yield [
+            " ".join(source),
+            " ".join(target),
+            fit_tree(text.source, source, *source_tree),
+            fit_tree(text.target, target, *target_tree),
+            links,
+        ]
+
+
+def _fit_links(line: str, source: list[list[int]], target: list[list[int]]) -> str:
+    links = []
+    for field in split_words(line):
+        link = re.fullmatch("([0-9]{1,9})-([0-9]{1,9})", field)
+        if not link:
+            raise Error(f"expected links such as 0-0 1-2, not {field[:40]!r}")
+        i, j = int(link[1]), int(link[2])
+        if i >= len(source) or j >= len(target):
+            raise Error(
+                f"the link {field} is out of range: the source has {len(source)} words and the"
+                f" target {len(target)}; links are SOURCE-TARGET, counted from 0"
+            )
+        links += [f"{f}-{e}" for f, e in product(source[i], target[j])]
+    return " ".join(links)
+
+
+def _warn_if_unsegmented(files: CorpusFiles, folder: Path) -> None:
+    for side, file in (("source", files.source), ("target", files.target)):
+        if file.count > 1 and not any(" " in line for line in load_lines(folder / side)):
+            message = (
+                f"each line of {file.name} is one word; for raw text give --{side}-lang,"
+                " and for spellings --units char"
+            )
+            warnings.warn(message, JointdecWarning, stacklevel=2)
+
+
+@contextmanager
+def _placing(where: str) -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise Error(f"{where}: {error}") from None

@@ -1,0 +1,133 @@
+"""The stages of training that follow the preparation of the text. Each gives its result's path."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, repeat
+from pathlib import Path
+
+from jointdec import _training
+from jointdec.config import KINDS
+from jointdec.errors import Error
+from jointdec.formats.arpa import is_binary_lm
+from jointdec.formats.lines import read_lines, split_words
+from jointdec.packing import PACKED_LM, pack_lm, packed_table_name
+from jointdec.text import TextPipeline
+from jointdec.training.alignment import align
+from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
+from jointdec.training.language_model import estimate_lm
+from jointdec.training.workspace import Advance, Workspace, digest_of, load_lines, save_lines
+
+# A KenLM binary holds only hashes of its n-grams, so `export` needs this beside it.
+ARPA_COPY = "lm.arpa.gz"
+_LEAST_BYTES_PER_THREAD = 16 << 20
+_LINES_PER_WRITE = 10_000
+
+
+@dataclass(frozen=True)
+class AlignedCorpus:
+    """Files with a line for each pair."""
+
+    source: Path
+    target: Path
+    links: Path
+    source_trees: Path
+    target_trees: Path
+
+
+def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
+    def make(folder: Path, _: Advance) -> str:
+        arpa = workspace.scratch / "lm.arpa"
+        counts = estimate_lm(map(split_words, load_lines(text)), order, arpa)
+        pack_lm(arpa, folder / PACKED_LM)
+        _keep_arpa(arpa, folder)
+        arpa.unlink()
+        return f"order {order}, {sum(counts):,} n-grams"
+
+    return workspace.stage("language model", (digest_of(text), order), make)
+
+
+def given_lm_stage(workspace: Workspace, lm: Path) -> Path:
+    is_binary = is_binary_lm(lm)
+
+    def make(folder: Path, _: Advance) -> str:
+        pack_lm(lm, folder / PACKED_LM)
+        if not is_binary:
+            _keep_arpa(lm, folder)
+        return f"from {lm}"
+
+    return workspace.stage("language model", digest_of(lm), make)
+
+
+def parse_stage(workspace: Workspace, text: TextPipeline, source: Path) -> Path:
+    def trees(advance: Advance) -> Iterator[str]:
+        total = sum(1 for _ in load_lines(source))
+        parses = text.parse_batch(map(split_words, filter(None, load_lines(source))))
+        for line in load_lines(source):
+            yield next(parses) if line else ""
+            advance(1 / total)
+
+    def make(folder: Path, advance: Advance) -> str:
+        save_lines(folder / "trees", trees(advance))
+        return f"by {text.settings.parser}"
+
+    return workspace.stage("trees", (digest_of(source), text.settings), make) / "trees"
+
+
+def alignment_stage(
+    workspace: Workspace, corpus: AlignedCorpus, aligner: str, seed: int, threads: int
+) -> Path:
+    sides = corpus.source, corpus.target
+
+    def make(folder: Path, advance: Advance) -> str:
+        links = folder / "links"
+        align(*sides, links, aligner=aligner, seed=seed, threads=threads, advance=advance)
+        return f"{sum(line.count('-') for line in load_lines(links)):,} links by {aligner}"
+
+    return workspace.stage("alignment", (*map(digest_of, sides), aligner, seed), make) / "links"
+
+
+def rules_stage(
+    workspace: Workspace, kind: str, corpus: AlignedCorpus, max_span: int, threads: int, memory: int
+) -> Path:
+    trained = TRAINED_KINDS[kind]
+    files = [
+        corpus.source,
+        corpus.target,
+        corpus.links,
+        corpus.source_trees if KINDS[kind].reads_tree else None,
+        corpus.target_trees if trained.needs_target_trees else None,
+    ]
+
+    def make(folder: Path, advance: Advance) -> str:
+        pairs = _training.Corpus(BINARIZE)
+        columns = [load_lines(file) if file else repeat("") for file in files]
+        for lines in zip(*columns, strict=False):
+            if lines[0]:
+                pairs.add(*lines)
+        sort_bytes = memory // 2  # the rest is for the corpus, the lexicon and Python
+        count = _training.train_table(
+            pairs,
+            trained.extractor(max_span),
+            os.fsencode(folder / packed_table_name(kind)),
+            os.fsencode(workspace.scratch),
+            min(threads, sort_bytes // _LEAST_BYTES_PER_THREAD),
+            sort_bytes,
+            advance,
+        )
+        if count == 0:
+            lack = "word links and a tree" if any(files[3:]) else "word links that allow one"
+            raise Error(f"found no {kind} rule: no sentence pair has {lack}")
+        return f"{count:,}"
+
+    digests = [file and digest_of(file) for file in files]
+    return workspace.stage(f"{kind} rules", (digests, max_span), make) / packed_table_name(kind)
+
+
+def _keep_arpa(arpa: Path, folder: Path) -> None:
+    # Without a time in its header, the file is the same in every run.
+    with gzip.GzipFile(folder / ARPA_COPY, "wb", compresslevel=1, mtime=0) as stream:
+        lines = read_lines(arpa)
+        while batch := list(islice(lines, _LINES_PER_WRITE)):
+            stream.write("\n".join([*batch, ""]).encode())

@@ -1,0 +1,134 @@
+"""The folder in which a training run keeps each finished stage, so that a rerun can skip it."""
+
+import fcntl
+import hashlib
+import logging
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from jointdec.errors import Error
+from jointdec.files import replacing
+from jointdec.progress import progress_bar
+
+FOLDER = ".training"
+_FORMAT = 1  # raise it when a stage's files change, so that older ones are not resumed from
+_PERCENT = 100
+
+_log = logging.getLogger("jointdec")
+
+Advance = Callable[[float], None]  # told each part of a stage that is done; the parts sum to 1
+
+
+def open_for_lines(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", newline="\n")
+
+
+def save_lines(path: Path, lines: Iterable[str]) -> int:
+    """Write a working file, and count its lines. They come back exactly from `load_lines`."""
+    count = 0
+    with open_for_lines(path) as stream:
+        for line in lines:
+            stream.write(line + "\n")
+            count += 1
+    return count
+
+
+def load_lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8", newline="\n") as stream:
+        for line in stream:
+            yield line[:-1]
+
+
+def digest_of(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise Error(f"cannot read {path}: {error.strerror}") from None
+
+
+def remove_other_versions(stage: Path) -> None:
+    for other in stage.parent.glob(f"{stage.name.rpartition('-')[0]}-*"):
+        if other != stage:
+            shutil.rmtree(other)
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.scratch = folder / ".scratch"  # for files that no later run needs
+
+    def path_of(self, name: str, depends_on: object) -> Path:
+        key = hashlib.sha256(repr((_FORMAT, depends_on)).encode()).hexdigest()[:16]
+        return self.folder / f"{name}-{key}"
+
+    def stage(self, name: str, depends_on: object, make: Callable[[Path, Advance], str]) -> Path:
+        """The folder that `make` fills, now or in an earlier run with an equal `depends_on`.
+
+        `make` returns a summary for the user.
+        """
+        folder = self.path_of(name, depends_on)
+        if folder.exists():
+            _log.info("%s: %s (from an earlier run)", name, *load_lines(folder / "summary"))
+            return folder
+        remove_other_versions(folder)
+        start = time.monotonic()
+        with replacing(folder) as partial, progress_bar(name, _PERCENT) as advance_bar:
+            partial.mkdir()
+            summary = make(partial, _in_whole_steps(advance_bar))
+            save_lines(partial / "summary", [summary])
+        _log.info("%s: %s (%.1f s)", name, summary, time.monotonic() - start)
+        return folder
+
+
+@contextmanager
+def workspace_in(out: Path) -> Iterator[Workspace]:
+    """Removed when the block ends well, or when it holds nothing worth resuming from."""
+    out_is_new = not out.exists()
+    workspace = Workspace(out / FOLDER)
+    try:
+        workspace.folder.mkdir(parents=True, exist_ok=True)
+        lock = (workspace.folder / "lock").open("w")
+    except OSError as error:
+        raise Error(f"cannot write {out}: {error.strerror}") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Error(f"another run is training {out}") from None
+        finished = False
+        try:
+            _remove_unfinished(workspace.folder)
+            workspace.scratch.mkdir()
+            yield workspace
+            finished = True
+        except OSError as error:
+            raise Error(f"cannot write {out}: {error.strerror or error}") from None
+        finally:
+            _remove_unfinished(workspace.folder)
+            if finished or not any(workspace.folder.glob("*-*")):
+                shutil.rmtree(workspace.folder)
+                if out_is_new:
+                    with suppress(OSError):
+                        out.rmdir()  # if it is empty
+
+
+def _remove_unfinished(folder: Path) -> None:
+    for hidden in folder.glob(".*"):
+        shutil.rmtree(hidden, ignore_errors=True)
+
+
+def _in_whole_steps(advance_bar: Callable[[int], None]) -> Advance:
+    done = 0.0
+
+    def advance(part: float) -> None:
+        nonlocal done
+        before, done = done, done + part * _PERCENT
+        if steps := int(done) - int(before):
+            advance_bar(steps)
+
+    return advance
