@@ -2,11 +2,17 @@
 
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from queue import SimpleQueue
 from threading import Event, Semaphore, Thread
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from jointdec import _core
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from jointdec.cluster import Cluster
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -49,3 +55,12 @@ def map_in_order(
         room.release()
         stop.request()
         pool.shutdown(cancel_futures=True)
+
+
+def optional_cluster(cluster: "Client | str | None") -> AbstractContextManager["Cluster | None"]:
+    """Connect to a cluster if there is one. Only then is Dask imported, which is slow."""
+    if cluster is None:
+        return nullcontext()
+    from jointdec.cluster import open_cluster
+
+    return open_cluster(cluster)

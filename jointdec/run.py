@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.config import FILE_NAME
@@ -16,6 +18,9 @@ from jointdec.parallel import map_in_order
 from jointdec.resources import Resources
 from jointdec.translation import Translation, from_core
 from jointdec.weights import Setting, flatten_weights, read_weights, warn_of_mismatch
+
+if TYPE_CHECKING:
+    from jointdec.cluster import Cluster
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ class Run:
         models = {name: resources.config.models[name] for name in plan.setting.models}
         binarize = [model.binarize for model in models.values() if model.reads_tree]
         self.reads_trees = bool(binarize)
+        self.needs_parser = False  # as `check` finds
         specs = [
             _core.ModelSpec(name, m.kind, resources.table(name), 0 if m.reads_tree else m.max_span)
             for name, m in models.items()
@@ -94,6 +100,7 @@ class Run:
         warn_of_mismatch(self.plan.weights, self.names.features, idle)
         if self.reads_trees and not has_trees and self.text.parser:
             self.text.parser.load()
+            self.needs_parser = True
 
     def source(self, item: Input) -> _core.Source:
         """Tokenise and parse. An Error says where the input stands."""
@@ -147,9 +154,18 @@ class Run:
         return work
 
     def translate_all(
-        self, items: Iterable[Input], threads: int, *, nbest: int, derivations: bool
+        self,
+        items: Iterable[Input],
+        threads: int,
+        *,
+        nbest: int,
+        derivations: bool,
+        cluster: "Cluster | None" = None,
     ) -> Generator[tuple[Input, Translation | Error], None, None]:
-        return map_in_order(self.translator(nbest=nbest, derivations=derivations), items, threads)
+        make_work = partial(Run.translator, nbest=nbest, derivations=derivations)
+        if cluster:
+            return cluster.map(self, make_work, items)
+        return map_in_order(make_work(self), items, threads)
 
 
 def _placed(error: Error, where: str) -> Error:

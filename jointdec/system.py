@@ -12,12 +12,14 @@ from jointdec.formats.inputs import Input
 from jointdec.formats.lines import StrPath
 from jointdec.formats.trees import tree_text
 from jointdec.options import ForestKeywords, Options, TranslateKeywords, thread_count
+from jointdec.parallel import optional_cluster
 from jointdec.resources import DEMO_FOLDER, Resources
 from jointdec.run import Run, make_plan
 from jointdec.translation import Translation
 
 if TYPE_CHECKING:
     import nltk
+    from distributed import Client
 
     from jointdec.forest import Forest
 
@@ -69,23 +71,26 @@ class System:
         *,
         trees: "Iterable[TreeLike | None] | None" = None,
         threads: int | None = None,
+        cluster: "Client | str | None" = None,
         **options: Unpack[TranslateKeywords],
     ) -> list[Translation]:
         """Translate on `threads` threads (default: all cores), and give the results in order.
 
+        With `cluster`, a Dask client or a scheduler's address, its workers translate instead.
         A tree that is None is a failed parse. The first faulty sentence raises an Error.
         """
         chosen, items = Options(**options), _to_inputs(sentences, trees)
         run = self._run(chosen, has_trees=trees is not None)
-        results = run.translate_all(
-            items, thread_count(threads), nbest=chosen.nbest, derivations=True
-        )
         translations = []
-        with closing(results):
-            for _, result in results:
-                if isinstance(result, Error):
-                    raise result
-                translations.append(result)
+        with optional_cluster(cluster) as opened:
+            results = run.translate_all(
+                items, thread_count(threads), nbest=chosen.nbest, derivations=True, cluster=opened
+            )
+            with closing(results):
+                for _, result in results:
+                    if isinstance(result, Error):
+                        raise result
+                    translations.append(result)
         return translations
 
     def forest(

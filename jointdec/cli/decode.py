@@ -8,13 +8,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from jointdec.cli.decoding_flags import add_decoding_flags, decoding_options, system_folder
+from jointdec.cli.decoding_flags import (
+    add_cluster_flag,
+    add_decoding_flags,
+    cluster_address,
+    decoding_options,
+    system_folder,
+)
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.inputs import read_inputs
 from jointdec.formats.lines import STDIN
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
 from jointdec.options import thread_count
+from jointdec.parallel import optional_cluster
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
 from jointdec.run import Plan, Run, make_plan
@@ -33,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="sentences, bracketed trees or a test set (default: standard input)",
     )
     add_decoding_flags(parser)
+    add_cluster_flag(parser)
     add = parser.add_argument_group("output").add_argument
     add("--nbest", metavar="N", type=int, help="list N distinct translations, in jsonl or moses")
     add("--format", choices=OUTPUT_FORMATS, default="text", help="(default: %(default)s)")
@@ -57,15 +65,18 @@ def run(arguments: argparse.Namespace) -> int:
     decoding = Run(resources, plan)
     decoding.check(has_trees=inputs.has_trees)
 
-    summary = _Summary(plan.setting.models)
-    results = decoding.translate_all(inputs.items, threads, nbest=nbest, derivations=False)
-    with closing(results), progress_bar("decoding", inputs.count, show=show_bar) as advance:
-        lines = output_lines(
-            summary.count(results, advance),
-            arguments.format,
-            with_nbest=arguments.nbest is not None,
+    with optional_cluster(cluster_address(arguments)) as cluster:
+        summary = _Summary(plan.setting.models)
+        results = decoding.translate_all(
+            inputs.items, threads, nbest=nbest, derivations=False, cluster=cluster
         )
-        write_lines(lines, arguments.output)
+        with closing(results), progress_bar("decoding", inputs.count, show=show_bar) as advance:
+            lines = output_lines(
+                summary.count(results, advance),
+                arguments.format,
+                with_nbest=arguments.nbest is not None,
+            )
+            write_lines(lines, arguments.output)
     log.info("%s", summary)
     return 1 if summary.faults else 0
 

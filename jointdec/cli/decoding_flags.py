@@ -61,6 +61,21 @@ def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
     add("--threads", metavar="N", type=int, help="(default: all cores)")
 
 
+def add_cluster_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument_group("many machines").add_argument(
+        "--cluster", metavar="ADDRESS", help="decode on the workers of this Dask scheduler"
+    )
+
+
+def cluster_address(arguments: argparse.Namespace) -> str | None:
+    address: str | None = arguments.cluster
+    if address is not None:
+        from jointdec.cluster import hide_dask_log
+
+        hide_dask_log()
+    return address
+
+
 def system_folder(arguments: argparse.Namespace) -> Path:
     if arguments.system is not None:
         return find_folder(arguments.system)
