@@ -1,0 +1,188 @@
+"""The decoder's scores, times and memory on the peers' system, each beside its target.
+
+Unless a row says otherwise, a run has one thread and the default limits, and includes loading.
+The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import json
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchmarks import peers, scaling
+from benchmarks.figures import HEADER, Figure, at_least, at_most
+from benchmarks.measure import Measurement, measure
+from benchmarks.workload import (
+    JOINTDEC,
+    Workload,
+    add_workload_options,
+    open_workload,
+    score_sum,
+)
+from jointdec.options import Options
+
+PARTS = {
+    "hiero": "against Moses2",
+    "t2s": "against Travatar",
+    "joint": "both models with shared hyperedges, in both modes",
+    "node": "both models with shared nodes, in both modes",
+    "wide": "the joint sum at ten times the pop limit",
+    "threads": "two threads against one",
+    "start": "time to the first translation",
+    "length": "sentences of up to 200 words",
+    "stream": "memory over a long input",
+}
+JOINT = "hiero,t2s"
+MOSES2 = peers.PUBLISHED_MOSES2[1]
+TRAVATAR = peers.PUBLISHED_TRAVATAR[0]
+
+
+@dataclass
+class Benchmark:
+    """Each part is a method. Parts share the runs that they have in common."""
+
+    work: Workload
+    arguments: argparse.Namespace
+    _taken: dict[tuple[str, str, str, int], Measurement] = field(default_factory=dict)
+
+    def run(
+        self, models: str, sharing: str = "edge", mode: str = "mdd", threads: int = 1
+    ) -> Measurement:
+        """The run with the median CPU time."""
+        key = (models, sharing, mode, threads)
+        if key not in self._taken:
+            runs = [
+                self.work.decode(models, "--sharing", sharing, "--mode", mode, threads=threads)
+                for _ in range(self.arguments.runs)
+            ]
+            self._taken[key] = sorted(runs, key=lambda run: run.cpu_seconds)[len(runs) // 2]
+        return self._taken[key]
+
+    def hiero(self) -> Iterator[Figure]:
+        yield from self._against_peer("hiero", "Moses2", MOSES2, yardsticks=3)
+
+    def t2s(self) -> Iterator[Figure]:
+        yield from self._against_peer("t2s", "Travatar", TRAVATAR, yardsticks=2)
+
+    def joint(self) -> Iterator[Figure]:
+        yield from self._joint("edge", "mdd", times_hiero=1.2)
+        yield from self._joint("edge", "mtd", times_hiero=2)
+        mdd, mtd = self.run(JOINT), self.run(JOINT, mode="mtd")
+        ratio = mtd.cpu_seconds / mdd.cpu_seconds
+        yield at_most(f"{JOINT} edge: time of mtd over mdd", ratio, 1.15, " times")
+        features = [json.loads(line)["features"] for line in mdd.output.splitlines()]
+        mixed = sum(bool(each.get("hiero.rules") and each.get("t2s.rules")) for each in features)
+        name = f"{JOINT} edge mdd: outputs with rules of both models"
+        yield Figure(name, f"{mixed} of {len(features)}", "some", mixed > 0)
+
+    def node(self) -> Iterator[Figure]:
+        yield from self._joint("node", "mdd", times_hiero=2)
+        yield from self._joint("node", "mtd", times_hiero=2)
+
+    def wide(self) -> Iterator[Figure]:
+        limit = 10 * Options.pop_limit
+        # Only the scores count here, so a second thread may shorten the wait.
+        wide = score_sum(self.work.decode(JOINT, "--pop-limit", str(limit), threads=2))
+        yield Figure(f"{JOINT} edge mdd: sum of scores at pop limit {limit}", f"{wide:.1f}")
+        gap = 100 * (wide - score_sum(self.run(JOINT))) / abs(wide)
+        yield at_most(f"{JOINT} edge mdd: the default's sum falls short by", gap, 0.2, "%", 3)
+
+    def threads(self) -> Iterator[Figure]:
+        for models in ("hiero", JOINT):
+            one, two = self.run(models), self.run(models, threads=2)
+            speedup = one.wall_seconds / two.wall_seconds
+            yield at_least(f"{models}: speed of two threads over one", speedup, 1.85, " times")
+            same = one.output == two.output
+            yield Figure(f"{models}: their output", "same" if same else "differs", "same", same)
+            yield Figure(f"{models}: peak memory with two threads", f"{two.peak_mb:.0f} MB")
+
+    def start(self) -> Iterator[Figure]:
+        yield self._first_translation("the peers' system", self.work.system, self.work.trees)
+        for system, source in self.arguments.start_also:
+            yield self._first_translation(system.name, system, source)
+
+    def length(self) -> Iterator[Figure]:
+        return scaling.length_figures(self.work, self.arguments.runs)
+
+    def stream(self) -> Iterator[Figure]:
+        return scaling.stream_figures(self.work, self.arguments.stream_sentences)
+
+    def _against_peer(
+        self, model: str, name: str, peer: peers.Point, yardsticks: float
+    ) -> Iterator[Figure]:
+        run = self.run(model)
+        taken = run.cpu_seconds / self.work.yardstick
+        yield at_least(f"{model}: sum of scores", score_sum(run), peer.score_sum, "", digits=1)
+        yield Figure(f"{model}: CPU time", f"{run.cpu_seconds:.2f} s")
+        yield at_most(f"{model}: time", taken, yardsticks, " yardsticks")
+        yield Figure(
+            f"{model}: speed over {name}'s published {peer.yardsticks} yardsticks",
+            f"{peer.yardsticks / taken:.1f} times",
+        )
+        yield at_most(f"{model}: peak memory", run.peak_mb, MOSES2.peak_mb, " MB", digits=0)
+
+    def _joint(self, sharing: str, mode: str, times_hiero: float) -> Iterator[Figure]:
+        name = f"{JOINT} {sharing} {mode}"
+        ratio_base = self.run("hiero").cpu_seconds
+        run = self.run(JOINT, sharing, mode)
+        yield Figure(f"{name}: sum of scores", f"{score_sum(run):.1f}")
+        taken = f"{run.cpu_seconds:.2f} s, {run.cpu_seconds / self.work.yardstick:.2f} yardsticks"
+        yield Figure(f"{name}: CPU time", taken)
+        ratio = run.cpu_seconds / ratio_base
+        yield at_most(f"{name}: time over hiero's", ratio, times_hiero, " times")
+        yield at_most(f"{name}: peak memory", run.peak_mb, MOSES2.peak_mb, " MB", digits=0)
+
+    def _first_translation(self, name: str, system: Path, source: Path) -> Figure:
+        first = self.work.write("first", source.read_text(encoding="utf-8").split("\n")[:1])
+        command = [*JOINTDEC, "decode", "--system", str(system), "--threads", "1"]
+        waits = [measure(command, stdin=first).first_line_seconds for _ in range(5)]
+        name = f"first translation with all models of {name}, wall time"
+        return at_most(name, statistics.median(waits), 0.25, " s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_workload_options(parser)
+    parser.add_argument(
+        "--parts",
+        nargs="+",
+        choices=PARTS,
+        default=list(PARTS),
+        metavar="PART",
+        help="; ".join(f"{part}: {what}" for part, what in PARTS.items()) + " (default: all)",
+    )
+    parser.add_argument(
+        "--runs", type=int, default=1, help="take the median of so many (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--start-also",
+        nargs=2,
+        type=Path,
+        action="append",
+        default=[],
+        metavar=("SYSTEM", "INPUT"),
+        help="also time the first translation of this packed system, on INPUT's first line",
+    )
+    parser.add_argument(
+        "--stream-sentences", type=int, default=100_000, help="(default: %(default)s)"
+    )
+    arguments = parser.parse_args()
+    if arguments.runs < 1 or arguments.stream_sentences < 10:
+        parser.error("--runs must be at least 1, and --stream-sentences at least 10")
+    missed = False
+    with open_workload(arguments) as work:
+        benchmark = Benchmark(work, arguments)
+        print(HEADER)
+        if {"hiero", "t2s", "joint", "node"} & set(arguments.parts):
+            print(Figure("one yardstick", f"{work.yardstick:.2f} CPU s"), flush=True)
+        for part in arguments.parts:
+            for figure in getattr(benchmark, part)():
+                print(figure, flush=True)
+                missed |= figure.met is False
+    raise SystemExit(missed)
+
+
+if __name__ == "__main__":
+    main()
