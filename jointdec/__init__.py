@@ -12,6 +12,7 @@ from jointdec.system import System, load
 from jointdec.translation import Translation
 
 if TYPE_CHECKING:
+    from jointdec.combination.combiner import combine
     from jointdec.forest import Forest
     from jointdec.packing import pack
     from jointdec.scoring import Score, score
@@ -25,6 +26,7 @@ __all__ = [
     "Score",
     "System",
     "Translation",
+    "combine",
     "load",
     "pack",
     "score",
@@ -33,6 +35,7 @@ __all__ = [
 
 # Loaded on first use, because decoding must not wait for NumPy or sacrebleu.
 _LAZY_MODULES: dict[str, str] = {
+    "combine": "jointdec.combination.combiner",
     "Forest": "jointdec.forest",
     "pack": "jointdec.packing",
     "Score": "jointdec.scoring",

@@ -17,6 +17,7 @@ COMMANDS = {
     "pack": "write a system in the binary form that loads at once",
     "score": "score translations against references, and test their differences",
     "imagine": "train and use the neural Imagination model",
+    "combine": "combine several systems' n-best lists with confusion networks",
 }
 
 

@@ -26,6 +26,7 @@ __all__ = [
     "pair_up",
     "read_references",
     "read_source",
+    "read_system_translations",
     "read_test_set",
     "read_translations",
     "sgml_lines",
@@ -65,6 +66,11 @@ def numbered_segments(texts: Iterable[str]) -> list[Segment]:
 def read_test_set(lines: Iterable[str], path: StrPath) -> list[Segment]:
     """The source segments of an SGML or XML test set. `path` is for messages."""
     return _only_version(_with_role(read_passages(lines, path), "source", path), path)
+
+
+def read_system_translations(lines: Iterable[str], path: StrPath) -> list[Segment]:
+    """The segments of an SGML or XML file that holds one system's translations."""
+    return _only_version(_with_role(read_passages(lines, path), "translation", path), path)
 
 
 def read_source(path: StrPath) -> list[Segment]:
@@ -215,5 +221,7 @@ def _describe(segment: Segment) -> str:
 
 
 def _count(segments: Sequence[Segment]) -> str:
-    unit = "segment" if _have_ids(segments) else "line"
-    return f"{len(segments)} {unit}{'' if len(segments) == 1 else 's'}"
+    are_lines = not _have_ids(segments) and (not segments or segments[-1].line == len(segments))
+    unit = "line" if are_lines else "segment"
+    blank_end = " (the last is blank)" if segments and not segments[-1].text else ""
+    return f"{len(segments)} {unit}{'' if len(segments) == 1 else 's'}{blank_end}"

@@ -1,0 +1,55 @@
+"""`jointdec combine`."""
+
+import argparse
+from dataclasses import fields
+
+from jointdec.cli.decode import write_lines
+from jointdec.combination.combiner import combine_segments
+from jointdec.combination.options import DEFAULT_NBEST, CombineOptions
+from jointdec.formats.nbest import INPUT_FORMATS
+from jointdec.formats.test_sets import sgml_lines
+from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS
+
+EXAMPLE = """\
+jointdec combine dev.hiero dev.t2s --system my-system --refs dev.de --save-weights mix.toml
+  jointdec combine test.hiero test.t2s --system my-system --weights mix.toml"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("lists", nargs="+", metavar="LIST", help="each system's n-best lists or translations")
+    add("--system", metavar="DIR", help="a system whose language model and tokeniser to use")
+    add("--lm", metavar="FILE", help="a language model: ARPA, gzipped ARPA or a KenLM binary")
+    add("--weights", metavar="FILE", help="tuned weights, for lists in the same order")
+    add(
+        "--nbest",
+        type=int,
+        metavar="N",
+        help=f"translations taken from each list (default: as tuned, or {DEFAULT_NBEST})",
+    )
+    add("--beam", type=int, metavar="N", help="0 makes the search exact (default: %(default)s)")
+    add("--input-format", choices=INPUT_FORMATS, help="(default: %(default)s)")
+    add("--threads", type=int, metavar="N", help="(default: all cores)")
+    add("--format", choices=["text", "sgml"], default="text", help="(default: %(default)s)")
+    add("-o", "--output", metavar="FILE", help="(default: standard output)")
+
+    add = parser.add_argument_group("tuning on the given lists").add_argument
+    add("--refs", nargs="+", action="extend", metavar="FILE", help="their references")
+    add("--save-weights", metavar="FILE", help="where the tuned weights go")
+    add("--metric", choices=["bleu", "chrf"], help="(default: %(default)s)")
+    add("--lowercase", action="store_true", help="ignore case in the metric")
+    add(
+        "--tokenize",
+        choices=TOKENIZERS,
+        help=f"for BLEU (default: as suits the system, or {DEFAULT_TOKENIZER})",
+    )
+    add("--iterations", type=int, metavar="N", help="at most this many (default: %(default)s)")
+    add("--seed", type=int, metavar="N", help="(default: %(default)s)")
+    parser.set_defaults(**vars(CombineOptions()))
+
+
+def run(options: argparse.Namespace) -> None:
+    chosen = CombineOptions(**{f.name: getattr(options, f.name) for f in fields(CombineOptions)})
+    translated = combine_segments(options.lists, chosen)
+    lines = sgml_lines(translated) if options.format == "sgml" else (t for _, t in translated)
+    write_lines(lines, options.output)

@@ -1,0 +1,1 @@
+"""System combination with confusion networks."""

@@ -1,0 +1,144 @@
+"""`jointdec.combine`: several systems' n-best lists in, one translation of each segment out."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jointdec._combination import Batch
+from jointdec._core import LanguageModel
+from jointdec.combination.inputs import System, read_inputs
+from jointdec.combination.options import DEFAULT_NBEST, CombineOptions
+from jointdec.combination.weights import (
+    Weights,
+    read_weights,
+    untuned_weights,
+    weights_that_copy,
+    write_weights,
+)
+from jointdec.config import find_folder
+from jointdec.errors import Error
+from jointdec.formats.arpa import load_lm
+from jointdec.formats.lines import StrPath, name_of, split_words
+from jointdec.formats.test_sets import Segment, as_texts, read_references
+from jointdec.metrics import DEFAULT_TOKENIZER
+from jointdec.options import thread_count
+from jointdec.progress import progress_bar
+from jointdec.resources import Resources
+from jointdec.text import load_text_pipeline
+from jointdec.tuning.loop import best_iteration, run_mert
+from jointdec.tuning.objective import Objective
+from jointdec.tuning.pool import Candidates
+
+logger = logging.getLogger("jointdec")
+
+_BATCH_SEGMENTS = 128
+_TUNING_NBEST = 100
+
+
+def combine(lists: Sequence[System], **options: Any) -> list[str]:
+    """Combine several systems' translations, and give one for each segment.
+
+    Each of `lists` is a file, or has for each segment a translation or a list of them, best
+    first. The options are the flags of `jointdec combine`.
+    """
+    return [text for _, text in combine_segments(lists, CombineOptions(**options))]
+
+
+def combine_segments(
+    lists: Sequence[System], options: CombineOptions
+) -> Iterator[tuple[Segment, str]]:
+    combiner = _Combiner(lists, options)
+    batches: Iterable[Batch] = combiner.batches()
+    weights = combiner.weights
+    if options.refs is not None:
+        objective = combiner.objective(as_texts(options.refs, "reference"))
+        batches = list(batches)
+        weights = combiner.tune(batches, objective)
+    elif options.weights is None:
+        logger.info("the weights are untuned; --refs and --save-weights tune them")
+    found = combiner.decode(batches, weights, 1)
+    for segment, best in zip(combiner.inputs.segments, found, strict=True):
+        yield segment, combiner.detokenize("".join(best.translations))
+
+
+class _Combiner:
+    def __init__(self, lists: Sequence[System], options: CombineOptions) -> None:
+        self._options = options
+        self._threads = thread_count(options.threads)
+        system = None if options.system is None else Resources(find_folder(options.system))
+        self._text = system.text if system else load_text_pipeline(Path(), {})
+        stored = None if options.weights is None else read_weights(options.weights)
+        self._nbest = options.nbest or (stored.nbest if stored else DEFAULT_NBEST)
+        self.inputs = read_inputs(
+            lists, self._nbest, options.input_format, self._text.target.tokenize
+        )
+        if options.lm is not None:
+            self._lm: LanguageModel | None = load_lm(Path(options.lm))
+        else:
+            self._lm = system.lm if system else None
+        self.weights = self._accept(stored) if stored else untuned_weights(len(lists))
+
+    def detokenize(self, translation: str) -> str:
+        return self._text.detokenize(split_words(translation))
+
+    def batches(self) -> Iterator[Batch]:
+        lists = self.inputs.lists
+        with progress_bar("combining", len(lists)) as advance:
+            for first in range(0, len(lists), _BATCH_SEGMENTS):
+                some = lists[first : first + _BATCH_SEGMENTS]
+                yield Batch(some, first + 1, self._threads)
+                advance(len(some))
+
+    def decode(
+        self, batches: Iterable[Batch], weights: Sequence[float], nbest: int
+    ) -> Iterator[Candidates]:
+        for batch in batches:
+            for paths in batch.decode(weights, self._lm, self._options.beam, nbest, self._threads):
+                yield Candidates(*paths)
+
+    def objective(self, refs: Sequence[StrPath]) -> Objective:
+        references = read_references(refs, self.inputs.segments, self.inputs.segments_path)
+        if not any(map(any, self.inputs.lists)):
+            raise Error("the lists hold no translation to tune on")
+        return Objective(
+            references,
+            self._options.metric,
+            lowercase=self._options.lowercase,
+            tokenize=self._options.tokenize or self._text.metric_tokenizer or DEFAULT_TOKENIZER,
+            detokenize=self.detokenize,
+        )
+
+    def tune(self, batches: Sequence[Batch], objective: Objective) -> list[float]:
+        """Each system's own output is one of the starts, so the result is no worse than any."""
+        names = self.inputs.names
+        starts = [weights_that_copy(n, len(names)) for n in range(len(names))]
+        history = run_mert(
+            lambda weights: self.decode(batches, weights.tolist(), _TUNING_NBEST),
+            objective,
+            list(np.array([*starts, self.weights])),
+            iterations=self._options.iterations,
+            seed=self._options.seed,
+            threads=self._threads,
+        )
+        best = best_iteration(history)
+        tuned: list[float] = best.weights.tolist()
+        assert self._options.save_weights is not None
+        has_lm = self._lm is not None
+        write_weights(self._options.save_weights, Weights(tuned, names, self._nbest, has_lm))
+        alone = ", ".join(f"{n} {i.score:.2f}" for n, i in zip(names, history, strict=False))
+        logger.info(f"{objective.name} {best.score:.2f} combined; alone: {alone}")
+        return tuned
+
+    def _accept(self, stored: Weights) -> list[float]:
+        assert self._options.weights is not None
+        name, tuned_on = name_of(self._options.weights), ", ".join(stored.lists)
+        if len(stored.lists) != len(self.inputs.names):
+            given = len(self.inputs.names)
+            raise Error(f"{name} is for {len(stored.lists)} systems ({tuned_on}), not {given}")
+        if stored.has_lm and self._lm is None and self._options.refs is None:
+            raise Error(f"{name} was tuned with a language model; give it with --lm or --system")
+        logger.info(f"weights from {name}, tuned on {tuned_on}")
+        return stored.values

@@ -1,0 +1,41 @@
+"""The options of `combine`, under the names of its flags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jointdec.errors import Error
+from jointdec.formats.lines import StrPath
+from jointdec.formats.nbest import INPUT_FORMATS
+from jointdec.formats.test_sets import Text
+from jointdec.formats.toml import check_choice, check_count
+
+DEFAULT_NBEST = 20
+MAX_NBEST = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class CombineOptions:
+    system: StrPath | None = None  # lends its language model and its tokeniser
+    lm: StrPath | None = None
+    weights: StrPath | None = None
+    nbest: int | None = None  # that of the weights, or else DEFAULT_NBEST
+    beam: int = 50
+    input_format: str = "auto"
+    threads: int | None = None
+    # With references, the weights are first tuned on the lists.
+    refs: StrPath | Sequence[Text] | None = None
+    save_weights: StrPath | None = None
+    metric: str = "bleu"
+    lowercase: bool = False
+    tokenize: str | None = None  # that which suits the system's language, or else the usual
+    iterations: int = 15
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.nbest is not None:
+            check_count("nbest", self.nbest, least=1, most=MAX_NBEST)
+        for name in ("beam", "iterations", "seed"):
+            check_count(name, getattr(self, name), least=0)
+        check_choice("the input format", self.input_format, INPUT_FORMATS)
+        if (self.refs is None) != (self.save_weights is None):
+            raise Error("tuning needs both --refs and --save-weights")
