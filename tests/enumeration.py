@@ -1,0 +1,199 @@
+"""The search space of docs/search.md, spelt out. It shares no code with the decoder.
+
+A tree is (label, child, ...) with words as strings. A hiero source side is a tuple of words and
+GAP. A fragment is a tree that may have Variable leaves. A target side is a tuple of words and
+tail numbers.
+"""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
+
+GAP = None
+
+
+@dataclass(frozen=True)
+class Variable:
+    label: str
+
+
+@dataclass
+class Model:
+    kind: str
+    rules: list  # (source, target, features)
+    max_span: int = 10
+
+
+@dataclass(eq=False)
+class Node:
+    label: str
+    begin: int
+    end: int
+    children: list = field(default_factory=list)  # nodes and words
+
+
+class TooManyError(Exception):
+    pass
+
+
+def binarize(tree, direction):
+    if isinstance(tree, str) or direction == "none":
+        return tree
+    label, *children = tree
+    children = [binarize(child, direction) for child in children]
+    while len(children) > 2:
+        if direction == "right":
+            children[-2:] = [(label + "'", *children[-2:])]
+        else:
+            children[:2] = [(label + "'", *children[:2])]
+    return (label, *children)
+
+
+def leaves(tree):
+    return [tree] if isinstance(tree, str) else [w for child in tree[1:] for w in leaves(child)]
+
+
+def _locate(tree, begin, nodes):
+    node = Node(tree[0], begin, begin)
+    for child in tree[1:]:
+        node.children.append(child if isinstance(child, str) else _locate(child, node.end, nodes))
+        node.end += len(leaves(child))
+    nodes.append(node)
+    return node
+
+
+def _match_fragment(fragment, node):
+    """The tree nodes under the fragment's variables, or None."""
+    if isinstance(fragment, str) or isinstance(node, str):
+        return [] if fragment == node else None
+    if isinstance(fragment, Variable):
+        return [node] if fragment.label == node.label else None
+    if fragment[0] != node.label or len(fragment) - 1 != len(node.children):
+        return None
+    parts = [_match_fragment(*pair) for pair in zip(fragment[1:], node.children, strict=True)]
+    return None if None in parts else [variable for part in parts for variable in part]
+
+
+def _match_string(source, words, begin, end):
+    """Each way to lay the source side on the span, as the spans of its gaps."""
+    if not source or begin == end:
+        return [[]] if not source and begin == end else []
+    if source[0] is not GAP:
+        return _match_string(source[1:], words, begin + 1, end) if source[0] == words[begin] else []
+    return [
+        [(begin, split), *rest]
+        for split in range(begin + 1, end + 1)
+        for rest in _match_string(source[1:], words, split, end)
+    ]
+
+
+def _apply(target, features, tails, limit):
+    if math.prod(map(len, tails)) > limit:
+        raise TooManyError
+    for chosen in product(*tails):
+        total = Counter(features)
+        for _, tail_features in chosen:
+            total.update(tail_features)
+        pieces = [(part,) if isinstance(part, str) else chosen[part][0] for part in target]
+        yield sum(pieces, ()), total
+
+
+def group_derivations(models, tree, limit):
+    """(words, features) for each derivation that the named models make together."""
+    words, nodes = leaves(tree), []
+    root = _locate(tree, 0, nodes)
+
+    def own(name, features):
+        return {f"{name}.rules": 1} | {f"{name}.{key}": value for key, value in features.items()}
+
+    @cache
+    def on_span(begin, end):
+        found = []
+        for name, model in models.items():
+            if model.kind != "hiero" or end - begin > model.max_span:
+                continue
+            if end - begin == 1:
+                found.append(((words[begin],), {f"{name}.unknown": 1}))
+            for source, target, features in model.rules:
+                for gaps in _match_string(source, words, begin, end):
+                    tails = [in_gap(*gap) for gap in gaps]
+                    found += _apply(target, own(name, features), tails, limit)
+        return found
+
+    @cache
+    def at_node(node):
+        found = []
+        for name, model in models.items():
+            if model.kind != "t2s":
+                continue
+            edges = [
+                (target, own(name, features), variables)
+                for fragment, target, features in model.rules
+                if (variables := _match_fragment(fragment, node)) is not None
+            ]
+            if not edges:
+                below = [child for child in node.children if isinstance(child, Node)]
+                target = [c if isinstance(c, str) else below.index(c) for c in node.children]
+                edges = [(target, {f"{name}.unknown": 1}, below)]
+            for target, features, variables in edges:
+                tails = [at_node(v) + on_span(v.begin, v.end) for v in variables]
+                found += _apply(target, features, tails, limit)
+        return found
+
+    def in_gap(begin, end):
+        here = [node for node in nodes if (node.begin, node.end) == (begin, end)]
+        return on_span(begin, end) + [found for node in here for found in at_node(node)]
+
+    @cache
+    def glued(end):
+        found = in_gap(0, end)
+        for split in range(1, end):
+            found += _apply((0, 1), {"glue": 1}, [glued(split), in_gap(split, end)], limit)
+        return found
+
+    has_glue = any(model.kind == "hiero" for model in models.values())
+    return glued(len(words)) if has_glue else at_node(root)
+
+
+def derivations(models, tree, sharing, ngrams=None, limit=3000):
+    """(translation, features) for each derivation of the run. Past `limit`, TooManyError."""
+    groups = [models] if sharing == "edge" else [{name: model} for name, model in models.items()]
+    found = []
+    for group in groups:
+        bias = {f"{name}.bias": 1 for name in group if len(groups) > 1}
+        for words, features in group_derivations(group, tree, limit):
+            lm = lm_features(ngrams, words) if ngrams else {}
+            found.append((" ".join(words), {**features, **bias, **lm, "words": len(words)}))
+    return found
+
+
+def lm_features(ngrams, words):
+    """`ngrams` maps tuples of words to (log probability, back-off)."""
+
+    def log_probability(gram):
+        if gram in ngrams:
+            return ngrams[gram][0]
+        return ngrams.get(gram[:-1], (0, 0))[1] + log_probability(gram[1:])
+
+    known = [w if (w,) in ngrams and w not in ("<s>", "</s>") else "<unk>" for w in words]
+    padded = ("<s>", *known, "</s>")
+    total = sum(log_probability(padded[: end + 1]) for end in range(1, len(padded)))
+    return {"lm": total, "lm_oov": known.count("<unk>")}
+
+
+def dot(weights, features):
+    return sum(weights.get(name, 0) * value for name, value in features.items())
+
+
+def log_sum(scores):
+    top = max(scores)
+    return top + math.log(sum(math.exp(score - top) for score in scores))
+
+
+def translation_scores(found, weights, mode):
+    scores = defaultdict(list)
+    for translation, features in found:
+        scores[translation].append(dot(weights, features))
+    return {text: (max if mode == "mdd" else log_sum)(each) for text, each in scores.items()}
