@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from jointdec.packing import pack
     from jointdec.scoring import Score, score
     from jointdec.training.pipeline import train
+    from jointdec.tuning.api import TuningResult, tune
 
 __all__ = [
     "Derivation",
@@ -26,11 +27,13 @@ __all__ = [
     "Score",
     "System",
     "Translation",
+    "TuningResult",
     "combine",
     "load",
     "pack",
     "score",
     "train",
+    "tune",
 ]
 
 # Loaded on first use, because decoding must not wait for NumPy or sacrebleu.
@@ -41,6 +44,8 @@ _LAZY_MODULES: dict[str, str] = {
     "Score": "jointdec.scoring",
     "score": "jointdec.scoring",
     "train": "jointdec.training.pipeline",
+    "TuningResult": "jointdec.tuning.api",
+    "tune": "jointdec.tuning.api",
 }
 
 if not TYPE_CHECKING:

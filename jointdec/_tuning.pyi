@@ -1,8 +1,25 @@
 from collections.abc import Sequence
 from enum import Enum
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from jointdec._core import Decoder, Source, Stop
+
+# translations, features, term counts, offsets
+_Harvest: TypeAlias = tuple[list[str], NDArray[np.float32], NDArray[np.uint32], NDArray[np.float64]]
+
+def harvest_sums(
+    decoder: Decoder, source: Source, count: int, derivations: int, breadth: int, stop: Stop, /
+) -> _Harvest: ...
+
+class Forest:
+    def __init__(self, decoder: Decoder, source: Source, stop: Stop, /) -> None: ...
+    def nbest(self, count: int, stop: Stop, /) -> _Harvest: ...
+    def envelope(
+        self, weights: ArrayLike, direction: ArrayLike, low: float, high: float, stop: Stop, /
+    ) -> _Harvest: ...
 
 class Metric(Enum):
     bleu = 0
@@ -24,6 +41,7 @@ class Pool:
         offsets: ArrayLike,
         /,
     ) -> int: ...
+    def copy(self) -> Pool: ...
     def statistics(self, segment: int, translation: int, /) -> NDArray[np.int32]: ...
 
 class Point:

@@ -15,6 +15,7 @@ COMMANDS = {
     "decode": "translate sentences or trees",
     "train": "make a system from a parallel corpus",
     "pack": "write a system in the binary form that loads at once",
+    "tune": "fit the weights to a development set",
     "score": "score translations against references, and test their differences",
     "imagine": "train and use the neural Imagination model",
     "combine": "combine several systems' n-best lists with confusion networks",

@@ -17,9 +17,12 @@ _FORMAT = 1
 class Checkpoint:
     """`run` identifies everything that the results depend on. Files of other runs are not read."""
 
-    def __init__(self, folder: Path, run: str) -> None:
-        self._folder = folder
-        self._run = run
+    def __init__(self, folder: Path, run: str, name: str = "all") -> None:
+        self._folder, self._run, self._name = folder, run, name
+
+    def part(self, name: str) -> "Checkpoint":
+        """For one of several loops in a run. `remove` takes them all."""
+        return Checkpoint(self._folder, self._run, name)
 
     def save(self, iteration: int, weights: Vector, decoded: Sequence[Candidates]) -> None:
         texts, counts, features, offsets = zip(
@@ -62,10 +65,10 @@ class Checkpoint:
         return stored["weights"], decoded
 
     def remove(self) -> None:
-        for path in self._folder.glob("iteration-*.npz"):
+        for path in self._folder.glob("*.iteration-*.npz"):
             path.unlink()
         with contextlib.suppress(OSError):
             self._folder.rmdir()
 
     def _path(self, iteration: int) -> Path:
-        return self._folder / f"iteration-{iteration}.npz"
+        return self._folder / f"{self._name}.iteration-{iteration}.npz"

@@ -5,6 +5,7 @@ import numpy as np
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Pool
 
+_RANDOM_DIRECTIONS = 10
 _RIDGE = 0.02  # of the median variance; keeps rare features from getting huge steps
 _NOISE = 1e-4  # a feature that varies less than this differs only by rounding
 
@@ -41,3 +42,8 @@ class Geometry:
         steps = random.standard_normal((count, self.dimensions))
         directions: Vector = steps / np.linalg.norm(steps, axis=1, keepdims=True) @ self.basis.T
         return directions
+
+    def directions(self, random: np.random.Generator) -> Vector:
+        """For one climb: all axes and some random directions, shuffled."""
+        others = self.random_directions(min(_RANDOM_DIRECTIONS, 2 * self.dimensions), random)
+        return random.permutation(np.vstack([self.axes, others]))

@@ -17,6 +17,7 @@ logger = logging.getLogger("jointdec")
 Decode = Callable[[Vector], Iterable[Candidates]]
 """Translates the development set with these weights: one item for each segment, in order."""
 
+_SMALL_GAIN = 0.05
 _FEW = 0.02  # a share of the pool's translations that counts as nothing new
 
 
@@ -42,8 +43,9 @@ def run_mert(
     threads: int = 1,
     scale_matters: bool = False,
     checkpoint: Checkpoint | None = None,
+    optimiser: Callable[..., Vector] = optimise,
 ) -> list[Iteration]:
-    """Decode with each of `starts`, and then with up to `iterations` optimised weight vectors."""
+    """Decode with each of `starts`, and go on from the last for up to `iterations` more."""
     pool = Pool(objective, len(starts[0]))
     history: list[Iteration] = []
     for number in range(len(starts) + iterations):
@@ -51,10 +53,9 @@ def run_mert(
         if stored := checkpoint.load(number) if checkpoint else None:
             weights, decoded = stored
         elif optimised:
-            last = history[-1] if number > len(starts) else best_iteration(history)
-            weights = optimise(
+            weights = optimiser(
                 pool,
-                last.weights,
+                history[-1].weights,
                 seed=[seed, number],
                 threads=threads,
                 scale_matters=scale_matters,
@@ -79,9 +80,13 @@ def run_mert(
             f"iteration {number}: {objective.name} {history[-1].score:.2f}, "
             f"{new:,} new translations{' (from the earlier run)' if stored else ''}"
         )
-        if optimised and new <= _FEW * known:
+        if optimised and new <= _FEW * known and not _gained(history):
             break
     return history
+
+
+def _gained(history: Sequence[Iteration]) -> bool:
+    return history[-1].score > best_iteration(history[:-1]).score + _SMALL_GAIN
 
 
 def _decode_all(decode: Decode, weights: Vector, number: int, total: int) -> list[Candidates]:

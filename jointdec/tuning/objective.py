@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from jointdec import _tuning
 from jointdec.errors import Error
 from jointdec.metrics import DEFAULT_TOKENIZER, sacrebleu_metric
+from jointdec.tuning.options import METRIC_NAMES
 
 Vector = NDArray[np.float64]
 
-METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 _LENGTH_DOUBT = 0.005  # about how far the length ratio differs between two test sets
 
 

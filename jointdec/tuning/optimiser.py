@@ -12,11 +12,10 @@ from jointdec.tuning.pool import Pool
 from jointdec.tuning.smoothing import smooth_optimum
 
 _STARTS = 4
-_RANDOM_DIRECTIONS = 10
 _SCALE_FACTOR = 8.0
 # Both in units of the size of the weights.
 _SCATTER = 0.05
-_REACH = 0.25
+REACH = 0.25
 
 
 def optimise(
@@ -46,13 +45,13 @@ def optimise(
     size = geometry.size(start)
     centre = smooth_optimum(point, pool.objective, geometry, start)
     peaks = [
-        _peak(point, geometry, centre + _SCATTER * size * shift, _REACH, random, scale_matters)
+        _peak(point, geometry, centre + _SCATTER * size * shift, REACH, random, scale_matters)
         for shift in geometry.random_directions(_STARTS, random)
     ]
     # The mean of the peaks carries over to new text better than the highest (Cettolo et al. 2011).
     best: Vector = np.mean(peaks, axis=0)
     if score_at(best) <= score:
-        peaks.append(_peak(point, geometry, start, 16 * _REACH, random, scale_matters))
+        peaks.append(_peak(point, geometry, start, 16 * REACH, random, scale_matters))
         best = max(peaks, key=score_at)
         if score_at(best) <= score:
             return weights
@@ -69,8 +68,7 @@ def _peak(
     random: np.random.Generator,
     scale_matters: bool,
 ) -> Vector:
-    directions = np.vstack([geometry.axes, geometry.random_directions(_RANDOM_DIRECTIONS, random)])
     point.move_to(weights)
     if scale_matters:
         weights = rescale(point, weights, _SCALE_FACTOR)
-    return climb(point, weights, random.permutation(directions), reach * geometry.size(weights))
+    return climb(point, weights, geometry.directions(random), reach * geometry.size(weights))

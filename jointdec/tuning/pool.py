@@ -1,5 +1,6 @@
 """The candidates that decoding has found so far, for each segment of a development set."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -79,6 +80,12 @@ class Pool:
         self._scatter += centred.T @ centred / len(centred)
         self._lists += 1
         return self._core.statistics(segment, numbers[translations[0]]).astype(float)
+
+    def copy(self) -> "Pool":
+        twin = copy.copy(self)
+        twin._core, twin._scatter = self._core.copy(), self._scatter.copy()
+        twin._numbers = [dict(numbers) for numbers in self._numbers]
+        return twin
 
     def covariance(self) -> Vector:
         """How features vary among the candidates of one segment, on average."""

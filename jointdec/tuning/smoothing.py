@@ -4,6 +4,7 @@ The metric of the winners is rugged, and climbs from different starts end on dif
 say little about a test set. The metric of the expected statistics is smooth, and shows the hill.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -13,9 +14,9 @@ from jointdec.tuning.geometry import Geometry
 from jointdec.tuning.objective import Objective, Vector
 
 _SHARPNESS = 10.0  # the size of the weights in the distribution over candidates
-_STIFFNESS = 2.0  # twice the points of score that a step of the weights' own size costs
+_STIFFNESS = 0.05  # twice the share of the score that a step of the weights' own size costs
 _ROUNDS = 40
-_SETTLED = 3e-4  # points of score
+_SETTLED = 1e-5  # a share of the score
 
 
 def smooth_optimum(
@@ -24,15 +25,18 @@ def smooth_optimum(
     """Long steps are penalised, because the pool knows little of weights far from these."""
     basis = geometry.basis * geometry.size(weights)
 
+    def log_score(statistics: Vector) -> float:
+        return math.log(objective.smooth_score(statistics) + 1e-9)
+
     def evaluate(step: Vector) -> tuple[float, Vector]:
         moved = weights + basis @ step
         size = geometry.size(moved)
         sharpness = _SHARPNESS / size
         point.move_to(moved)
         statistics = point.expect(sharpness)
-        gradient = point.gradient(_slopes(objective.smooth_score, statistics), sharpness)
+        gradient = point.gradient(_slopes(log_score, statistics), sharpness)
         by_weight = gradient[:-1] - gradient[-1] * sharpness / size * geometry.size_gradient(moved)
-        value = objective.smooth_score(statistics) - _STIFFNESS / 2 * float(step @ step)
+        value = log_score(statistics) - _STIFFNESS / 2 * float(step @ step)
         return value, by_weight @ basis - _STIFFNESS * step
 
     return weights + basis @ _maximise(evaluate, geometry.dimensions)

@@ -150,7 +150,7 @@ def test_a_stopped_run_goes_on_to_the_same_result(tmp_path, damage):
     whole = run(3, None)
     run(1, Checkpoint(tmp_path, "other" if damage == "another run" else "this"))
     if damage == "cut off":
-        last = tmp_path / "iteration-1.npz"
+        last = tmp_path / "all.iteration-1.npz"
         last.write_bytes(last.read_bytes()[:2000])
     assert run(3, Checkpoint(tmp_path, "this")) == whole
     assert task.decodes == len(whole) - {None: 2, "cut off": 1, "another run": 0}[damage] > 0

@@ -45,6 +45,7 @@ void bind_pool(py::module_& module) {
   py::class_<Pool>(module, "Pool")
       .def(py::init(&make_pool))
       .def("add", &add_candidates)
+      .def("copy", [](const Pool& pool) { return pool; })
       .def("statistics", [](const Pool& pool, size_t index, size_t translation) {
         const Segment& segment = pool.segments.at(index);
         if (translation >= segment.translation_count()) throw py::index_error();

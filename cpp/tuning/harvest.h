@@ -1,0 +1,51 @@
+// Turns a sentence's hypergraph into candidates for the pool.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "forest/derivation.h"
+#include "forest/string_sums.h"
+
+namespace jointdec::tuning {
+
+// Translations, each with one or more terms, as a Segment of the pool takes them.
+struct Harvest {
+  std::vector<std::string> translations;
+  std::vector<uint32_t> term_counts;
+  std::vector<float> features;  // one row for each term, by feature id
+  std::vector<double> offsets;
+};
+
+// Edges' features as dense rows. A row is built when it is first needed.
+class EdgeFeatures {
+ public:
+  explicit EdgeFeatures(const Hypergraph& graph);
+
+  size_t width() const { return width_; }
+  // Valid until the next row is built.
+  std::span<const float> operator[](EdgeId edge);
+  std::vector<double> sum(const Derivation& derivation);
+
+ private:
+  const Hypergraph& graph_;
+  size_t width_;
+  std::vector<uint32_t> rows_;
+  std::vector<float> values_;
+  std::vector<FeatureValue> sparse_;
+};
+
+void add_derivation(const Hypergraph& graph, const Derivation& derivation, EdgeFeatures& features,
+                    Harvest& harvest);
+
+// The best derivation of each of the `count` best strings.
+Harvest harvest_nbest(const Hypergraph& graph, EdgeFeatures& features, size_t count,
+                      const Stop& stop);
+
+// The `count` heaviest strings. Each has a term for each of its best `derivations`, and one for
+// all others: their expected features, with their entropy as the offset. That makes the curve
+// right in value and slope at the weights of the search, and a lower bound at all others.
+void add_sums(const StringSums& sums, size_t count, size_t derivations, const Stop& stop,
+              Harvest& harvest);
+
+}  // namespace jointdec::tuning

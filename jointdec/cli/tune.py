@@ -1,0 +1,74 @@
+"""jointdec tune"""
+
+import argparse
+from dataclasses import fields
+
+from jointdec.cli.decoding_flags import (
+    add_cluster_flag,
+    add_decoding_flags,
+    cluster_address,
+    system_folder,
+)
+from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS
+from jointdec.options import Options
+from jointdec.tuning.options import DEFAULT_NBEST, LINE_SEARCHES, METRIC_NAMES, TuningOptions
+
+EXAMPLE = (
+    "jointdec tune --system my-system --source dev-src.sgm --refs dev-ref.sgm --trees dev.tree"
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("development set").add_argument
+    add("--source", metavar="FILE", required=True, help="sentences, trees or a test set")
+    add("--refs", metavar="FILE", nargs="+", action="extend", required=True, help="references")
+    add_decoding_flags(parser)
+    add_cluster_flag(parser)
+    add = parser.add_argument_group("objective").add_argument
+    add(
+        "--metric",
+        choices=METRIC_NAMES,
+        default=TuningOptions.metric,
+        help="(default: %(default)s)",
+    )
+    add("--lowercase", action="store_true", help="ignore case")
+    add(
+        "--tokenize",
+        choices=TOKENIZERS,
+        help="for BLEU; none suits tokenised text "
+        f"(default: {DEFAULT_TOKENIZER}, unless the system's target language needs another)",
+    )
+    add = parser.add_argument_group("tuning").add_argument
+    add(
+        "--iterations",
+        metavar="N",
+        type=int,
+        default=TuningOptions.iterations,
+        help="the most rounds of optimising and decoding (default: %(default)s)",
+    )
+    add("--seed", metavar="N", type=int, default=TuningOptions.seed, help="(default: %(default)s)")
+    add(
+        "--nbest",
+        metavar="N",
+        type=int,
+        default=DEFAULT_NBEST,
+        help="translations to pool for each sentence and iteration (default: %(default)s)",
+    )
+    add(
+        "--line-search",
+        choices=LINE_SEARCHES,
+        default=TuningOptions.line_search,
+        help="search the pooled lists alone, or whole forests too (default: %(default)s)",
+    )
+    add("--out", metavar="FILE", help="for the weights (default: in the system's weights/)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from jointdec.tuning.api import tune
+
+    names = [field.name for options in (Options, TuningOptions) for field in fields(options)]
+    names += ["trees", "input_format", "out", "threads"]
+    keywords = {name: value for name, value in vars(arguments).items() if name in names}
+    keywords["cluster"] = cluster_address(arguments)
+    result = tune(system_folder(arguments), arguments.source, arguments.refs, **keywords)
+    return 1 if result.faults else 0

@@ -1,0 +1,179 @@
+"""`jointdec.tune`: from a system and a development set to a file of weights."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from jointdec.errors import Error
+from jointdec.formats.lines import StrPath, split_words
+from jointdec.metrics import DEFAULT_TOKENIZER
+from jointdec.options import Options, TranslateKeywords, thread_count
+from jointdec.parallel import optional_cluster
+from jointdec.resources import Resources
+from jointdec.run import Plan, Run, make_plan
+from jointdec.system import System
+from jointdec.tuning.checkpoint import Checkpoint
+from jointdec.tuning.decoding import DevelopmentDecoder
+from jointdec.tuning.development import DevelopmentSet, read_development_set
+from jointdec.tuning.forests import ForestSearch
+from jointdec.tuning.loop import Iteration, best_iteration, run_mert
+from jointdec.tuning.objective import Objective, Vector
+from jointdec.tuning.optimiser import optimise
+from jointdec.tuning.options import DEFAULT_NBEST, TuningKeywords, TuningOptions
+from jointdec.tuning.plot import plot_progress
+from jointdec.weights import write_weights
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+logger = logging.getLogger("jointdec")
+
+_SHARP = 256  # a scale at which sums are their best derivations, so that mtd is mdd
+
+
+@dataclass(frozen=True)
+class TuningResult:
+    weights: dict[str, float]
+    score: float  # on the development set, as decoded with these weights
+    scores: list[float]  # of each iteration
+    path: Path  # of the weights
+    faults: int  # sentences that could not be translated, and counted as blank
+
+
+class _Keywords(TranslateKeywords, TuningKeywords, total=False):
+    pass
+
+
+def tune(
+    system: System | StrPath,
+    source: StrPath,
+    refs: StrPath | Sequence[StrPath],
+    *,
+    trees: StrPath | None = None,
+    input_format: str = "auto",
+    out: StrPath | None = None,
+    threads: int | None = None,
+    cluster: "Client | str | None" = None,
+    **keywords: Unpack[_Keywords],
+) -> TuningResult:
+    """Tune the weights of one setting, and store them in the system or in the file `out`.
+
+    It takes the options of `jointdec tune` as keywords. A stopped call goes on when repeated.
+    """
+    given: dict[str, Any] = {"nbest": DEFAULT_NBEST, **keywords}
+    own = {field.name for field in fields(TuningOptions)} & given.keys()
+    options = TuningOptions(**{name: given.pop(name) for name in own})
+    decoding = Options(**given)
+    if options.line_search == "forest" and (decoding.mode != "mdd" or cluster is not None):
+        raise Error("the line search over forests is for the mode mdd alone, without a cluster")
+    resources = (system if isinstance(system, System) else System(system))._resources
+    development = read_development_set(source, refs, trees, input_format)
+    plan, is_untuned = _starting_plan(resources, decoding, development.has_trees)
+    path = _weights_path(resources, plan, out)
+    objective = _objective(resources, development, options)
+    run = Run(resources, plan)
+    run.check(has_trees=development.has_trees)
+    with optional_cluster(cluster) as opened:
+        items, threads = development.items, thread_count(threads)
+        decoder = DevelopmentDecoder(run, items, decoding.nbest, threads, opened)
+        weights, origin = decoder.vector(plan.weights), plan.weights_origin
+        checkpoint = Checkpoint(
+            _beside(path, "resume"), _identity(plan, decoder, objective, options)
+        )
+        for mode in dict.fromkeys(["mdd", decoding.mode]) if is_untuned else [decoding.mode]:
+            decoder.setting = replace(plan.setting, mode=mode)
+            logger.info(f"tuning {decoder.setting.name}, with starting weights from {origin}")
+            history = _tune_mode(decoder, objective, weights, options, checkpoint.part(mode))
+            best = best_iteration(history)
+            weights, origin = best.weights, f"the run for {mode}"
+
+    outcome = f"{objective.name} {best.score:.2f} on {len(development.items):,} segments"
+    write_weights(path, decoder.named(weights), [f"{plan.setting.name}: {outcome}"])
+    plot_progress(history, objective.name, plan.setting.name, _beside(path, "progress.svg"))
+    checkpoint.remove()
+    logger.info(f"wrote {path}: {outcome}")
+    scores = [iteration.score for iteration in history]
+    return TuningResult(decoder.named(weights), best.score, scores, path, len(decoder.faults))
+
+
+def _tune_mode(
+    decoder: DevelopmentDecoder,
+    objective: Objective,
+    weights: Vector,
+    options: TuningOptions,
+    checkpoint: Checkpoint,
+) -> list[Iteration]:
+    sums = decoder.setting.mode == "mtd"
+    forests = ForestSearch(decoder) if options.line_search == "forest" else None
+    return run_mert(
+        forests.decode if forests else decoder,
+        objective,
+        [weights * _SHARP, weights] if sums else [weights],
+        iterations=options.iterations,
+        seed=options.seed,
+        threads=decoder.threads,
+        scale_matters=sums,
+        checkpoint=checkpoint,
+        optimiser=forests.optimise if forests else optimise,
+    )
+
+
+def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> tuple[Plan, bool]:
+    """Never from the setting's own tuned weights, so that a command repeats its result."""
+    if options.weights is not None:
+        return make_plan(resources, options, has_trees=has_trees), False
+    plan = make_plan(resources, replace(options, weights={}), has_trees=has_trees)
+    tuned = replace(plan.setting, mode="mdd").weights_path(resources.folder)
+    if options.mode != "mdd" and tuned.exists():
+        options = replace(options, models=plan.setting.models, weights=tuned)
+        return make_plan(resources, options, has_trees=has_trees), False
+    return replace(plan, weights=dict(resources.config.weights), weights_origin="[weights]"), True
+
+
+def _weights_path(resources: Resources, plan: Plan, out: StrPath | None) -> Path:
+    if out is None and resources.is_demo:
+        raise Error(
+            "the demo is never written to; name a system with --system, or a file with --out"
+        )
+    path = plan.setting.weights_path(resources.folder) if out is None else Path(out)
+    if path.exists() and not path.is_file():
+        raise Error(f"cannot write the weights to {path}, which is not a file")
+    return path
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.with_name(f"{path.name.removesuffix('.toml')}.{ending}")
+
+
+def _objective(
+    resources: Resources, development: DevelopmentSet, options: TuningOptions
+) -> Objective:
+    def detokenize(line: str) -> str:
+        return resources.text.detokenize(split_words(line))
+
+    return Objective(
+        development.references,
+        options.metric,
+        lowercase=options.lowercase,
+        tokenize=options.tokenize or resources.text.metric_tokenizer or DEFAULT_TOKENIZER,
+        detokenize=detokenize if resources.config.text else None,
+    )
+
+
+def _identity(
+    plan: Plan, decoder: DevelopmentDecoder, objective: Objective, options: TuningOptions
+) -> str:
+    """A digest of all that the iterations depend on. Their number may change."""
+    config, folder = decoder.resources.config, decoder.resources.folder
+    files = [
+        folder / name for name in [config.lm, *(m.rules for m in config.models.values())] if name
+    ]
+    stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
+    parts = (
+        (config, stamps, replace(plan, weights_origin=""), replace(options, iterations=0)),
+        (decoder.features, decoder.nbest, decoder.sentences, objective.references),
+    )
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,0 +1,117 @@
+"""Decoding a development set into candidates, again and again with new weights."""
+
+import logging
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from jointdec import _core, _tuning
+from jointdec.errors import Error
+from jointdec.formats.inputs import Input
+from jointdec.parallel import map_in_order
+from jointdec.run import Plan, Run
+from jointdec.tuning.objective import Vector
+from jointdec.tuning.pool import Candidates
+
+if TYPE_CHECKING:
+    from jointdec.cluster import Cluster
+
+logger = logging.getLogger("jointdec")
+
+_EXACT_DERIVATIONS = 2  # of each translation under mtd; one more term stands for all the others
+_BREADTH = 6  # how many times more strings and edges are summed than in decoding
+NOTHING = Candidates([], [])
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """An input that is tokenised and parsed once for all iterations. It can be pickled."""
+
+    number: int
+    words: list[str]
+    tree: str | None
+
+    def source(self) -> _core.Source:
+        return _core.Source(self.words, _core.Tree(self.tree) if self.tree else None)
+
+
+def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
+    """One sentence's candidates under the run's mode, with the decoder's choice first."""
+    if run.plan.setting.mode == "mtd":
+        found = _tuning.harvest_sums(
+            run.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
+        )
+    else:
+        found = _tuning.Forest(run.decoder, sentence.source(), stop).nbest(nbest, stop)
+    return Candidates(*found)
+
+
+_Work = Callable[[Sentence, _core.Stop], Candidates]
+
+
+def _guarded(work: _Work, sentence: Sentence, stop: _core.Stop) -> Candidates | Error:
+    try:
+        return work(sentence, stop) if sentence.words else NOTHING
+    except Error as fault:
+        return fault
+
+
+def _work(nbest: int, run: Run) -> Callable[[Sentence, _core.Stop], Candidates | Error]:
+    return partial(_guarded, partial(harvest, run, nbest))
+
+
+class DevelopmentDecoder:
+    """The `decode` of the tuning loop. A sentence with a fault is reported once, and is blank."""
+
+    def __init__(
+        self, run: Run, items: Sequence[Input], nbest: int, threads: int, cluster: "Cluster | None"
+    ) -> None:
+        self.features = run.names.features
+        self.nbest, self.threads = nbest, threads
+        self.faults: set[int] = set()
+        self.resources, self.setting = run.resources, run.plan.setting
+        self._run, self._items, self._cluster = run, items, cluster
+        self.sentences = [self._prepare(number) for number in range(len(items))]
+
+    def vector(self, weights: dict[str, float]) -> Vector:
+        return np.array([weights.get(name, 0.0) for name in self.features])
+
+    def named(self, weights: Vector) -> dict[str, float]:
+        return dict(zip(self.features, weights.tolist(), strict=True))
+
+    def plan(self, weights: Vector) -> Plan:
+        return replace(self._run.plan, setting=self.setting, weights=self.named(weights))
+
+    def __call__(self, weights: Vector) -> Iterator[Candidates]:
+        run = Run(self.resources, self.plan(weights))
+        if self._cluster:
+            return self._collect(self._cluster.map(run, partial(_work, self.nbest), self.sentences))
+        return self.map(partial(harvest, run, self.nbest))
+
+    def map(self, work: _Work) -> Iterator[Candidates]:
+        """Do `work` on threads, for each sentence that has words."""
+        return self._collect(map_in_order(partial(_guarded, work), self.sentences, self.threads))
+
+    def _collect(self, results: Generator[Candidates | Error, None, None]) -> Iterator[Candidates]:
+        with closing(results):
+            for number, result in enumerate(results):
+                if isinstance(result, Error):
+                    self._report(number, f"{self._items[number].where}: {result}")
+                yield NOTHING if isinstance(result, Error) else result
+
+    def _prepare(self, number: int) -> Sentence:
+        try:
+            source = self._run.source(self._items[number])
+        except Error as fault:
+            self._report(number, str(fault))
+            return Sentence(number, [], None)
+        return Sentence(number, source.words, str(source.tree) if source.tree else None)
+
+    def _report(self, number: int, message: str) -> None:
+        if number not in self.faults:
+            self.faults.add(number)
+            logger.error("error: %s", message)

@@ -1,0 +1,42 @@
+"""A development set: its segments, each with its references."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+from jointdec.errors import Error
+from jointdec.formats.inputs import Input, read_inputs
+from jointdec.formats.lines import STDIN, StrPath, name_of
+from jointdec.formats.sgml import Segment
+from jointdec.formats.test_sets import read_references
+
+
+@dataclass(frozen=True)
+class DevelopmentSet:
+    items: list[Input]
+    has_trees: bool
+    references: list[list[str]]  # for each item
+
+
+def read_development_set(
+    source: StrPath,
+    refs: StrPath | Sequence[StrPath],
+    trees: StrPath | None = None,
+    input_format: str = "auto",
+) -> DevelopmentSet:
+    """It needs no system, so `train` can check the files before its long work."""
+    paths = [refs] if isinstance(refs, str | PathLike) else list(refs)
+    if [source, trees, *paths].count(STDIN) > 1:
+        raise Error("standard input can stand for only one file")
+    inputs = read_inputs(source, trees, input_format)
+    items = list(inputs.items)
+    segments = [
+        item.segment or Segment(item.text or "", str(number), number)
+        for number, item in enumerate(items, 1)
+    ]
+    references = read_references(paths, segments, source)
+    if not any((item.text or item.tree or "").strip() for item in items):
+        raise Error(f"{name_of(source)} has no sentence to tune on")
+    if not any(text.strip() for texts in references for text in texts):
+        raise Error(f"all references are blank in {', '.join(map(name_of, paths))}")
+    return DevelopmentSet(items, inputs.has_trees, references)

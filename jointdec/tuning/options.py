@@ -1,0 +1,38 @@
+"""The options of tuning, beside those of decoding. Importing this is cheap."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from jointdec.formats.toml import check_choice, check_count
+from jointdec.metrics import TOKENIZERS
+
+METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
+LINE_SEARCHES = ("nbest", "forest")
+DEFAULT_NBEST = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuningOptions:
+    iterations: int = 12
+    seed: int = 1
+    metric: str = "bleu"
+    lowercase: bool = False
+    tokenize: str | None = None  # None suits the system's target language
+    line_search: str = "nbest"
+
+    def __post_init__(self) -> None:
+        check_count("iterations", self.iterations, least=0)
+        check_count("the seed", self.seed, least=0, most=2**64 - 1)
+        check_choice("the metric", self.metric, METRIC_NAMES)
+        check_choice("the line search", self.line_search, LINE_SEARCHES)
+        if self.tokenize is not None:
+            check_choice("the tokenizer", self.tokenize, TOKENIZERS)
+
+
+class TuningKeywords(TypedDict, total=False):
+    iterations: int
+    seed: int
+    metric: str
+    lowercase: bool
+    tokenize: str | None
+    line_search: str

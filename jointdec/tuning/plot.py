@@ -1,0 +1,35 @@
+"""A picture of a tuning run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from jointdec.files import replacing
+from jointdec.tuning.loop import Iteration, best_iteration
+
+
+def plot_progress(history: Sequence[Iteration], metric: str, title: str, path: Path) -> None:
+    figure = Figure(figsize=(6.4, 4.6), layout="constrained")
+    scores, sizes = figure.subplots(2, sharex=True, height_ratios=[3, 1])
+    numbers = range(len(history))
+    promises = [float("nan") if item.promised is None else item.promised for item in history]
+    best = best_iteration(history)
+    kept = [item is best for item in history].index(True)
+
+    scores.plot(numbers, [item.score for item in history], "o-", label="decoded")
+    scores.plot(numbers, promises, "x--", color="grey", label="promised by the pool")
+    scores.plot(kept, best.score, "*", markersize=16, label=f"kept: {best.score:.2f}")
+    scores.set_title(title, parse_math=False)
+    scores.set_ylabel(f"{metric} on the development set")
+    scores.legend(loc="lower right")
+    scores.grid(alpha=0.3)
+    sizes.bar(numbers, [item.translations for item in history], color="lightgrey")
+    sizes.set(xlabel="iteration", ylabel="translations\nin the pool")
+    sizes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+    # With a fixed salt and no date, the same run gives the same bytes.
+    with rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}), replacing(path) as partial:
+        figure.savefig(partial, format="svg", metadata={"Date": None})
