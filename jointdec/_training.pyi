@@ -1,7 +1,9 @@
 from collections.abc import Callable
 
+from jointdec._core import Binarize, Escape, Table
+
 class Corpus:
-    def __init__(self, binarize: str, /) -> None: ...
+    def __init__(self, binarize: Binarize, /) -> None: ...
     def add(
         self, source: str, target: str, links: str, source_tree: str, target_tree: str, /
     ) -> None: ...
@@ -19,11 +21,12 @@ def train_table(
     sort_bytes: int,
     advance: Callable[[float], None],
 ) -> int: ...
+def needs_escape(table: Table, /) -> bool: ...
 def write_rules(
-    path: bytes,
+    table: Table,
     inputs: list[str] | None,
     max_span: int,
-    binarize: str,
-    escape: bool,
+    binarize: Binarize,
+    escape: Escape,
     write: Callable[[bytes], object],
 ) -> int: ...

@@ -79,6 +79,7 @@ std::string format_sides(const TableRule& rule, const TableNames& names, SourceS
 std::string format_rule(const TableRule& rule, const TableNames& names, SourceShape shape,
                         Escape escape) {
   std::string text = format_sides(rule, names, shape, escape);
+  if (rule.target.empty()) text += ' ';  // Travatar splits at " ||| ", spaces included
   put(text, "|||");
   for (const FeatureValue& feature : rule.features) {
     char digits[32];

@@ -14,6 +14,8 @@ from jointdec.errors import Error
 COMMANDS = {
     "decode": "translate sentences or trees",
     "train": "make a system from a parallel corpus",
+    "info": "describe a system",
+    "export": "write a system's tables and language model as text",
     "pack": "write a system in the binary form that loads at once",
     "tune": "fit the weights to a development set",
     "score": "score translations against references, and test their differences",

@@ -9,8 +9,8 @@ from pathlib import Path
 from jointdec.config import FILE_NAME, SystemConfig, write_config
 from jointdec.errors import Error
 from jointdec.packing import PACKED_LM, packed_table_name
+from jointdec.training.exporting import ARPA_COPY
 from jointdec.training.kinds import TRAINED_KINDS
-from jointdec.training.stages import ARPA_COPY
 from jointdec.training.workspace import remove_other_versions
 from jointdec.weights import TUNED_FOLDER
 

@@ -1,13 +1,12 @@
 """The stages of training that follow the preparation of the text. Each gives its result's path."""
 
-import gzip
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import repeat
 from pathlib import Path
 
-from jointdec import _training
+from jointdec import _core, _training
 from jointdec.config import KINDS
 from jointdec.errors import Error
 from jointdec.formats.arpa import is_binary_lm
@@ -15,14 +14,12 @@ from jointdec.formats.lines import read_lines, split_words
 from jointdec.packing import PACKED_LM, pack_lm, packed_table_name
 from jointdec.text import TextPipeline
 from jointdec.training.alignment import align
+from jointdec.training.exporting import ARPA_COPY, write_text
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
 from jointdec.training.language_model import estimate_lm
 from jointdec.training.workspace import Advance, Workspace, digest_of, load_lines, save_lines
 
-# A KenLM binary holds only hashes of its n-grams, so `export` needs this beside it.
-ARPA_COPY = "lm.arpa.gz"
 _LEAST_BYTES_PER_THREAD = 16 << 20
-_LINES_PER_WRITE = 10_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
         arpa = workspace.scratch / "lm.arpa"
         counts = estimate_lm(map(split_words, load_lines(text)), order, arpa)
         pack_lm(arpa, folder / PACKED_LM)
-        _keep_arpa(arpa, folder)
+        write_text(folder / ARPA_COPY, read_lines(arpa))
         arpa.unlink()
         return f"order {order}, {sum(counts):,} n-grams"
 
@@ -54,7 +51,7 @@ def given_lm_stage(workspace: Workspace, lm: Path) -> Path:
     def make(folder: Path, _: Advance) -> str:
         pack_lm(lm, folder / PACKED_LM)
         if not is_binary:
-            _keep_arpa(lm, folder)
+            write_text(folder / ARPA_COPY, read_lines(lm))
         return f"from {lm}"
 
     return workspace.stage("language model", digest_of(lm), make)
@@ -101,7 +98,7 @@ def rules_stage(
     ]
 
     def make(folder: Path, advance: Advance) -> str:
-        pairs = _training.Corpus(BINARIZE)
+        pairs = _training.Corpus(_core.Binarize.__members__[BINARIZE])
         columns = [load_lines(file) if file else repeat("") for file in files]
         for lines in zip(*columns, strict=False):
             if lines[0]:
@@ -123,11 +120,3 @@ def rules_stage(
 
     digests = [file and digest_of(file) for file in files]
     return workspace.stage(f"{kind} rules", (digests, max_span), make) / packed_table_name(kind)
-
-
-def _keep_arpa(arpa: Path, folder: Path) -> None:
-    # Without a time in its header, the file is the same in every run.
-    with gzip.GzipFile(folder / ARPA_COPY, "wb", compresslevel=1, mtime=0) as stream:
-        lines = read_lines(arpa)
-        while batch := list(islice(lines, _LINES_PER_WRITE)):
-            stream.write("\n".join([*batch, ""]).encode())

@@ -1,11 +1,10 @@
-import os
 import random
 import re
 
 import pytest
 from training import extraction_oracle as oracle
 
-from jointdec import _training
+from jointdec import _core, _training
 
 
 def random_tree(rng, begin, end):
@@ -44,7 +43,7 @@ def bracketed(node, words):
 
 
 def train(folder, extractor, pairs, trees, threads=1, sort_bytes=1 << 20):
-    corpus = _training.Corpus("right")
+    corpus = _training.Corpus(_core.Binarize.right)
     for (source, target, links), tree in zip(pairs, trees, strict=True):
         text = " ".join(f"{i}-{j}" for i, j in links)
         corpus.add(" ".join(source), " ".join(target), text, bracketed(tree, source), "")
@@ -59,7 +58,8 @@ def train(folder, extractor, pairs, trees, threads=1, sort_bytes=1 << 20):
 
 def lines_of(path, inputs=None, max_span=10):
     chunks = []
-    _training.write_rules(os.fsencode(path), inputs, max_span, "right", False, chunks.append)
+    table, right, plain = _core.Table(str(path)), _core.Binarize.right, _core.Escape.none
+    _training.write_rules(table, inputs, max_span, right, plain, chunks.append)
     return b"".join(chunks).decode().splitlines()
 
 

@@ -10,15 +10,23 @@ namespace {
 
 constexpr size_t kChunkBytes = 1 << 20;
 
-Binarize direction_of(const std::string& name) {
-  return name == "left" ? Binarize::kLeft : name == "right" ? Binarize::kRight : Binarize::kNone;
+// Whether a reader of the text would take one of the words for a field separator or a gap.
+bool needs_escape(const Table& table) {
+  for (const Vocabulary* words : {&table.names().source, &table.names().target}) {
+    for (WordId id = 0; id < words->size(); ++id) {
+      const std::string_view word = (*words)[id];
+      const bool is_bracketed = word.starts_with('[') && word.ends_with(']');
+      if (is_bracketed && table.shape() == SourceShape::kString) return true;
+      if (word.find("|||") != word.npos) return true;
+    }
+  }
+  return false;
 }
 
 // With `inputs`, which are sentences or trees as the table needs, only the rules that match them.
-uint64_t write_rules(const std::string& path, const std::optional<std::vector<std::string>>& inputs,
-                     uint32_t max_span, const std::string& binarize, bool escape,
+uint64_t write_rules(const Table& table, const std::optional<std::vector<std::string>>& inputs,
+                     uint32_t max_span, Binarize direction, Escape escape,
                      const py::function& write, const Stop& stop) {
-  const std::shared_ptr<const Table> table = Table::map(path);
   std::string text;
   uint64_t count = 0;
   auto flush = [&] {
@@ -27,25 +35,24 @@ uint64_t write_rules(const std::string& path, const std::optional<std::vector<st
     write(py::bytes(std::exchange(text, {})));
   };
   auto put = [&](const TableRule& rule) {
-    text +=
-        format_rule(rule, table->names(), table->shape(), escape ? Escape::kXml : Escape::kNone);
+    text += format_rule(rule, table.names(), table.shape(), escape);
     text += '\n';
     ++count;
     if (text.size() >= kChunkBytes) flush();
   };
   if (inputs) {
-    RuleFilter filter(*table);
+    RuleFilter filter(table);
     for (const std::string& input : *inputs) {
       stop.check();
-      if (table->shape() == SourceShape::kTree) {
-        filter.add_tree(jointdec::binarize(parse_tree(input), direction_of(binarize)));
+      if (table.shape() == SourceShape::kTree) {
+        filter.add_tree(binarize(parse_tree(input), direction));
       } else {
         filter.add_sentence(input, max_span);
       }
     }
     filter.for_each_rule(put);
   } else {
-    table->for_each_rule(put);
+    table.for_each_rule(put);
   }
   flush();
   return count;
@@ -56,10 +63,9 @@ uint64_t write_rules(const std::string& path, const std::optional<std::vector<st
 PYBIND11_MODULE(_training, module) {
   using namespace py::literals;
   translate_errors();
+  py::module_::import("jointdec._core");  // for its classes
 
-  py::class_<Corpus>(module, "Corpus")
-      .def(py::init([](const std::string& binarize) { return Corpus(direction_of(binarize)); }))
-      .def("add", &Corpus::add);
+  py::class_<Corpus>(module, "Corpus").def(py::init<Binarize>()).def("add", &Corpus::add);
 
   py::class_<Extractor>(module, "Extractor");
   module.def("hiero_extractor",
@@ -82,15 +88,16 @@ PYBIND11_MODULE(_training, module) {
       "corpus"_a, "extractor"_a, "path"_a, "scratch_folder"_a, "threads"_a, "sort_bytes"_a,
       "advance"_a);
 
+  module.def("needs_escape", &needs_escape);
   module.def(
       "write_rules",
-      [](const std::string& path, const std::optional<std::vector<std::string>>& inputs,
-         uint32_t max_span, const std::string& binarize, bool escape, const py::function& write) {
+      [](const Table& table, const std::optional<std::vector<std::string>>& inputs,
+         uint32_t max_span, Binarize direction, Escape escape, const py::function& write) {
         return interruptible([&](const Stop& stop) {
-          return write_rules(path, inputs, max_span, binarize, escape, write, stop);
+          return write_rules(table, inputs, max_span, direction, escape, write, stop);
         });
       },
-      "path"_a, "inputs"_a, "max_span"_a, "binarize"_a, "escape"_a, "write"_a);
+      "table"_a, "inputs"_a, "max_span"_a, "binarize"_a, "escape"_a, "write"_a);
 }
 
 }  // namespace jointdec

@@ -1,0 +1,125 @@
+"""Writing a system as text that other toolkits read. The result is a system too."""
+
+import gzip
+import io
+import logging
+import shutil
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from jointdec import _core, _training
+from jointdec.config import KINDS, ModelConfig, write_config
+from jointdec.errors import Error, JointdecWarning
+from jointdec.files import replacing
+from jointdec.formats.arpa import is_binary_lm
+from jointdec.formats.inputs import Inputs
+from jointdec.formats.lines import StrPath, read_lines
+from jointdec.options import Options
+from jointdec.packing import PACKED_LM
+from jointdec.progress import progress_bar
+from jointdec.resources import Resources
+from jointdec.run import Run, make_plan
+from jointdec.weights import TUNED_FOLDER
+
+# A KenLM binary holds only hashes of its n-grams, so training leaves this beside it.
+ARPA_COPY = "lm.arpa.gz"
+_LINES_PER_WRITE = 10_000
+
+_log = logging.getLogger("jointdec")
+
+
+def export(
+    folder: Path, out: StrPath, *, models: str | None, inputs: Inputs | None, compress: bool
+) -> None:
+    """With `inputs`, only the rules that match them are written."""
+    resources, target = Resources(folder), Path(out)
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise Error(f"{out} exists already; remove it, or choose another folder")
+    config, suffix = resources.config, ".gz" if compress else ""
+    plan = make_plan(resources, Options(models=models), has_trees=not inputs or inputs.has_trees)
+    sources = list(map(Run(resources, plan).source, inputs.items)) if inputs else None
+    chosen = plan.setting.models
+    with replacing(out) as partial:
+        partial.mkdir()
+        written = {
+            name: _write_table(resources, name, sources, partial / f"{name}.rules{suffix}")
+            for name in chosen
+        }
+        lm = config.lm and _write_lm(folder, config.lm, partial / f"lm.arpa{suffix}")
+        for name in resources.text.files:
+            shutil.copyfile(folder / name, partial / name)
+        for tuned in (folder / TUNED_FOLDER).glob("*.toml"):
+            if set(tuned.name.partition(".")[0].split("+")) <= set(chosen):
+                (partial / TUNED_FOLDER).mkdir(exist_ok=True)
+                shutil.copyfile(tuned, partial / TUNED_FOLDER / tuned.name)
+        left_out = config.models.keys() - chosen
+        weights = {k: v for k, v in config.weights.items() if k.partition(".")[0] not in left_out}
+        if left_out and all(model.reads_tree for model in written.values()):
+            weights.pop("glue", None)
+        write_config(partial, replace(config, models=written, lm=lm, weights=weights))
+
+
+def write_text(path: Path, lines: Iterable[str]) -> None:
+    """Gzipped, if the name says so."""
+    remaining = iter(lines)
+    with _create(path) as stream:
+        while batch := list(islice(remaining, _LINES_PER_WRITE)):
+            stream.write("\n".join([*batch, ""]).encode())
+
+
+def _create(path: Path) -> io.BufferedIOBase:
+    # Without a time in its header, a gzip file is the same in every run.
+    return gzip.GzipFile(path, "wb", 1, mtime=0) if path.suffix == ".gz" else path.open("wb")
+
+
+def _write_table(
+    resources: Resources, name: str, sources: Sequence[_core.Source] | None, path: Path
+) -> ModelConfig:
+    model, table = resources.config.models[name], resources.table(name)
+    # Other toolkits know nothing of entities, so words are spelled plainly if they all can be.
+    escape = "xml" if _training.needs_escape(table) else "none"
+    if escape == "xml":
+        message = (
+            f"{name} has words like ||| or [X], so its table spells & | [ ] < > \" ' as entities;"
+            " another toolkit needs its input and language model spelled likewise"
+        )
+        warnings.warn(message, JointdecWarning, stacklevel=3)
+    if sources is None:
+        inputs = None
+    elif model.reads_tree:
+        inputs = [str(source.tree) for source in sources if source.tree]
+    else:
+        inputs = [" ".join(source.words) for source in sources]
+    total = table.rule_count if inputs is None else None
+    with _create(path) as stream, progress_bar(f"{name} rules", total) as advance:
+
+        def write(lines: bytes) -> None:
+            stream.write(lines)
+            advance(lines.count(b"\n"))
+
+        count = _training.write_rules(
+            table,
+            inputs,
+            model.max_span,
+            _core.Binarize.__members__[model.binarize],
+            _core.Escape.__members__[escape],
+            write,
+        )
+    _log.info("%s: %s of %s rules", name, f"{count:,}", f"{table.rule_count:,}")
+    return replace(model, rules=path.name, dialect=KINDS[model.kind].dialect, escape=escape)
+
+
+def _write_lm(folder: Path, name: str, path: Path) -> str:
+    lm = folder / name
+    if name == PACKED_LM and (folder / ARPA_COPY).exists():
+        lm = folder / ARPA_COPY
+    if not is_binary_lm(lm):
+        write_text(path, read_lines(lm))
+        return path.name
+    message = f"{lm} is a KenLM binary, which cannot be turned into text, so it is copied"
+    warnings.warn(message, JointdecWarning, stacklevel=3)
+    shutil.copyfile(lm, path.with_name(PACKED_LM))
+    return PACKED_LM
