@@ -1,7 +1,10 @@
 """Metrics as statistics for each segment, and a score of their sum."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, Protocol
 
 from jointdec.errors import Error
@@ -33,7 +36,7 @@ def make_metric(
         raise Error(f"unknown metric {name!r}; choose from {', '.join(METRICS)}")
     if name == "meteor":
         return _Meteor(references, tokenize, stemmer)
-    return _Sacrebleu(name, references, lowercase, tokenize)
+    return (_Ter if name == "ter" else _Sacrebleu)(name, references, lowercase, tokenize)
 
 
 def sacrebleu_metric(name: str, lowercase: bool, tokenize: str) -> "SacrebleuMetric":
@@ -76,6 +79,24 @@ class _Sacrebleu:
 
     def details(self, total: Sequence[float]) -> str:
         return str(self._metric._compute_score_from_stats(list(total))._verbose)
+
+
+class _Ter(_Sacrebleu):
+    """Only the nearest reference counts, so those that cannot be it are spared the slow search."""
+
+    def statistics(self, segment: int, translation: str) -> Sequence[float]:
+        def bag(text: str) -> Counter[str]:
+            return Counter(self._metric._preprocess_segment(text).split())
+
+        words, bags = bag(translation), {text: bag(text) for text in self._references[segment]}
+        # No shift mends a word that one side lacks.
+        bounds = {t: max((words - b).total(), (b - words).total()) for t, b in bags.items()}
+        edits = math.inf
+        for text in sorted(bounds, key=bounds.__getitem__):
+            if bounds[text] < edits:
+                [[found, _]] = self._metric._extract_corpus_statistics([translation], [[text]])
+                edits = min(edits, found)
+        return [edits, fmean(bags[text].total() for text in self._references[segment])]
 
 
 class _Meteor:

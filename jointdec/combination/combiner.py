@@ -115,6 +115,7 @@ class _Combiner:
         """Each system's own output is one of the starts, so the result is no worse than any."""
         names = self.inputs.names
         starts = [weights_that_copy(n, len(names)) for n in range(len(names))]
+        logger.info(f"iterations 0 to {len(names) - 1} copy each system's own output")
         history = run_mert(
             lambda weights: self.decode(batches, weights.tolist(), _TUNING_NBEST),
             objective,
