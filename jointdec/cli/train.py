@@ -1,6 +1,7 @@
 """jointdec train"""
 
 import argparse
+from typing import Any
 
 from jointdec.text import UNITS
 from jointdec.training.alignment import ALIGNERS
@@ -13,6 +14,7 @@ EXAMPLE = (
 )
 
 _DEFAULTS = train.__kwdefaults__ or {}
+_FILES: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,15 +46,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("language model").add_argument
     add("--lm-order", metavar="N", type=int, help=default)
-    add(
-        "--lm-text",
-        metavar="FILE",
-        nargs="+",
-        action="extend",
-        default=[],
-        help="more text in the target language",
-    )
+    add("--lm-text", metavar="FILE", **_FILES, help="more text in the target language")
     add("--lm", metavar="FILE", help="a finished model, as ARPA or a KenLM binary")
+
+    add = parser.add_argument_group("tuning, which ends the run").add_argument
+    add("--dev-source", metavar="FILE", help="sentences, trees or a test set")
+    add("--dev-refs", metavar="FILE", **_FILES, help="their references")
+    add("--dev-trees", metavar="FILE", help="a tree for each sentence of --dev-source")
 
     add = parser.add_argument_group("running").add_argument
     add("--seed", metavar="N", type=int, help=default)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from jointdec.config import DEFAULT_MAX_SPAN, KINDS, ModelConfig, SystemConfig
 from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import StrPath
+from jointdec.formats.lines import STDIN, StrPath, name_of
 from jointdec.formats.toml import check_choice, check_count
 from jointdec.options import thread_count
 from jointdec.packing import PACKED_LM, packed_table_name
@@ -25,6 +25,7 @@ from jointdec.training.language_model import check_lm_order
 from jointdec.training.preparation import prepare, text_pipeline_in
 from jointdec.training.publishing import publish, refuse_to_overwrite
 from jointdec.training.workspace import FOLDER, digest_of, workspace_in
+from jointdec.tuning.development import read_development_set
 
 _LEAST_MEMORY = 256 << 20
 _MOST_SPAN = 50
@@ -50,6 +51,9 @@ def train(
     lm: StrPath | None = None,
     lm_text: Sequence[StrPath] | StrPath = (),
     lm_order: int = 4,
+    dev_source: StrPath | None = None,
+    dev_refs: Sequence[StrPath] | StrPath = (),
+    dev_trees: StrPath | None = None,
     seed: int = 1,
     threads: int | None = None,
     memory: int | str = "2G",
@@ -57,7 +61,7 @@ def train(
 ) -> System:
     """Train a system on two files of paired lines, write it to the folder `out`, and open it.
 
-    The options are those of `jointdec train`. A run that was stopped goes on where it was.
+    The options are those of `jointdec train`. A stopped call goes on when repeated.
     """
     settings = TextSettings(source_lang, target_lang, units, parser)
     kinds = choose_kinds(
@@ -65,7 +69,7 @@ def train(
         has_source_trees=source_trees is not None or parser is not None,
         has_target_trees=target_trees is not None,
     )
-    lm_texts = [lm_text] if isinstance(lm_text, str | os.PathLike) else list(lm_text)
+    lm_texts, references = _as_list(lm_text), _as_list(dev_refs)
     if lm is not None and lm_texts:
         raise Error("--lm is a finished language model, so --lm-text cannot add to it")
     check_choice("the aligner", aligner, ALIGNERS)
@@ -85,6 +89,7 @@ def train(
     folder = Path(out)
     if not overwrite and not (folder / FOLDER).exists():
         refuse_to_overwrite(folder)
+    _check_development_set(dev_source, references, dev_trees, kinds, parser)
     with workspace_in(folder) as workspace:
         files = read_corpus_files(
             workspace.scratch, source, target, source_trees, target_trees, alignments, lm_texts
@@ -124,7 +129,37 @@ def train(
         parts += [*lm_folder.glob("lm.*"), *(prepared / name for name in text.files)]
         publish(folder, parts, config, published)
         _log.info("wrote %s", out)
+        if dev_source is not None:
+            from jointdec.tuning.api import tune
+
+            tune(folder, dev_source, references, trees=dev_trees, seed=seed, threads=threads)
     return System(folder)
+
+
+def _check_development_set(
+    source: StrPath | None,
+    refs: list[StrPath],
+    trees: StrPath | None,
+    kinds: list[str],
+    parser: str | None,
+) -> None:
+    if source is None and not refs and trees is None:
+        return
+    if source is None or not refs:
+        raise Error("tuning needs both --dev-source and --dev-refs")
+    for path in filter(None, [source, trees, *refs]):
+        if path == STDIN or Path(path).is_fifo():
+            raise Error(f"{name_of(path)} is a pipe, but the development set is read twice")
+    tree_kinds = [kind for kind in kinds if KINDS[kind].reads_tree]
+    if not read_development_set(source, refs, trees).has_trees and tree_kinds and not parser:
+        message = f"the development set has no trees to tune {', '.join(tree_kinds)} with"
+        if tree_kinds == kinds:
+            raise Error(f"{message}; give --dev-trees")
+        warnings.warn(f"{message}; give --dev-trees", JointdecWarning, stacklevel=3)
+
+
+def _as_list(paths: Sequence[StrPath] | StrPath) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _model_config(kind: str, max_span: int) -> ModelConfig:

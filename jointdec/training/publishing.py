@@ -46,5 +46,6 @@ def publish(out: Path, files: Sequence[Path], config: SystemConfig, mark: Path) 
 def _system_files(out: Path) -> Iterable[Path]:
     """The files in `out` that training or tuning could have written."""
     names = [PACKED_LM, ARPA_COPY, *map(packed_table_name, TRAINED_KINDS)]
-    patterns = [*names, "source.truecase.json", "target.truecase.json", f"{TUNED_FOLDER}/*.toml"]
+    names += ["source.truecase.json", "target.truecase.json"]
+    patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]
     return [path for pattern in patterns for path in out.glob(pattern)]

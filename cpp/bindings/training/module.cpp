@@ -23,6 +23,15 @@ bool needs_escape(const Table& table) {
   return false;
 }
 
+// A table stores no zeros, so its text might lose a feature, or name them in another order.
+TableRule with_every_feature(TableRule rule, const TableNames& names) {
+  std::vector<FeatureValue> features;
+  for (uint32_t id = 0; id < names.features.size(); ++id) features.push_back({id, 0});
+  for (const FeatureValue& feature : rule.features) features[feature.id].value += feature.value;
+  rule.features = std::move(features);
+  return rule;
+}
+
 // With `inputs`, which are sentences or trees as the table needs, only the rules that match them.
 uint64_t write_rules(const Table& table, const std::optional<std::vector<std::string>>& inputs,
                      uint32_t max_span, Binarize direction, Escape escape,
@@ -35,7 +44,8 @@ uint64_t write_rules(const Table& table, const std::optional<std::vector<std::st
     write(py::bytes(std::exchange(text, {})));
   };
   auto put = [&](const TableRule& rule) {
-    text += format_rule(rule, table.names(), table.shape(), escape);
+    text += format_rule(count > 0 ? rule : with_every_feature(rule, table.names()), table.names(),
+                        table.shape(), escape);
     text += '\n';
     ++count;
     if (text.size() >= kChunkBytes) flush();
