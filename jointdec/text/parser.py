@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from jointdec._core import MAX_SENTENCE_WORDS
 from jointdec.errors import Error, JointdecWarning
 from jointdec.text.projection import Token, project
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
-
-MAX_WORDS = 1000  # as for any sentence: cpp/base/limits.h
 
 _BATCH_SENTENCES = 128
 _UNUSED_COMPONENTS = ["lemmatizer", "ner", "senter", "trainable_lemmatizer"]
@@ -39,7 +38,7 @@ class Parser:
     def parse(self, sentences: Iterable[Sequence[str]]) -> Iterator[str]:
         """A tree for each sentence: a failed parse for an empty one or one past the limit."""
         pipeline = self.load()
-        remaining = (words if len(words) <= MAX_WORDS else () for words in sentences)
+        remaining = (words if len(words) <= MAX_SENTENCE_WORDS else () for words in sentences)
         while batch := list(islice(remaining, _BATCH_SENTENCES)):
             with self._lock:
                 documents = pipeline.pipe([_document(pipeline, words) for words in batch])
