@@ -63,12 +63,23 @@ def open_cluster(cluster: Client | str) -> Iterator["Cluster"]:
         )
     log.info("connecting to the Dask scheduler at %s", cluster)
     try:
-        client = Client(cluster, set_as_default=False)
+        client = _connect(cluster)
     except Exception as error:  # Dask has no one type for a bad address, handshake or certificate
         cause = error.__cause__ or error
         raise Error(f"cannot reach a Dask scheduler at {cluster}: {str(cause) or error}") from None
     with closing(client):
         yield Cluster(client)
+
+
+def _connect(address: str) -> Client:
+    # In two steps, to have a client to close: one left half started holds up the exit for a minute.
+    client = Client.__new__(Client)
+    try:
+        Client.__init__(client, address, set_as_default=False)
+    except BaseException:
+        Client.close(client)
+        raise
+    return client
 
 
 def hide_dask_log() -> None:

@@ -256,11 +256,12 @@ def test_a_run_waits_for_workers_and_reports_their_death_and_the_schedulers(
     assert "Traceback" not in errors
 
 
-def test_an_unreachable_scheduler_gives_one_message(cli, tmp_path, folder, monkeypatch):
+@pytest.mark.parametrize("scheme", ["tcp", "tpc"])
+def test_an_unreachable_scheduler_gives_one_message(cli, tmp_path, folder, monkeypatch, scheme):
     monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "0.2s")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        address = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
         options = ["--system", folder, "--models=hiero", "--cluster", address, "-o", "out"]
         done = cli("decode", *options, stdin="a\n", status=2)
     assert f"error: cannot reach a Dask scheduler at {address}" in done.stderr
