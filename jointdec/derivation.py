@@ -1,11 +1,17 @@
 """A derivation: the tree of rules behind a translation."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+from jointdec.formats.toml import check_choice
+
 if TYPE_CHECKING:
+    import nltk
+
     from jointdec._core import _Step
+    from jointdec.explanation import Explanation
 
 
 class Names(NamedTuple):
@@ -13,6 +19,7 @@ class Names(NamedTuple):
 
     models: Sequence[str]
     features: Sequence[str]
+    weights: Mapping[str, float]
 
     def model(self, index: int) -> str | None:
         return self.models[index] if index >= 0 else None
@@ -29,7 +36,7 @@ class Names(NamedTuple):
 class Derivation:
     """One rule on one span, with the derivations that fill its gaps. Iterate to get all of them."""
 
-    kind: str  # "table", "unknown" (a copy or a fallback), "glue" or "goal"
+    kind: str  # "table", "unknown" (a copy or a fallback), "glossary", "glue" or "goal"
     model: str | None  # None for the glue and the goal
     rule: str
     span: tuple[int, int]
@@ -37,6 +44,46 @@ class Derivation:
     features: dict[str, float]  # of this rule alone
     score: float  # likewise
     tails: tuple["Derivation", ...]  # in source order
+    source: tuple[str | int, ...]  # the rule's words, and for each gap an index into `tails`
+    target: tuple[str | int, ...]  # likewise
+
+    _links: tuple[tuple[int, int], ...]  # from positions in the sentence to the rule's n-th words
+    _weights: Mapping[str, float]
+
+    @property
+    def words(self) -> list[str]:
+        """The target words of this rule and of all below it."""
+        return [word for word, _, _ in self._leaves()]
+
+    @property
+    def alignment(self) -> list[tuple[int, int]]:
+        """Pairs of a position in the sentence and a position in `words`, sorted."""
+        return sorted(
+            (source, position)
+            for position, (_, step, index) in enumerate(self._leaves())
+            for source, target in step._links
+            if target == index
+        )
+
+    def tree(self, side: str = "target") -> "nltk.Tree":
+        """Over the "target" or the "source" words, with labels such as `hiero:X` and `t2s:NP`."""
+        from nltk import Tree
+
+        check_choice("the side", side, ("source", "target"))
+        trees: dict[Derivation, Tree] = {}
+        for step in reversed(list(self)):
+            parts = step.target if side == "target" else step.source
+            children = [
+                part if isinstance(part, str) else trees[step.tails[part]] for part in parts
+            ]
+            trees[step] = Tree(f"{step.model}:{step.label}" if step.model else step.label, children)
+        return trees[self]
+
+    def explain(self) -> "Explanation":
+        """The score of this rule and of all below it, by rule and feature."""
+        from jointdec.explanation import explain
+
+        return explain(self, {}, self._weights)
 
     def __iter__(self) -> Iterator["Derivation"]:
         return (step for _, step in self._with_depths())
@@ -45,12 +92,14 @@ class Derivation:
         return f"<Derivation of words {self.span[0]} to {self.span[1]}: {self.rule}>"
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{'  ' * depth}{step.span[0]}-{step.span[1]} {step.model or step.kind}"
-            + ("" if step.kind == "goal" else f": {step.rule}")
-            for depth, step in self._with_depths()
-        )
+        return "\n".join(f"{'  ' * depth}{step._title()}" for depth, step in self._with_depths())
 
+    def _title(self) -> str:
+        origin = self.model if self.model and self.kind != "glossary" else self.kind
+        rule = "" if self.kind == "goal" else f": {self.rule}"
+        return f"{self.span[0]}-{self.span[1]} {origin}{rule}"
+
+    # A long sentence is too deep to recurse.
     def _with_depths(self) -> Iterator[tuple[int, "Derivation"]]:
         agenda = [(0, self)]
         while agenda:
@@ -58,12 +107,51 @@ class Derivation:
             yield depth, step
             agenda += [(depth + 1, tail) for tail in reversed(step.tails)]
 
+    def _leaves(self) -> Iterator[tuple[str, "Derivation", int]]:
+        """Each target word, with its rule and its number among that rule's words."""
+        agenda: list[Derivation | tuple[str, Derivation, int]] = [self]
+        while agenda:
+            step = agenda.pop()
+            if isinstance(step, tuple):
+                yield step
+                continue
+            numbers = iter(range(len(step.target)))
+            agenda += reversed(
+                [
+                    (part, step, next(numbers)) if isinstance(part, str) else step.tails[part]
+                    for part in step.target
+                ]
+            )
 
-def build_derivation(steps: Sequence["_Step"], names: Names) -> Derivation:
-    """From the core's steps, which are in pre-order. A long sentence is too deep to recurse."""
+
+def build_derivation(steps: Sequence["_Step"], names: Names, sentence: Sequence[str]) -> Derivation:
+    """From the core's steps, which are in pre-order."""
     built: list[Derivation] = []
-    for kind, model, span, label, rule, _, words, order, features, score in reversed(steps):
+    for kind, model, span, label, rule, links, words, order, features, score in reversed(steps):
         tails = tuple(built.pop() for _ in range(len(order) - len(words)))
-        values = names.sum_features(features)
-        built.append(Derivation(kind, names.model(model), rule, span, label, values, score, tails))
+        source: list[str | int] = []
+        positions: list[int] = []
+        begins = [span[0], *(tail.span[1] for tail in tails)]
+        for index, end in enumerate([*(tail.span[0] for tail in tails), span[1]]):
+            positions += range(begins[index], end)
+            source += [*sentence[begins[index] : end], index]
+        # A rule that comes without an alignment links all its words.
+        pairs = links or product(range(len(positions)), range(len(words)))
+        unused = iter(words)
+        built.append(
+            Derivation(
+                kind,
+                names.model(model),
+                rule,
+                span,
+                label,
+                names.sum_features(features),
+                score,
+                tails,
+                tuple(source[:-1]),
+                tuple(next(unused) if part < 0 else part for part in order),
+                tuple({(positions[i], j) for i, j in pairs if i < len(positions)}),
+                names.weights,
+            )
+        )
     return built[0]

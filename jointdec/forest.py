@@ -1,93 +1,222 @@
 """A sentence's derivations, packed into a hypergraph."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeVar, overload
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import count
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jointdec import _core
-from jointdec.run import Run
-from jointdec.translation import Translation, from_core
+from jointdec.derivation import Names
+from jointdec.errors import Error
+from jointdec.files import replacing
+from jointdec.forest_parts import (
+    GLUE,
+    Arrays,
+    Edge,
+    Node,
+    PackedEdge,
+    PackedHypergraph,
+    PackedNode,
+    Posteriors,
+    Vector,
+    View,
+)
+from jointdec.formats.forests import decode_forest, encode_forest
+from jointdec.formats.lines import StrPath
+from jointdec.formats.toml import check_count
+from jointdec.text.sides import Side
+from jointdec.translation import Translation, from_core, target_words
 
-Item = TypeVar("Item")
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
-
-@dataclass(frozen=True)
-class Edge:
-    id: int
-    head: int  # the id of a node
-    tails: tuple[int, ...]  # likewise, in source order
-    kind: str  # as in a Derivation, or "link", which makes its head a union of other nodes
-    model: str | None
-    rule: str
-    features: dict[str, float]
-    score: float
-
-
-@dataclass(frozen=True)
-class Node:
-    id: int
-    span: tuple[int, int]
-    label: str
-    group: tuple[str, ...] | None  # the names of its models; None for the goal
-    incoming: Sequence[int]  # the ids of its edges
+_MAX_SCALE = 1e20  # so that no score overflows
 
 
 class Forest:
-    """Nodes are in bottom-up order, and the last is the goal."""
+    """Nodes are in bottom-up order, and the last is the goal. A forest never changes.
 
-    def __init__(self, graph: _core.Hypergraph, run: Run) -> None:
-        self._graph = graph
-        self._names = run.names
-        self._detokenize = run.text.detokenize
-        self._groups = [tuple(run.names.models[m] for m in group) for group in run.decoder.groups]
+    Probabilities are in proportion to exp(scale × score), where `scale` is 1 unless it is given.
+    """
+
+    def __init__(self, graph: _core.Hypergraph, target: Side) -> None:
+        self._graph, self._target = graph, target
+        models, groups, features, weights = graph.run()
+        words, tree = graph.sentence()
+        self._names = Names(models, features, dict(zip(features, weights, strict=True)))
+        self.source = tuple(words)
+        self.tree = tree  # in brackets, binarised as the models saw it; None without one
+        self.models = tuple(models)
+        self.groups = tuple(tuple(models[index] for index in group) for group in groups)
+        self.weights = dict(self._names.weights)
+        self.has_lm = graph.has_lm
 
     @property
     def nodes(self) -> Sequence[Node]:
-        return _View(self._graph.node_count, self._node)
+        return View("nodes", self._graph.node_count, self._node)
 
     @property
     def edges(self) -> Sequence[Edge]:
-        return _View(self._graph.edge_count, self._edge)
+        return View("edges", self._graph.edge_count, self._edge)
+
+    @cached_property
+    def arrays(self) -> Arrays:
+        arrays = self._graph.arrays()
+        for array in arrays.values():
+            array.setflags(write=False)
+        return Arrays(**arrays)
+
+    def feature_matrix(self) -> "NDArray[np.float32]":
+        """A row for each edge, and a column for each feature, in the order of `weights`."""
+        return self._graph.feature_matrix()
 
     def count_derivations(self) -> int:
         return self._graph.count_derivations()
 
-    def log_inside(self) -> float:
+    def log_inside(self, *, scale: float = 1.0) -> float:
         """ln Σ exp(score) over all derivations."""
-        return self._graph.log_inside()
+        return self._distribution(scale).log_total()
+
+    def inside(self, *, scale: float = 1.0, best: bool = False) -> Vector:
+        """ln Σ exp(score) over each node's derivations; with `best`, the highest score."""
+        if best:
+            return _checked(scale) * self._graph.best_paths()[0]
+        return self._distribution(scale).inside()
+
+    def outside(self, *, scale: float = 1.0, best: bool = False) -> Vector:
+        """As `inside`, over the ways to complete each node to a whole derivation."""
+        if best:
+            return _checked(scale) * self._graph.best_paths()[1]
+        return self._distribution(scale).outside()
+
+    def posteriors(self, *, scale: float = 1.0) -> Posteriors:
+        return Posteriors(*self._distribution(scale).posteriors())
+
+    def entropy(self, *, scale: float = 1.0) -> float:
+        """Of the derivations, in nats."""
+        return self._distribution(scale).entropy()
+
+    def expected_features(self, *, scale: float = 1.0) -> dict[str, float]:
+        values = self._distribution(scale).expected_features()
+        return dict(zip(self._names.features, values, strict=True))
 
     def best(self) -> Translation:
         """The translation of the best derivation."""
-        return from_core(self._graph.best(), self._names, self._detokenize)
+        return next(self.derivations())
+
+    def derivations(self, node: Node | int | None = None) -> Iterator[Translation]:
+        """Each derivation of a node (by default the goal), best first, as it is asked for."""
+        return self._ranked(self._node_id(node), distinct=False)
+
+    def translations(self, node: Node | int | None = None) -> Iterator[Translation]:
+        """As `derivations`, but only the best one of each translation."""
+        return self._ranked(self._node_id(node), distinct=True)
+
+    def sample(self, count: int = 1, *, seed: int = 0, scale: float = 1.0) -> list[Translation]:
+        """Derivations drawn independently by their probability. A seed repeats its draws."""
+        check_count("the number of samples", count, least=0, most=_core.MAX_NBEST)
+        check_count("the seed", seed, least=0, most=2**64 - 1)
+        return list(map(self._translation, self._distribution(scale).sample(count, seed)))
+
+    def prune(
+        self, *, posterior: float = 0.0, edges: int | None = None, scale: float = 1.0
+    ) -> "Forest":
+        """Keep the edges with at least this posterior, or this many of the likeliest.
+
+        The best derivation stays too, and so does the best one through each of those edges.
+        """
+        if not (isinstance(posterior, Real) and 0 <= posterior <= 1):
+            raise Error(f"a posterior must be a number from 0 to 1, not {posterior!r}")
+        edges = len(self.edges) if edges is None else edges
+        check_count("the number of edges", edges, least=0)
+        return Forest(self._distribution(scale).prune(posterior, edges), self._target)
+
+    def force(self, translation: str | Sequence[str]) -> "Forest | None":
+        """The derivations of one translation, as text or as tokens; None if there are none."""
+        graph = self._graph.intersect(target_words(translation, self._target))
+        return None if graph is None else Forest(graph, self._target)
+
+    def packed(self, *, limit: int = 10) -> PackedHypergraph:
+        """The hypergraph whose nodes are translations of spans.
+
+        Each node of this forest gives its `limit` heaviest strings, so masses and posteriors are
+        lower bounds. With 0 they are exact, which only small forests allow.
+        """
+        check_count("the limit", limit, least=0)
+        nodes, edges = self._graph.pack(limit)
+
+        def name(model: int) -> str:
+            return self._names.model(model) or GLUE
+
+        return PackedHypergraph(
+            [
+                PackedNode(id, span, text, {name(m): mass for m, mass in masses.items()}, posterior)
+                for id, (span, text, masses, posterior) in enumerate(nodes)
+            ],
+            [
+                PackedEdge(head, tuple(tails), name(model), rule, posterior)
+                for head, tails, model, rule, posterior in edges
+            ],
+        )
+
+    def save(self, path: StrPath) -> None:
+        """Write one file, which `load` reads without the system."""
+        stored = encode_forest(self._graph, self._target)
+        with replacing(path) as partial:
+            partial.write_bytes(stored)
+
+    @staticmethod
+    def load(path: StrPath) -> "Forest":
+        try:
+            stored = Path(path).read_bytes()
+        except OSError as error:
+            raise Error(f"cannot read {path}: {error.strerror}") from None
+        return _restore(stored, str(path))
+
+    def __reduce__(self) -> tuple[Callable[[bytes, str], "Forest"], tuple[bytes, str]]:
+        return _restore, (encode_forest(self._graph, self._target), "a pickled forest")
 
     def __repr__(self) -> str:
-        return f"<Forest of {len(self.nodes):,} nodes and {len(self.edges):,} edges>"
+        size = f"{len(self.nodes):,} nodes and {len(self.edges):,} edges"
+        lm = "with" if self.has_lm else "without"
+        return f"<Forest of {size} from {', '.join(self.models)}, {lm} the LM>"
+
+    def _distribution(self, scale: float) -> _core.Distribution:
+        return _core.Distribution(self._graph, _checked(scale))
+
+    def _node_id(self, node: Node | int | None) -> int:
+        return self.nodes[-1 if node is None else node.id if isinstance(node, Node) else node].id
+
+    def _ranked(self, node: int, *, distinct: bool) -> Iterator[Translation]:
+        kbest = _core.KBest(self._graph, distinct)
+        for rank in count():
+            if (found := kbest.find(node, rank)) is None:
+                return
+            yield self._translation(found, is_whole=node == len(self.nodes) - 1)
+
+    def _translation(self, found: _core.Translation, is_whole: bool = True) -> Translation:
+        detokenize = self._target.detokenize if is_whole else " ".join
+        return from_core(found, self._names, detokenize, self.source)
 
     def _node(self, id: int) -> Node:
-        span, label, group, first_edge, end_edge = self._graph.node(id)
-        models = self._groups[group] if group >= 0 else None
-        return Node(id, span, label, models, range(first_edge, end_edge))
+        span, label, role, group, first_edge, end_edge = self._graph.node(id)
+        models = self.groups[group] if group >= 0 else None
+        return Node(id, span, label, role, models, range(first_edge, end_edge))
 
     def _edge(self, id: int) -> Edge:
-        head, tails, kind, model, rule, values, score = self._graph.edge(id)
-        features = self._names.sum_features(values)
-        return Edge(id, head, tuple(tails), kind, self._names.model(model), rule, features, score)
+        head, tails, kind, model, rule, target, values, score = self._graph.edge(id)
+        name, features = self._names.model(model), self._names.sum_features(values)
+        return Edge(id, head, tuple(tails), kind, name, rule, tuple(target), features, score)
 
 
-class _View(Sequence[Item]):
-    """Makes items as they are asked for, since a forest can have millions."""
+def _restore(stored: bytes, name: str) -> Forest:
+    return Forest(*decode_forest(stored, name))
 
-    def __init__(self, size: int, make: Callable[[int], Item]) -> None:
-        self._ids, self._make = range(size), make
 
-    def __len__(self) -> int:
-        return len(self._ids)
-
-    @overload
-    def __getitem__(self, index: int) -> Item: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Item]: ...
-    def __getitem__(self, index: int | slice) -> Item | list[Item]:
-        if isinstance(index, slice):
-            return [self._make(id) for id in self._ids[index]]
-        return self._make(self._ids[index])
+def _checked(scale: float) -> float:
+    if not (isinstance(scale, Real) and 0 <= scale <= _MAX_SCALE):
+        raise Error(f"the scale must be a number from 0 to {_MAX_SCALE}, not {scale!r}")
+    return float(scale)

@@ -92,7 +92,7 @@ class Run:
             plan.pop_limit,
         )
         self.mode = _core.Mode.__members__[plan.setting.mode]
-        self.names = Names(self.decoder.models, self.decoder.features)
+        self.names = Names(self.decoder.models, self.decoder.features, plan.weights)
 
     def check(self, *, has_trees: bool) -> None:
         """Report, before the first sentence, what the user would otherwise meet late or never."""
@@ -135,7 +135,8 @@ class Run:
             found = self.decoder.translate(source, self.mode, nbest, derivations, stop)
         except Error as error:
             raise _placed(error, item.where) from None
-        entries = [from_core(each, self.names, self.text.detokenize) for each in found]
+        words = source.words if derivations else ()
+        entries = [from_core(each, self.names, self.text.detokenize, words) for each in found]
         failed = self.reads_trees and not source.tree and bool(item.tree or source.words)
         unknown = self.decoder.count_unknown(source)
         return replace(entries[0], nbest=entries, _parse_failed=failed, _unknown_words=unknown)

@@ -106,7 +106,7 @@ class System:
 
         item = _to_input(text, tree)
         run = self._run(Options(**options), has_trees=tree is not None)
-        return Forest(run.decoder.forest(run.source(item), lm), run)
+        return Forest(run.decoder.forest(run.source(item), lm), run.text.target)
 
     def __repr__(self) -> str:
         return f"<System {str(self.folder)!r} with {', '.join(self.models)}>"

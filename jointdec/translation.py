@@ -6,10 +6,16 @@ from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.derivation import Derivation, Names, build_derivation
+from jointdec.errors import Error
 from jointdec.formats.lines import split_words
 
 if TYPE_CHECKING:
     from jointdec._core import _Step
+    from jointdec.explanation import Explanation
+    from jointdec.text.sides import Side
+
+_OTHERS = "other derivations"  # no feature has a space in its name
+_ROUNDING = 1e-9
 
 
 @dataclass
@@ -21,8 +27,11 @@ class Translation:
     features: dict[str, float]
     # Distinct translations, best first. Their own lists are empty.
     nbest: list["Translation"] = field(default_factory=list, repr=False)
+    # The tokens that the models read and wrote, which `alignment` counts.
+    source: Sequence[str] = field(default=(), repr=False, compare=False)
+    words: Sequence[str] = field(default=(), repr=False, compare=False)
 
-    _names: Names = field(default=Names((), ()), repr=False, compare=False)
+    _names: Names = field(default=Names((), (), {}), repr=False, compare=False)
     _steps: Sequence["_Step"] = field(default=(), repr=False, compare=False)
     _table_rules: Sequence[int] = field(default=(), repr=False, compare=False)  # by model
     _unknown_words: int = field(default=0, repr=False, compare=False)
@@ -31,20 +40,55 @@ class Translation:
     @property
     def derivation(self) -> Derivation:
         """The best derivation of this translation."""
-        return build_derivation(self._steps, self._names)
+        return build_derivation(self._steps, self._names, self.source)
+
+    @property
+    def alignment(self) -> list[tuple[int, int]]:
+        """Pairs of a position in `source` and a position in `words`, sorted."""
+        return self.derivation.alignment
+
+    def explain(self) -> "Explanation":
+        """The score by rule and feature, with what the mode adds to the derivation's."""
+        from jointdec.explanation import explain
+
+        derivation, weights = self.derivation, {**self._names.weights, _OTHERS: 1.0}
+        of_rules = set(self._names.features)
+        whole = {name: value for name, value in self.features.items() if name not in of_rules}
+        rest = self.score - sum(step.score for step in derivation)
+        rest -= sum(weights.get(name, 0.0) * value for name, value in whole.items())
+        if rest > _ROUNDING * (1 + abs(self.score)):
+            whole[_OTHERS] = rest
+        return explain(derivation, whole, weights)
 
     def __str__(self) -> str:
         return self.translation
 
 
 def from_core(
-    found: _core.Translation, names: Names, detokenize: Callable[[Sequence[str]], str]
+    found: _core.Translation,
+    names: Names,
+    detokenize: Callable[[Sequence[str]], str],
+    source: Sequence[str] = (),
 ) -> Translation:
+    words = split_words(found.text)
     return Translation(
-        detokenize(split_words(found.text)),
+        detokenize(words),
         found.score,
         dict(zip(names.features, found.features, strict=True)),
+        source=source,
+        words=words,
         _names=names,
         _steps=found.steps(),
         _table_rules=found.table_rules,
     )
+
+
+def target_words(translation: str | Sequence[str], side: "Side") -> list[str]:
+    """The tokens of a translation that a user gave, as text or as tokens."""
+    try:
+        "".join(translation).encode()
+    except (TypeError, UnicodeEncodeError):
+        raise Error(f"a translation must be text or a list of words, not {translation!r}") from None
+    if isinstance(translation, str):
+        return side.tokenize(translation.removesuffix("\n").removesuffix("\r"))
+    return list(translation)

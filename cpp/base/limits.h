@@ -6,6 +6,7 @@
 namespace jointdec::limits {
 
 inline constexpr size_t kSentenceWords = 1000;
+inline constexpr size_t kTranslationWords = 4000;  // of one that is forced
 inline constexpr size_t kTreeDepth = 1000;
 inline constexpr size_t kTreeNodes = 20000;
 inline constexpr size_t kRuleSymbols = 1000;  // on each side

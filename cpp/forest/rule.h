@@ -17,7 +17,13 @@ enum class RuleKind : uint8_t {
   kGlue,
   kGoal,
   kLink,  // passes its one tail on unchanged, so that a node can be the union of others
+  kGlossary,
 };
+
+// Users and saved forests know the kinds by these names.
+inline constexpr std::string_view kRuleKindNames[] = {"table", "unknown", "glue",
+                                                      "goal",  "link",    "glossary"};
+inline std::string_view name_of(RuleKind kind) { return kRuleKindNames[static_cast<size_t>(kind)]; }
 
 inline constexpr int kNoModel = -1;
 

@@ -53,6 +53,11 @@ class Truecaser:
                 cased[i] = words[i][0].title() + words[i][1:]
         return cased
 
+    def for_words(self, words: Iterable[str]) -> tuple[list[str], bool]:
+        """The arguments of a smaller truecaser that treats these words as this one does."""
+        lowered = {word.lower() for word in words}
+        return [form for form in self._forms if form.lower() in lowered], self._capitalizes
+
     def save(self, path: Path) -> None:
         stored = {"format": FORMAT, "capitalizes": self._capitalizes, "forms": list(self._forms)}
         with replacing(path) as partial:

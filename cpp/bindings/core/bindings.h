@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pybind11/numpy.h>
+
 #include "bindings/support.h"
 #include "forest/context.h"
 #include "forest/rule.h"
@@ -11,6 +13,7 @@ void bind_table(py::module_& module);
 void bind_language_model(py::module_& module);
 void bind_translation(py::module_& module);
 void bind_hypergraph(py::module_& module);
+void bind_inspection(py::module_& module);
 void bind_decoder(py::module_& module);
 
 inline py::list to_list(const Vocabulary& vocabulary) {
@@ -25,9 +28,8 @@ inline py::list to_list(const std::vector<FeatureValue>& features) {
   return pairs;
 }
 
-inline const char* name_of(RuleKind kind) {
-  constexpr const char* kNames[] = {"table", "unknown", "glue", "goal", "link"};
-  return kNames[static_cast<size_t>(kind)];
+inline py::array to_array(const std::vector<double>& values) {
+  return py::array_t<double>(values.size(), values.data());
 }
 
 }  // namespace jointdec

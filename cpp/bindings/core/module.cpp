@@ -12,5 +12,6 @@ PYBIND11_MODULE(_core, module) {
   bind_language_model(module);
   bind_translation(module);
   bind_hypergraph(module);
+  bind_inspection(module);
   bind_decoder(module);
 }

@@ -1,0 +1,76 @@
+// What is worked out from a hypergraph, and keeps it alive.
+#include "bindings/core/bindings.h"
+#include "forest/kbest.h"
+#include "forest/pruning.h"
+#include "search/decoder.h"
+
+namespace jointdec {
+namespace {
+
+struct Ranking {
+  const Hypergraph& graph;
+  KBest kbest;
+};
+
+std::vector<Translation> sample(const Distribution& distribution, size_t count, uint64_t seed) {
+  return interruptible([&](const Stop& stop) {
+    const Hypergraph& graph = distribution.graph();
+    std::vector<Translation> samples;
+    for (const Derivation& derivation : distribution.sample(count, seed, stop)) {
+      stop.check();
+      double score = 0;
+      for (EdgeId id : derivation) score += graph.edges[id].score;
+      samples.push_back(to_translation(graph, derivation, score, true));
+    }
+    return samples;
+  });
+}
+
+}  // namespace
+
+void bind_inspection(py::module_& module) {
+  using Released = py::call_guard<py::gil_scoped_release>;
+
+  py::class_<Ranking>(module, "KBest")
+      .def(py::init([](const Hypergraph& graph, bool distinct) {
+             const auto filter = distinct ? KBest::kDistinctStrings : KBest::kAllDerivations;
+             const py::gil_scoped_release released;
+             return new Ranking{graph, KBest(graph, filter)};
+           }),
+           py::keep_alive<1, 2>())
+      .def("find", [](Ranking& ranking, NodeId node, size_t rank) {
+        return interruptible([&](const Stop& stop) -> std::optional<Translation> {
+          const auto entry = ranking.kbest.find(node, rank, stop);
+          if (!entry) return std::nullopt;
+          return to_translation(ranking.graph, ranking.kbest.derivation(*entry), entry->score,
+                                true);
+        });
+      });
+
+  py::class_<Distribution>(module, "Distribution")
+      .def(py::init([](const Hypergraph& graph, double scale) {
+             const py::gil_scoped_release released;
+             return new Distribution(graph, scale);
+           }),
+           py::keep_alive<1, 2>())
+      .def("log_total", [](const Distribution& self) { return self.inside().back(); })
+      .def("inside", [](const Distribution& self) { return to_array(self.inside()); })
+      .def("outside",
+           [](const Distribution& self) {
+             return to_array(interruptible([&](const Stop&) { return self.outside(); }));
+           })
+      .def("posteriors",
+           [](const Distribution& self) {
+             const auto of = interruptible([&](const Stop&) { return self.posteriors(); });
+             return py::make_tuple(to_array(of.nodes), to_array(of.edges));
+           })
+      .def("entropy", &Distribution::entropy, Released())
+      .def("expected_features",
+           [](const Distribution& self) {
+             return interruptible([&](const Stop& stop) { return self.expected_features(stop); });
+           })
+      .def("sample", &sample)
+      .def("prune", &prune_by_posterior, Released());
+}
+
+}  // namespace jointdec

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/stop.h"
+#include "forest/derivation.h"
+
+namespace jointdec {
+
+// Gives each derivation of a hypergraph a probability in proportion to exp(scale · score).
+// The hypergraph must outlive it.
+class Distribution {
+ public:
+  Distribution(const Hypergraph& graph, double scale);
+
+  const Hypergraph& graph() const { return graph_; }
+  // ln Σ exp(scale · score) over each node's derivations, and over the ways to complete them.
+  const std::vector<double>& inside() const { return inside_; }
+  std::vector<double> outside() const;
+  // The probability of an edge, given its head.
+  double chance(EdgeId edge) const { return chances_[edge]; }
+
+  // The probability that a derivation has each node, and each edge.
+  struct Posteriors {
+    std::vector<double> nodes, edges;
+  };
+  Posteriors posteriors() const;
+
+  double entropy() const;                                         // in nats
+  std::vector<double> expected_features(const Stop& stop) const;  // by feature id
+  std::vector<Derivation> sample(size_t count, uint64_t seed, const Stop& stop) const;
+
+ private:
+  const Hypergraph& graph_;
+  double scale_;
+  std::vector<double> inside_, chances_;
+};
+
+// Inside and outside scores with the best derivation in place of the sum.
+struct BestPaths {
+  explicit BestPaths(const Hypergraph& graph);
+
+  std::vector<double> inside, outside;
+  std::vector<EdgeId> below, above;  // each node's best edge, and the best that has it as a tail
+};
+
+}  // namespace jointdec
