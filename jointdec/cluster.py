@@ -84,8 +84,11 @@ def _connect(address: str) -> Client:
 
 def hide_dask_log() -> None:
     """For the command line. Dask logs a traceback for each fault that it then raises."""
-    logging.getLogger("distributed").handlers = [logging.NullHandler()]
-    logging.getLogger("distributed").propagate = False
+    for name in list(logging.root.manager.loggerDict):
+        # Dask gives some loggers below its top one a handler of their own.
+        if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
+            logger = logging.getLogger(name)
+            logger.handlers, logger.propagate = [logging.NullHandler()], False
 
 
 class Cluster:
