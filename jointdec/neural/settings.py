@@ -56,10 +56,8 @@ PRESETS = {
         recurrent_dropout=0.1,
         output_dropout=0.3,
         label_smoothing=0.1,
-        margin=0.2,
         center_images=True,
         task_weight=0.8,
-        learning_rate=0.002,
         averaging=0.999,
     ),
 }
