@@ -12,14 +12,13 @@ from pathlib import Path
 from thot.alignment import AlignmentModel, EflomalAlignmentModel, FastAlignModel
 
 _FAST_ALIGN_ITERATIONS = 5
-_EFLOMAL_SAMPLERS = 3
 
 
 def _eflomal(pairs: int, seed: int) -> tuple[AlignmentModel, int]:
     model = EflomalAlignmentModel()
     model.seed = seed
     model.deterministic = True
-    model.num_samplers = _EFLOMAL_SAMPLERS
+    model.num_samplers = 1  # its usual three take three times as long, and gain no BLEU
     # Eflomal's own schedule, with a ceiling: it would sweep a tiny corpus thousands of times.
     sweeps = min(100, max(4, round(5000 / math.sqrt(pairs))))
     warm_up = max(2, sweeps // 4)

@@ -14,8 +14,6 @@ from jointdec.formats.lines import split_words
 from jointdec.training.workspace import load_lines, save_lines
 
 ALIGNERS = ("eflomal", "fast_align")
-# The aligner sees only the start of a word, which pools the counts of its inflections.
-_STEM_LETTERS = 5
 
 
 def align(
@@ -31,8 +29,8 @@ def align(
     """Write each pair's links. A line that is blank on one side must be blank on the other."""
     with TemporaryDirectory(dir=out.parent) as folder:
         f, e, forward, backward = (Path(folder, name) for name in ("f", "e", "fe", "ef"))
-        save_lines(f, _numbered_stems(source))
-        save_lines(e, _numbered_stems(target))
+        save_lines(f, _numbered_words(source))
+        save_lines(e, _numbered_words(target))
         # -P keeps this folder's modules from hiding installed ones.
         program = [sys.executable, "-P", str(Path(__file__).with_name("aligner_process.py"))]
         commands: list[list[str | Path]] = [
@@ -44,12 +42,12 @@ def align(
         save_lines(out, (next(links) if line else "" for line in load_lines(source)))
 
 
-def _numbered_stems(path: Path) -> Iterator[str]:
+def _numbered_words(path: Path) -> Iterator[str]:
     """Numbers, because sil-thot gives words such as NULL a meaning of its own."""
     numbers: dict[str, int] = {}
     for line in filter(None, load_lines(path)):
-        stems = (word.casefold()[:_STEM_LETTERS] for word in split_words(line))
-        yield " ".join(str(numbers.setdefault(stem, len(numbers))) for stem in stems)
+        words = split_words(line.casefold())
+        yield " ".join(str(numbers.setdefault(word, len(numbers))) for word in words)
 
 
 def _run(commands: Sequence[Sequence[str | Path]], advance: Callable[[float], None]) -> None:

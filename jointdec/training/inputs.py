@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from jointdec.errors import Error
-from jointdec.formats.lines import STDIN, StrPath, name_of, place, read_lines
+from jointdec.formats.lines import STDIN, StrPath, name_of, place, read_lines, split_words
 from jointdec.formats.trees import split_trees
 from jointdec.training.workspace import digest_of, load_lines, save_lines
 
@@ -60,6 +61,9 @@ def read_corpus_files(
         file = _copy(path, folder / name, are_trees=noun == "trees")
         if file.count != sources.count:
             advice = "; give a blank line for a sentence without one" if noun == "trees" else ""
+            longer = max(sources, file, key=lambda each: each.count)
+            if not any(map(split_words, islice(longer, min(file.count, sources.count), None))):
+                advice = f"; remove the blank lines at the end of {longer.name}"
             raise Error(
                 f"{sources.name} has {sources.count} lines, but {file.name} has"
                 f" {file.count} {noun}{advice}"

@@ -112,6 +112,7 @@ def test_skipped_pairs_and_failed_parses_are_counted(tmp_path, log):
     [
         ({"target": TOY["target"][:3]}, r"source.txt has 4 lines, but .*target.txt has 3 lines"),
         ({"source_trees": TOY["source_trees"] * 2}, r"4 lines, but .*trees.txt has 8 trees"),
+        ({"target": [*TOY["target"], " "]}, r"5 lines; remove the blank lines at the end of"),
         ({"alignments": []}, r"4 lines, but .*alignments.txt has 0 lines"),
         ({"alignments": ["", "0-3", "", ""]}, r"alignments.txt, line 2: the link 0-3 is out of"),
         ({"alignments": ["", "", "0 1", ""]}, r"alignments.txt, line 3: expected links"),
