@@ -4,7 +4,14 @@ The names in `__all__` are the public API. Every submodule is private.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
+
+if find_spec("jointdec._core") is None:
+    raise ImportError(
+        f"{__path__[0]} is jointdec's source, without its compiled core. Run `pip install -e .`"
+        " in the clone, or start Python in another folder to use an installed copy."
+    )
 
 from jointdec.derivation import Derivation
 from jointdec.errors import Error, JointdecWarning
