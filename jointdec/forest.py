@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jointdec import _core
+from jointdec.consensus import word_confidence
 from jointdec.derivation import Names
 from jointdec.errors import Error
 from jointdec.files import replacing
@@ -102,6 +103,24 @@ class Forest:
     def expected_features(self, *, scale: float = 1.0) -> dict[str, float]:
         values = self._distribution(scale).expected_features()
         return dict(zip(self._names.features, values, strict=True))
+
+    def ngram_posteriors(
+        self, *, scale: float = 1.0, limit: int = 20
+    ) -> dict[tuple[str, ...], float]:
+        """For each n-gram of up to four words, the probability that the translation has it.
+
+        Of the ways in which a node's strings begin and end, the `limit` best count; 0 is all.
+        """
+        check_count("the limit", limit, least=0)
+        split = self._graph.split_by_ends(limit)
+        return _core.Distribution(split, _checked(scale)).ngram_posteriors()
+
+    def confidence(self, translation: Translation, *, scale: float = 1.0) -> list[float]:
+        """For each word of a translation of this sentence, how far this forest agrees with it."""
+        if tuple(getattr(translation, "source", ())) != self.source:
+            raise Error("give a Translation of this forest's sentence")
+        support = self._distribution(scale).word_support(translation.words)
+        return word_confidence(translation, support)
 
     def best(self) -> Translation:
         """The translation of the best derivation."""

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from jointdec import _core
+from jointdec.errors import Error
 from jointdec.formats.lines import StrPath
 from jointdec.formats.toml import check_choice, check_count
+from jointdec.glossary import GlossaryLike
 from jointdec.weights import Weights
 
 MODES = tuple(_core.Mode.__members__)
@@ -24,6 +26,9 @@ class Options:
     pop_limit: int = 200  # 0 is none
     table_limit: int = 30  # 0 is none
     nbest: int = 1
+    glossary: GlossaryLike | None = None
+    rescore: int = 0  # how many of the best translations get their exact sums
+    confidence: bool = False
 
     def __post_init__(self) -> None:
         check_choice("sharing", self.sharing, SHARINGS)
@@ -31,9 +36,12 @@ class Options:
         check_count("the pop limit", self.pop_limit, least=0)
         check_count("the table limit", self.table_limit, least=0)
         check_count("nbest", self.nbest, least=1, most=_core.MAX_NBEST)
+        check_count("rescore", self.rescore, least=0, most=_core.MAX_NBEST)
+        if self.rescore and self.mode != "mtd":
+            raise Error("rescore makes the sums of the mode mtd exact, so it needs that mode")
 
 
-class ForestKeywords(TypedDict, total=False):
+class SearchKeywords(TypedDict, total=False):
     models: Sequence[str] | str | None
     sharing: str
     mode: str
@@ -42,8 +50,14 @@ class ForestKeywords(TypedDict, total=False):
     table_limit: int
 
 
+class ForestKeywords(SearchKeywords, total=False):
+    glossary: GlossaryLike | None
+
+
 class TranslateKeywords(ForestKeywords, total=False):
     nbest: int
+    rescore: int
+    confidence: bool
 
 
 def thread_count(threads: int | None) -> int:

@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.config import FILE_NAME
+from jointdec.consensus import SCALE, with_consensus_weights
+from jointdec.decisions import decide, force
 from jointdec.derivation import Names
 from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import name_of
 from jointdec.formats.trees import parse_tree, tree_over
+from jointdec.glossary import Entries, Glossary, read_glossary
 from jointdec.options import Options
 from jointdec.parallel import map_in_order
 from jointdec.resources import Resources
-from jointdec.translation import Translation, from_core
+from jointdec.translation import CONSENSUS_FEATURES, Translation, from_core
 from jointdec.weights import Setting, flatten_weights, read_weights, warn_of_mismatch
 
 if TYPE_CHECKING:
@@ -32,6 +35,9 @@ class Plan:
     weights_origin: str  # for the user
     pop_limit: int
     table_limit: int
+    glossary: Entries = ()
+    rescore: int = 0
+    confidence: bool = False
 
 
 def make_plan(resources: Resources, options: Options, *, has_trees: bool) -> Plan:
@@ -44,7 +50,9 @@ def make_plan(resources: Resources, options: Options, *, has_trees: bool) -> Pla
         weights, origin = read_weights(path), name_of(path)
     else:
         weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
-    return Plan(setting, weights, origin, options.pop_limit, options.table_limit)
+    plan = Plan(setting, weights, origin, options.pop_limit, options.table_limit)
+    glossary = () if options.glossary is None else read_glossary(options.glossary)
+    return replace(plan, glossary=glossary, rescore=options.rescore, confidence=options.confidence)
 
 
 def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:
@@ -92,12 +100,19 @@ class Run:
             plan.pop_limit,
         )
         self.mode = _core.Mode.__members__[plan.setting.mode]
-        self.names = Names(self.decoder.models, self.decoder.features, plan.weights)
+        by_consensus = plan.setting.mode == "mbr"
+        weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights
+        self.names = Names(self.decoder.models, self.decoder.features, weights)
+        self._is_plain = not (by_consensus or plan.rescore or plan.confidence)
+        self._glossary = Glossary(plan.glossary, self.text) if plan.glossary else None
 
     def check(self, *, has_trees: bool) -> None:
         """Report, before the first sentence, what the user would otherwise meet late or never."""
         idle = self.resources.config.models.keys() - self.plan.setting.models
-        warn_of_mismatch(self.plan.weights, self.names.features, idle)
+        own = CONSENSUS_FEATURES if self.plan.setting.mode == "mbr" else ()
+        unchecked = {SCALE, *CONSENSUS_FEATURES}.difference(own)
+        weights = {name: w for name, w in self.names.weights.items() if name not in unchecked}
+        warn_of_mismatch(weights, [*self.names.features, *own], idle)
         if self.reads_trees and not has_trees and self.text.parser:
             self.text.parser.load()
             self.needs_parser = True
@@ -124,7 +139,10 @@ class Run:
                 tree = tree_over(parse_tree(self.text.source.fit_tree(str(tree), words)), words)
         except Error as error:
             raise _placed(error, where) from None
-        return _core.Source(words, tree)
+        source = _core.Source(words, tree)
+        if self._glossary:
+            self._glossary.mark(source)
+        return source
 
     def translate(
         self, item: Input, stop: _core.Stop | None = None, *, nbest: int, derivations: bool
@@ -132,11 +150,16 @@ class Run:
         """Without a `stop`, Ctrl-C stops it."""
         source = self.source(item)
         try:
-            found = self.decoder.translate(source, self.mode, nbest, derivations, stop)
+            if item.forced is not None:
+                entries = force(self, source, item.forced, derivations, stop)[:nbest]
+            elif self._is_plain:
+                found = self.decoder.translate(source, self.mode, nbest, derivations, stop)
+                words, detokenize = source.words if derivations else (), self.text.detokenize
+                entries = [from_core(each, self.names, detokenize, words) for each in found]
+            else:
+                entries = decide(self, source, nbest, derivations, stop)
         except Error as error:
             raise _placed(error, item.where) from None
-        words = source.words if derivations else ()
-        entries = [from_core(each, self.names, self.text.detokenize, words) for each in found]
         failed = self.reads_trees and not source.tree and bool(item.tree or source.words)
         unknown = self.decoder.count_unknown(source)
         return replace(entries[0], nbest=entries, _parse_failed=failed, _unknown_words=unknown)

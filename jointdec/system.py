@@ -1,12 +1,15 @@
 """A translation system, as programs use it."""
 
+import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from jointdec.config import find_folder
+from jointdec.decisions import check_forcing
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import StrPath
@@ -37,7 +40,7 @@ class System:
     """Models, a language model and weights. Threads may share it.
 
     The methods take the options of `jointdec decode` as keywords: `models`, `sharing`, `mode`,
-    `weights` (a file or a mapping), `pop_limit` and `table_limit`.
+    `weights` (a file or a mapping), `pop_limit`, `table_limit` and `glossary` (likewise).
     """
 
     def __init__(self, folder: StrPath | None = None) -> None:
@@ -80,18 +83,42 @@ class System:
         A tree that is None is a failed parse. The first faulty sentence raises an Error.
         """
         chosen, items = Options(**options), _to_inputs(sentences, trees)
-        run = self._run(chosen, has_trees=trees is not None)
-        translations = []
-        with optional_cluster(cluster) as opened:
-            results = run.translate_all(
-                items, thread_count(threads), nbest=chosen.nbest, derivations=True, cluster=opened
-            )
-            with closing(results):
-                for _, result in results:
-                    if isinstance(result, Error):
-                        raise result
-                    translations.append(result)
-        return translations
+        return self._batch(items, chosen, trees is not None, threads, cluster)
+
+    def force(
+        self,
+        text: str | None = None,
+        *,
+        translation: str | Sequence[str],
+        tree: "TreeLike | None" = None,
+        **options: Unpack[ForestKeywords],
+    ) -> Translation | None:
+        """A given translation (text or tokens) with its exact score; None if it is out of reach."""
+        chosen, item = Options(**options), replace(_to_input(text, tree), forced=[translation])
+        check_forcing(chosen)
+        run = self._run(chosen, has_trees=tree is not None)
+        return _if_reached(run.translate(item, nbest=1, derivations=True))
+
+    def force_batch(
+        self,
+        sentences: Iterable[str] | None = None,
+        *,
+        translations: Iterable[str | Sequence[str]],
+        trees: "Iterable[TreeLike | None] | None" = None,
+        threads: int | None = None,
+        cluster: "Client | str | None" = None,
+        **options: Unpack[ForestKeywords],
+    ) -> list[Translation | None]:
+        """`force` with one translation for each sentence, run as `translate_batch` is."""
+        if isinstance(translations, str):
+            raise Error("force_batch takes lists; for one sentence, use force")
+        chosen, items, given = Options(**options), _to_inputs(sentences, trees), list(translations)
+        check_forcing(chosen)
+        if len(given) != len(items):
+            raise Error(f"there are {len(items)} sentences, but {len(given)} translations")
+        items = [replace(item, forced=[each]) for item, each in zip(items, given, strict=True)]
+        found = self._batch(items, chosen, trees is not None, threads, cluster)
+        return list(map(_if_reached, found))
 
     def forest(
         self,
@@ -111,6 +138,27 @@ class System:
     def __repr__(self) -> str:
         return f"<System {str(self.folder)!r} with {', '.join(self.models)}>"
 
+    def _batch(
+        self,
+        items: list[Input],
+        options: Options,
+        has_trees: bool,
+        threads: int | None,
+        cluster: "Client | str | None",
+    ) -> list[Translation]:
+        run = self._run(options, has_trees=has_trees)
+        translations = []
+        with optional_cluster(cluster) as opened:
+            results = run.translate_all(
+                items, thread_count(threads), nbest=options.nbest, derivations=True, cluster=opened
+            )
+            with closing(results):
+                for _, result in results:
+                    if isinstance(result, Error):
+                        raise result
+                    translations.append(result)
+        return translations
+
     def _run(self, options: Options, *, has_trees: bool) -> Run:
         plan = make_plan(self._resources, options, has_trees=has_trees)
         for run in list(self._runs):
@@ -120,6 +168,10 @@ class System:
         run.check(has_trees=has_trees)
         self._runs.append(run)
         return run
+
+
+def _if_reached(forced: Translation) -> Translation | None:
+    return forced if math.isfinite(forced.score) else None
 
 
 def _to_input(text: str | None, tree: "TreeLike | None", where: str = "") -> Input:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from jointdec.explanation import Explanation
     from jointdec.text.sides import Side
 
+CONSENSUS_FEATURES = ("mbr_words", "mbr_1", "mbr_2", "mbr_3", "mbr_4")
+
 _OTHERS = "other derivations"  # no feature has a space in its name
 _ROUNDING = 1e-9
 
@@ -30,6 +32,8 @@ class Translation:
     # The tokens that the models read and wrote, which `alignment` counts.
     source: Sequence[str] = field(default=(), repr=False, compare=False)
     words: Sequence[str] = field(default=(), repr=False, compare=False)
+    # For each of `words`, from 0 to 1; None unless it was asked for.
+    confidence: list[float] | None = field(default=None, repr=False, compare=False)
 
     _names: Names = field(default=Names((), (), {}), repr=False, compare=False)
     _steps: Sequence["_Step"] = field(default=(), repr=False, compare=False)
@@ -45,15 +49,14 @@ class Translation:
     @property
     def alignment(self) -> list[tuple[int, int]]:
         """Pairs of a position in `source` and a position in `words`, sorted."""
-        return self.derivation.alignment
+        return self.derivation.alignment if self._steps else []
 
     def explain(self) -> "Explanation":
         """The score by rule and feature, with what the mode adds to the derivation's."""
         from jointdec.explanation import explain
 
         derivation, weights = self.derivation, {**self._names.weights, _OTHERS: 1.0}
-        of_rules = set(self._names.features)
-        whole = {name: value for name, value in self.features.items() if name not in of_rules}
+        whole = {name: self.features.get(name, 0.0) for name in CONSENSUS_FEATURES}
         rest = self.score - sum(step.score for step in derivation)
         rest -= sum(weights.get(name, 0.0) * value for name, value in whole.items())
         if rest > _ROUNDING * (1 + abs(self.score)):
@@ -71,10 +74,12 @@ def from_core(
     source: Sequence[str] = (),
 ) -> Translation:
     words = split_words(found.text)
+    features = dict(zip(names.features, found.features, strict=True))
+    features.update(zip(CONSENSUS_FEATURES, found.consensus, strict=False))
     return Translation(
         detokenize(words),
         found.score,
-        dict(zip(names.features, found.features, strict=True)),
+        features,
         source=source,
         words=words,
         _names=names,

@@ -12,10 +12,17 @@ namespace jointdec {
 
 enum class Sharing { kEdge, kNode };
 
+// Source words that must be translated in one of some given ways.
+struct Term {
+  Span span;
+  std::vector<std::vector<std::string>> translations;
+};
+
 // What is to be translated. The tree is empty if there is none, and else has `words` as leaves.
 struct Source {
   std::vector<std::string> words;
   Tree tree;
+  std::vector<Term> terms = {};  // in order, without overlaps
 };
 
 // The models of a run, in their groups, under one set of weights. Threads may share it.
@@ -32,6 +39,7 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
            Weights weights, Options options);
 
   const RunNames& names() const { return *scorer_.names(); }
+  const RuleScorer& scorer() const { return scorer_; }
   const LanguageModel* lm() const { return scorer_.lm(); }
 
   // How many of the words no table has on a source side.

@@ -7,12 +7,13 @@
 
 #include "forest/derivation.h"
 #include "forest/string_sums.h"
+#include "models/glossary.h"
 #include "models/model_set.h"
 #include "search/beam_search.h"
 
 namespace jointdec {
 
-enum class Mode { kMaxDerivation, kMaxTranslation };
+enum class Mode { kMaxDerivation, kMaxTranslation, kConsensus };
 
 struct Translation {
   std::string text;
@@ -20,6 +21,7 @@ struct Translation {
   std::vector<double> features;            // of its best derivation, by id
   std::vector<DerivationStep> derivation;  // empty unless asked for
   std::vector<uint32_t> table_rules;       // how many that derivation has, by model
+  std::vector<double> consensus = {};      // the features of consensus decoding, under that mode
 };
 
 // The pipeline from a sentence to its translations. Threads may share it.
@@ -35,7 +37,8 @@ class Decoder {
 
   // All that the models match, before the language model.
   Forest forest(const Source& source, const Stop& stop) const {
-    return models_->match(source, stop);
+    return source.terms.empty() ? models_->match(source, stop)
+                                : match_with_terms(*models_, source, stop);
   }
 
   // One sentence, searched. It must not outlive its decoder.
@@ -46,7 +49,9 @@ class Decoder {
 
     const Forest& forest() const { return forest_; }
     // The pruned search graph, with the language model.
-    Hypergraph graph() const { return beams_->graph({}); }
+    Hypergraph graph(HypergraphBuilder::Pruning pruning = {}) const {
+      return beams_->graph(pruning);
+    }
     // The sums of max-translation decoding. A `breadth` above 1 sums that many times more edges
     // and strings than decoding does.
     StringSums sums(uint32_t breadth = 1) const;

@@ -2,11 +2,13 @@
 
 import argparse
 import logging
+import math
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from dataclasses import replace
 
 from jointdec.cli.decoding_flags import (
     add_cluster_flag,
@@ -15,9 +17,10 @@ from jointdec.cli.decoding_flags import (
     decoding_options,
     system_folder,
 )
+from jointdec.decisions import check_forcing
 from jointdec.errors import Error
 from jointdec.files import replacing
-from jointdec.formats.inputs import read_inputs
+from jointdec.formats.inputs import Inputs, read_inputs, references_of
 from jointdec.formats.lines import STDIN
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
 from jointdec.options import thread_count
@@ -41,7 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_decoding_flags(parser)
     add_cluster_flag(parser)
+    add = parser.add_argument_group("decisions").add_argument
+    add("--glossary", metavar="FILE", help="on each line, a term, a tab and its translation")
+    add("--rescore", metavar="N", type=int, help="under mtd, give the N best their exact sums")
+    add("--force", metavar="REFS", help="score these translations, in place of a search")
     add = parser.add_argument_group("output").add_argument
+    add("--alignments", action="store_true", help="add word alignments, in jsonl or moses")
+    add("--confidence", action="store_true", help="add each word's confidence, in jsonl")
     add("--nbest", metavar="N", type=int, help="list N distinct translations, in jsonl or moses")
     add("--format", choices=OUTPUT_FORMATS, default="text", help="(default: %(default)s)")
     add("-o", "--output", metavar="FILE", help="(default: standard output)")
@@ -53,6 +62,14 @@ def run(arguments: argparse.Namespace) -> int:
     if nbest > 1 and arguments.format in ("text", "sgml"):
         log.warning("warning: only --format jsonl and --format moses show the --nbest list")
         nbest = 1
+    with_alignments = arguments.alignments and arguments.format in ("jsonl", "moses")
+    if arguments.alignments and not with_alignments:
+        log.warning("warning: only --format jsonl and --format moses show --alignments")
+    if options.confidence and arguments.format != "jsonl":
+        log.warning("warning: only --format jsonl shows --confidence")
+        options = replace(options, confidence=False)
+    if [arguments.input, arguments.trees, arguments.force, arguments.glossary].count(STDIN) > 1:
+        raise Error("standard input can stand for only one file")
     resources = Resources(system_folder(arguments))
     # A bar would garble what the user types, or the translations on the same terminal.
     show_bar = sys.stderr.isatty() and not (
@@ -60,6 +77,9 @@ def run(arguments: argparse.Namespace) -> int:
         or (arguments.output is None and sys.stdout.isatty())
     )
     inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=show_bar)
+    if arguments.force is not None:
+        check_forcing(options)
+        inputs = _forced(inputs, arguments.input, arguments.force)
     plan = make_plan(resources, options, has_trees=inputs.has_trees)
     _announce(resources, plan)
     decoding = Run(resources, plan)
@@ -68,13 +88,14 @@ def run(arguments: argparse.Namespace) -> int:
     with optional_cluster(cluster_address(arguments)) as cluster:
         summary = _Summary(plan.setting.models)
         results = decoding.translate_all(
-            inputs.items, threads, nbest=nbest, derivations=False, cluster=cluster
+            inputs.items, threads, nbest=nbest, derivations=with_alignments, cluster=cluster
         )
         with closing(results), progress_bar("decoding", inputs.count, show=show_bar) as advance:
             lines = output_lines(
                 summary.count(results, advance),
                 arguments.format,
                 with_nbest=arguments.nbest is not None,
+                with_alignments=with_alignments,
             )
             write_lines(lines, arguments.output)
     log.info("%s", summary)
@@ -89,6 +110,13 @@ def write_lines(lines: Iterable[str], path: str | None) -> None:
     else:
         with replacing(path) as partial, partial.open("wb") as stream:
             stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def _forced(inputs: Inputs, path: str, refs: str) -> Inputs:
+    items = list(inputs.items)
+    pairs = zip(items, references_of(items, path, [refs]), strict=True)
+    forced = (replace(item, forced=references) for item, references in pairs)
+    return Inputs(forced, inputs.has_trees, len(items))
 
 
 def _announce(resources: Resources, plan: Plan) -> None:
@@ -108,6 +136,7 @@ class _Summary:
     def __init__(self, models: Iterable[str]) -> None:
         self.rules = Counter(dict.fromkeys(models, 0))
         self.sentences = self.faults = self.failed_parses = self.unknown_words = 0
+        self.forced = self.reached = 0
         self.started = time.perf_counter()
 
     def count(self, results: Results, advance: Callable[[int], None]) -> Results:
@@ -120,6 +149,8 @@ class _Summary:
                 self.rules.update(dict(zip(result._names.models, result._table_rules, strict=True)))
                 self.failed_parses += result._parse_failed
                 self.unknown_words += result._unknown_words
+                self.forced += item.forced is not None
+                self.reached += result.score > -math.inf
             advance(1)
             yield item, result
 
@@ -130,5 +161,6 @@ class _Summary:
             f"{self.sentences} sentence{'' if self.sentences == 1 else 's'} in {seconds:.2f} s"
             f" ({self.sentences / seconds:.1f} sentences a second); rules used: {rules};"
             f" failed parses: {self.failed_parses}; unknown words: {self.unknown_words}"
+            + (f"; reached: {self.reached} of {self.forced}" if self.forced else "")
             + (f"; not translated: {self.faults}" if self.faults else "")
         )

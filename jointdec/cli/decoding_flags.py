@@ -34,7 +34,7 @@ def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
         "--mode",
         choices=MODES,
         default=Options.mode,
-        help="choose by the best derivation, or by the sum over them (default: %(default)s)",
+        help="choose by the best derivation, their sum, or consensus (default: %(default)s)",
     )
     add(
         "--sharing",

@@ -1,7 +1,7 @@
 """What `decode` reads: sentences, trees or a test set, perhaps with a file of trees beside."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, tee
 from pathlib import Path
@@ -27,6 +27,7 @@ class Input:
     tree_where: str = ""
     fault: Error | None = None  # if reading it failed already
     segment: Segment | None = None  # if it is from a test set
+    forced: Sequence[str | Sequence[str]] | None = None  # translations to score, with no search
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,19 @@ def read_inputs(
         for item, parse in zip(sentences, parses, strict=False)
     )
     return Inputs(paired, True, sentence_count)
+
+
+def references_of(
+    items: Sequence[Input], path: StrPath, refs: Sequence[StrPath]
+) -> list[list[str]]:
+    """The references in all of `refs` for each of `items`, which came from `path`."""
+    from jointdec.formats.test_sets import read_references
+
+    segments = [
+        item.segment or Segment(item.text or "", str(number), number)
+        for number, item in enumerate(items, 1)
+    ]
+    return read_references(refs, segments, path)
 
 
 def _can_reread(path: StrPath) -> bool:

@@ -1,6 +1,7 @@
 """What `decode` writes."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -17,7 +18,9 @@ Results = Iterable[tuple[Input, Translation | Error]]
 _LINE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
 
 
-def output_lines(results: Results, form: str, *, with_nbest: bool) -> Iterator[str]:
+def output_lines(
+    results: Results, form: str, *, with_nbest: bool, with_alignments: bool = False
+) -> Iterator[str]:
     """Lines without their ends, each as soon as its result has come."""
     if form == "sgml":
         yield from sgml_lines(
@@ -29,32 +32,48 @@ def output_lines(results: Results, form: str, *, with_nbest: bool) -> Iterator[s
         if form == "text":
             yield _text(result)
         elif form == "jsonl":
-            line = json.dumps({"id": index, **_record(result, with_nbest)}, ensure_ascii=False)
-            yield line.translate(_LINE_BREAKS)
+            record = {"id": index, **_record(result, with_nbest, with_alignments)}
+            yield json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS)
         elif isinstance(result, Error):
             yield f"{index} |||  |||  ||| 0"
         else:
-            yield from (_moses_line(index, entry) for entry in result.nbest)
+            yield from (_moses_line(index, entry, with_alignments) for entry in result.nbest)
 
 
 def _text(result: Translation | Error) -> str:
-    return "" if isinstance(result, Error) else result.translation
+    return "" if isinstance(result, Error) or result.score == -math.inf else result.translation
 
 
-def _record(result: Translation | Error, with_nbest: bool) -> dict[str, Any]:
+def _record(result: Translation | Error, with_nbest: bool, with_alignments: bool) -> dict[str, Any]:
     record: dict[str, Any]
     if isinstance(result, Error):
         record = {"translation": "", "score": None, "features": {}, "error": str(result)}
     else:
         record = {key: getattr(result, key) for key in ("translation", "score", "features")}
+        if result.score == -math.inf:  # a forced translation that is out of reach
+            record["score"] = None
+        if with_alignments:
+            record |= {
+                "source": result.source,
+                "words": result.words,
+                "alignment": result.alignment,
+            }
+        if result.confidence is not None:
+            record |= {
+                "words": result.words,
+                "confidence": [round(c, 4) for c in result.confidence],
+            }
     if with_nbest:
         entries = [] if isinstance(result, Error) else result.nbest
-        record["nbest"] = [_record(entry, False) for entry in entries]
+        record["nbest"] = [_record(entry, False, with_alignments) for entry in entries]
     return record
 
 
-def _moses_line(index: int, entry: Translation) -> str:
+def _moses_line(index: int, entry: Translation, with_alignments: bool) -> str:
     features = " ".join(f"{name}= {value:.9g}" for name, value in entry.features.items())
     # Moses's spelling, since readers split the line at this mark.
     text = entry.translation.replace("|||", "&#124;" * 3)
-    return f"{index} ||| {text} ||| {features} ||| {entry.score:.9g}"
+    line = f"{index} ||| {text} ||| {features} ||| {entry.score:.9g}"
+    if with_alignments:
+        line += f" ||| {' '.join(f'{source}-{target}' for source, target in entry.alignment)}"
+    return line

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from jointdec.errors import Error
 from jointdec.formats.lines import StrPath, split_words
 from jointdec.metrics import DEFAULT_TOKENIZER
-from jointdec.options import Options, TranslateKeywords, thread_count
+from jointdec.options import Options, SearchKeywords, thread_count
 from jointdec.parallel import optional_cluster
 from jointdec.resources import Resources
 from jointdec.run import Plan, Run, make_plan
@@ -43,8 +43,8 @@ class TuningResult:
     faults: int  # sentences that could not be translated, and counted as blank
 
 
-class _Keywords(TranslateKeywords, TuningKeywords, total=False):
-    pass
+class _Keywords(SearchKeywords, TuningKeywords, total=False):
+    nbest: int
 
 
 def tune(
@@ -67,6 +67,10 @@ def tune(
     own = {field.name for field in fields(TuningOptions)} & given.keys()
     options = TuningOptions(**{name: given.pop(name) for name in own})
     decoding = Options(**given)
+    if decoding.glossary or decoding.rescore or decoding.confidence:
+        raise Error("tuning takes no glossary, rescore or confidence")
+    if decoding.mode == "mbr":
+        raise Error("the mode mbr cannot be tuned; it runs on the weights of mdd")
     if options.line_search == "forest" and (decoding.mode != "mdd" or cluster is not None):
         raise Error("the line search over forests is for the mode mdd alone, without a cluster")
     resources = (system if isinstance(system, System) else System(system))._resources

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from os import PathLike
 
 from jointdec.errors import Error
-from jointdec.formats.inputs import Input, read_inputs
+from jointdec.formats.inputs import Input, read_inputs, references_of
 from jointdec.formats.lines import STDIN, StrPath, name_of
-from jointdec.formats.sgml import Segment
-from jointdec.formats.test_sets import read_references
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,7 @@ def read_development_set(
         raise Error("standard input can stand for only one file")
     inputs = read_inputs(source, trees, input_format)
     items = list(inputs.items)
-    segments = [
-        item.segment or Segment(item.text or "", str(number), number)
-        for number, item in enumerate(items, 1)
-    ]
-    references = read_references(paths, segments, source)
+    references = references_of(items, source, paths)
     if not any((item.text or item.tree or "").strip() for item in items):
         raise Error(f"{name_of(source)} has no sentence to tune on")
     if not any(text.strip() for texts in references for text in texts):

@@ -17,3 +17,13 @@ def tiny(request, tmp_path_factory):
 @pytest.fixture(scope="session")
 def slides(pytestconfig):
     return pytestconfig.rootpath / "grammars" / "slides"
+
+
+@pytest.fixture(scope="session")
+def demo(pytestconfig):
+    return pytestconfig.rootpath / "grammars" / "demo"
+
+
+@pytest.fixture(scope="session")
+def demo_trees(demo):
+    return (demo / "test.tree").read_text("utf-8").splitlines()

@@ -15,6 +15,15 @@ void bind_translation(py::module_& module);
 void bind_hypergraph(py::module_& module);
 void bind_inspection(py::module_& module);
 void bind_decoder(py::module_& module);
+void bind_decision(py::module_& module);
+
+// Without a caller's Stop, Ctrl-C stops it.
+template <class Work>
+auto run_until(const Stop* from_caller, Work work) {
+  if (!from_caller) return interruptible(work);
+  const py::gil_scoped_release released;
+  return work(*from_caller);
+}
 
 inline py::list to_list(const Vocabulary& vocabulary) {
   py::list names;

@@ -8,7 +8,8 @@ void bind_decoder(py::module_& module) {
   py::enum_<Sharing>(module, "Sharing").value("edge", Sharing::kEdge).value("node", Sharing::kNode);
   py::enum_<Mode>(module, "Mode")
       .value("mdd", Mode::kMaxDerivation)
-      .value("mtd", Mode::kMaxTranslation);
+      .value("mtd", Mode::kMaxTranslation)
+      .value("mbr", Mode::kConsensus);
   py::enum_<Binarize>(module, "Binarize")
       .value("none", Binarize::kNone)
       .value("left", Binarize::kLeft)
@@ -22,6 +23,10 @@ void bind_decoder(py::module_& module) {
       .def(py::init([](std::vector<std::string> words, const Tree* tree) {
         return Source{std::move(words), tree ? *tree : Tree()};
       }))
+      .def("add_term",
+           [](Source& source, uint32_t begin, uint32_t end, decltype(Term::translations) given) {
+             source.terms.push_back({{begin, end}, std::move(given)});
+           })
       .def_readonly("words", &Source::words)
       .def_readonly("tree", &Source::tree);
 
@@ -50,9 +55,7 @@ void bind_decoder(py::module_& module) {
                return Decoder::Search(decoder, source, stop)
                    .translations(mode, count, with_derivations);
              };
-             if (!from_caller) return interruptible(work);
-             const py::gil_scoped_release released;
-             return work(*from_caller);
+             return run_until(from_caller, work);
            })
       .def("forest", [](const Decoder& decoder, const Source& source, bool with_lm) {
         return interruptible([&](const Stop& stop) {

@@ -2,6 +2,7 @@
 #include "forest/distribution.h"
 #include "forest/inside.h"
 #include "forest/intersection.h"
+#include "forest/ngrams.h"
 #include "forest/packed_hypergraph.h"
 #include "forest/storage.h"
 
@@ -159,6 +160,11 @@ void bind_hypergraph(py::module_& module) {
            [](const Hypergraph& graph) {
              const BestPaths best = interruptible([&](const Stop&) { return BestPaths(graph); });
              return py::make_tuple(to_array(best.inside), to_array(best.outside));
+           })
+      .def("split_by_ends",
+           [](const Hypergraph& graph, size_t limit) {
+             return interruptible(
+                 [&](const Stop& stop) { return split_by_ends(graph, limit, {}, stop); });
            })
       .def("pack", &pack);
 }

@@ -2,7 +2,8 @@
 #include "bindings/core/bindings.h"
 #include "forest/kbest.h"
 #include "forest/pruning.h"
-#include "search/decoder.h"
+#include "forest/word_support.h"
+#include "search/consensus.h"
 
 namespace jointdec {
 namespace {
@@ -24,6 +25,22 @@ std::vector<Translation> sample(const Distribution& distribution, size_t count, 
     }
     return samples;
   });
+}
+
+py::dict named_ngram_posteriors(const Distribution& of_split) {
+  const auto [ngrams, posteriors] = interruptible([&](const Stop& stop) {
+    const EdgeNgrams made(of_split.graph(), stop);
+    return std::pair(made.all(), ngram_posteriors(of_split, made, stop));
+  });
+  py::dict named;
+  for (size_t id = 0; id < ngrams.size(); ++id) {
+    py::tuple words(ngrams[id].size);
+    for (size_t at = 0; at < words.size(); ++at) {
+      words[at] = of_split.graph().context->target_word(ngrams[id].words[at]);
+    }
+    named[words] = posteriors[id];
+  }
+  return named;
 }
 
 }  // namespace
@@ -69,6 +86,8 @@ void bind_inspection(py::module_& module) {
            [](const Distribution& self) {
              return interruptible([&](const Stop& stop) { return self.expected_features(stop); });
            })
+      .def("word_support", &word_support, Released())
+      .def("ngram_posteriors", &named_ngram_posteriors)
       .def("sample", &sample)
       .def("prune", &prune_by_posterior, Released());
 }

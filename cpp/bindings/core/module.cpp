@@ -5,6 +5,7 @@ PYBIND11_MODULE(_core, module) {
   using namespace jointdec;
   translate_errors();
   module.attr("MAX_SENTENCE_WORDS") = limits::kSentenceWords;
+  module.attr("MAX_RULE_SYMBOLS") = limits::kRuleSymbols;
   module.attr("MAX_NBEST") = limits::kNbest;
   py::class_<Stop>(module, "Stop").def(py::init()).def("request", &Stop::request);
   bind_tree(module);
@@ -14,4 +15,5 @@ PYBIND11_MODULE(_core, module) {
   bind_hypergraph(module);
   bind_inspection(module);
   bind_decoder(module);
+  bind_decision(module);
 }

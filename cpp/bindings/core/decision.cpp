@@ -1,0 +1,42 @@
+// The Decoder's methods for forced decoding, and for decisions that look at the whole search.
+#include "search/decision.h"
+
+#include "bindings/core/bindings.h"
+#include "search/forced.h"
+
+namespace jointdec {
+
+void bind_decision(py::module_& module) {
+  py::class_<WordSupport>(module, "WordSupport")
+      .def_readonly("by_source", &WordSupport::by_source)
+      .def_readonly("expected_count", &WordSupport::expected_count);
+
+  py::reinterpret_borrow<py::class_<Decoder, std::shared_ptr<Decoder>>>(module.attr("Decoder"))
+      .def("decide",
+           [](const Decoder& decoder, const Source& source, Mode mode, size_t count,
+              bool with_derivations, size_t rescore, std::optional<double> support_scale,
+              double consensus_scale, const ConsensusFeatures& weights, const Stop* from_caller) {
+             const Request request{mode,    count,         with_derivations,
+                                   rescore, support_scale, {consensus_scale, weights}};
+             Decision decision = run_until(from_caller, [&](const Stop& stop) {
+               return decide(decoder, source, request, stop);
+             });
+             return std::pair(std::move(decision.translations), std::move(decision.support));
+           })
+      .def("force", [](const Decoder& decoder, const Source& source,
+                       const std::vector<std::vector<std::string>>& translations,
+                       bool with_derivations, const Stop* from_caller) {
+        return run_until(from_caller, [&](const Stop& stop) {
+          const Forest forest = decoder.forest(source, stop);
+          std::vector<std::optional<std::pair<Translation, double>>> found;
+          for (const std::vector<std::string>& words : translations) {
+            auto forced = force(forest, decoder.models().lm(), words, with_derivations, stop);
+            found.emplace_back();
+            if (forced) found.back().emplace(std::move(forced->best), forced->log_sum);
+          }
+          return found;
+        });
+      });
+}
+
+}  // namespace jointdec

@@ -1,0 +1,80 @@
+#include "search/decision.h"
+
+#include <algorithm>
+
+#include "base/tokens.h"
+#include "search/forced.h"
+
+namespace jointdec {
+namespace {
+
+// How much of the search graph consensus decoding keeps, before and after it splits the nodes.
+constexpr size_t kEdgesPerWord = 100;
+constexpr size_t kEndsPerNode = 8;
+constexpr size_t kSplitEdgesPerWord = 150;
+
+void append_words(const std::string& text, std::vector<std::string>& words) {
+  std::vector<std::string_view> views;
+  split_words(text, views);
+  words.insert(words.end(), views.begin(), views.end());
+}
+
+std::vector<Translation> by_consensus(const Decoder& decoder, Decoder::Search& search,
+                                      const Request& request, const Stop& stop) {
+  auto list = [&](size_t words, size_t ends) {
+    const Hypergraph split = split_by_ends(search.graph({.edges = kEdgesPerWord * words}), ends,
+                                           {.edges = kSplitEdgesPerWord * words}, stop);
+    return consensus_translations(split, request.consensus, request.count, request.with_derivations,
+                                  stop);
+  };
+  if (decoder.pop_limit() == 0) return list(0, 0);
+  const size_t words = search.forest().context->source.size();
+  std::vector<Translation> found = list(words, kEndsPerNode);
+  if (found.size() == request.count) return found;
+  // A plain list of this length widens the search, if that was too narrow for it.
+  const size_t available = search.translations(Mode::kMaxDerivation, request.count, false).size();
+  return available > found.size() ? list(words + available, kEndsPerNode + available) : found;
+}
+
+std::vector<Translation> by_exact_sums(const Decoder& decoder, Decoder::Search& search,
+                                       const Request& request, const Stop& stop) {
+  std::vector<Translation> found = search.translations(
+      Mode::kMaxTranslation, std::max(request.count, request.rescore), request.with_derivations);
+  for (Translation& translation : found | std::views::take(request.rescore)) {
+    std::vector<std::string> words;
+    append_words(translation.text, words);
+    Forced exact =
+        force(search.forest(), decoder.models().lm(), words, request.with_derivations, stop)
+            .value();
+    translation = std::move(exact.best);
+    translation.score = exact.log_sum;
+  }
+  std::ranges::stable_sort(found, std::greater(), &Translation::score);
+  found.resize(std::min(request.count, found.size()));
+  return found;
+}
+
+}  // namespace
+
+Decision decide(const Decoder& decoder, const Source& source, const Request& request,
+                const Stop& stop) {
+  Decoder::Search search(decoder, source, stop);
+  Decision decision;
+  if (request.mode == Mode::kConsensus) {
+    decision.translations = by_consensus(decoder, search, request, stop);
+  } else if (request.rescore > 0) {
+    decision.translations = by_exact_sums(decoder, search, request, stop);
+  } else {
+    decision.translations =
+        search.translations(request.mode, request.count, request.with_derivations);
+  }
+  if (request.support_scale) {
+    std::vector<std::string> words;
+    for (const Translation& each : decision.translations) append_words(each.text, words);
+    const Hypergraph graph = search.graph();
+    decision.support = word_support(Distribution(graph, *request.support_scale), words);
+  }
+  return decision;
+}
+
+}  // namespace jointdec

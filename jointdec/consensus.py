@@ -1,0 +1,52 @@
+"""The weights of consensus decoding, and the confidence in a translation's words."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from jointdec import _core
+from jointdec.errors import Error
+from jointdec.translation import CONSENSUS_FEATURES, Translation
+from jointdec.weights import Weights
+
+SCALE = "mbr_scale"
+
+# The size of tuned weights means nothing, so these defaults take the LM's weight as the unit.
+_SCALED_LM_WEIGHT = 1.0
+_DEFAULTS = (-2.0, 1.0, 1.0, 1.0, 1.0)
+
+
+def default_scale(weights: Weights) -> float:
+    """What turns scores into log probabilities of about the right sharpness."""
+    return _SCALED_LM_WEIGHT / _unit(weights)
+
+
+def with_consensus_weights(weights: Weights) -> dict[str, float]:
+    """Weights that were not tuned for consensus decoding get its defaults."""
+    completed = {SCALE: default_scale(weights), **weights}
+    if completed[SCALE] < 0:
+        raise Error(f"the weight {SCALE} must not be negative")
+    if weights.keys().isdisjoint(CONSENSUS_FEATURES):
+        defaults = [value * _unit(weights) for value in _DEFAULTS]
+        completed.update(zip(CONSENSUS_FEATURES, defaults, strict=True))
+    return completed
+
+
+def word_confidence(found: Translation, support: Mapping[str, _core.WordSupport]) -> list[float]:
+    """For each word, the probability that it is written for a source word that it is aligned to.
+
+    An unaligned word gets its expected count, as a share of its count in this translation.
+    """
+    aligned: dict[int, float] = {}
+    by_source = {word: support[word].by_source for word in set(found.words)}
+    for source, target in found.alignment:
+        aligned[target] = max(aligned.get(target, 0.0), by_source[found.words[target]][source])
+    counts = Counter(found.words)
+    return [
+        min(1.0, aligned.get(at, support[word].expected_count / counts[word]))
+        for at, word in enumerate(found.words)
+    ]
+
+
+def _unit(weights: Weights) -> float:
+    size = abs(weights.get("lm", 0.0))
+    return size if size > 1e-20 else 1.0

@@ -1,0 +1,68 @@
+"""What a run can do with a sentence beside plain decoding."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from jointdec import _core
+from jointdec.consensus import SCALE, default_scale, word_confidence
+from jointdec.errors import Error
+from jointdec.translation import CONSENSUS_FEATURES, Translation, from_core, target_words
+
+if TYPE_CHECKING:
+    from jointdec.options import Options
+    from jointdec.run import Run
+
+
+def decide(
+    run: "Run", source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
+) -> list[Translation]:
+    """Decode by consensus, with exact sums, or with the words' confidence, as the plan says."""
+    plan, weights, words = run.plan, run.names.weights, source.words
+    found, support = run.decoder.decide(
+        source,
+        run.mode,
+        nbest,
+        derivations or plan.confidence,
+        plan.rescore,
+        default_scale(weights) if plan.confidence else None,
+        weights.get(SCALE, 0.0),
+        [weights.get(name, 0.0) for name in CONSENSUS_FEATURES],
+        stop,
+    )
+    entries = [from_core(each, run.names, run.text.detokenize, words) for each in found]
+    for entry in entries if plan.confidence else ():
+        entry.confidence = word_confidence(entry, support)
+    return entries
+
+
+def check_forcing(options: "Options") -> None:
+    if options.mode == "mbr":
+        raise Error("a forced translation has a score under mdd and mtd, but none under mbr")
+    if options.rescore or options.confidence:
+        raise Error("forced decoding has no search, so it takes neither rescore nor confidence")
+
+
+def force(
+    run: "Run",
+    source: _core.Source,
+    translations: Sequence[str | Sequence[str]],
+    derivations: bool,
+    stop: _core.Stop | None,
+) -> list[Translation]:
+    """Each of `translations` with its exact score, best first. One out of reach scores -inf."""
+    tokenized = (tuple(target_words(given, run.text.target)) for given in translations)
+    distinct = list(dict.fromkeys(tokenized))
+    entries = []
+    for words, found in zip(
+        distinct, run.decoder.force(source, distinct, derivations, stop), strict=True
+    ):
+        if found is None:
+            text = run.text.detokenize(words)
+            entries.append(Translation(text, -math.inf, {}, source=source.words, words=words))
+            continue
+        best, log_sum = found
+        entries.append(from_core(best, run.names, run.text.detokenize, source.words))
+        if run.plan.setting.mode == "mtd":
+            entries[-1].score = log_sum
+    return sorted(entries, key=lambda entry: -entry.score)

@@ -1,0 +1,109 @@
+"""N-gram posteriors, consensus decoding and the confidence in words."""
+
+import json
+import math
+from collections import Counter
+
+import pytest
+from enumeration import dot, log_sum, translation_scores
+from support import TOLERANCE, assert_best_list, write_system
+
+import jointdec
+
+CONSENSUS = {"mbr_words": -0.7, "mbr_1": 0.9, "mbr_2": 0.5, "mbr_3": -0.3, "mbr_4": 1.1}
+
+
+def ngrams(text):
+    words = text.split()
+    return [tuple(words[i : i + n]) for n in range(1, 5) for i in range(len(words) - n + 1)]
+
+
+def enumerated_posteriors(found, weights, scale):
+    sums = translation_scores(found, {name: scale * w for name, w in weights.items()}, "mtd")
+    total, posteriors = log_sum(sums.values()), Counter()
+    for text, log_mass in sums.items():
+        posteriors.update(dict.fromkeys(ngrams(text), math.exp(log_mass - total)))
+    return dict(posteriors)
+
+
+@pytest.mark.parametrize("lm", [False, True])
+def test_ngram_posteriors_equal_enumeration(tiny, lm):
+    case, system, options = tiny
+    found = case.derivations(case.models, options["sharing"], lm=lm)
+    posteriors = system.forest(lm=lm, **options).ngram_posteriors(scale=0.7, limit=0)
+    expected = enumerated_posteriors(found, case.weights, 0.7)
+    assert posteriors == pytest.approx(expected, abs=TOLERANCE)
+
+
+def test_consensus_decoding_equals_enumeration(tiny):
+    case, system, options = tiny
+    found = case.derivations(case.models, options["sharing"])
+    posteriors = enumerated_posteriors(found, case.weights, 1.5)
+    answers = translation_scores(found, case.weights, "mdd")
+    for text in answers:
+        answers[text] += CONSENSUS["mbr_words"] * len(text.split())
+        answers[text] += sum(CONSENSUS[f"mbr_{len(g)}"] * posteriors[g] for g in ngrams(text))
+    weights = {**case.weights, **CONSENSUS, "mbr_scale": 1.5}
+    listed = system.translate(mode="mbr", weights=weights, nbest=10, **options).nbest
+    assert_best_list(listed, answers, 10)
+    for entry in listed:
+        assert dot(weights, entry.features) == pytest.approx(entry.score, abs=TOLERANCE)
+        assert entry.explain().score == pytest.approx(entry.score, abs=TOLERANCE)
+
+
+@pytest.fixture
+def split_vote(tmp_path):
+    """The likeliest translation of "a" shares no word with the three others."""
+    chances = {"cat": 0.4, "big dog": 0.2, "old dog": 0.25, "red dog": 0.15}
+    rules = [f"[X] ||| a ||| {text} ||| p={math.log(p)}" for text, p in chances.items()]
+    weights = "words = 0\nglue = 0\nhiero = {p = 1, rules = 0, unknown = -100}"
+    return write_system(tmp_path / "system", hiero=rules, weights=weights)
+
+
+def test_consensus_prefers_what_the_others_agree_with(split_vote):
+    system = jointdec.load(split_vote)
+    assert system.translate("a", mode="mtd").translation == "cat"
+    weights = {"hiero.p": 1, "hiero.unknown": -100, "hiero.rules": 0, "words": 0, "glue": 0}
+    weights |= dict.fromkeys(CONSENSUS, 0) | {"mbr_1": 10, "mbr_scale": 1}
+    best = system.translate("a", mode="mbr", weights=weights)
+    assert best.translation == "old dog"
+    assert best.score == pytest.approx(math.log(0.25) + 10 * (0.25 + 0.6))
+    assert system.translate("", mode="mbr", weights=weights).translation == ""
+
+
+def test_a_consensus_list_is_short_only_if_the_forest_has_no_more(tmp_path):
+    rules = [f"[X] ||| a ||| w{n} ||| p={-n}" for n in range(25)]
+    weights = "words = 0\nglue = 0\nhiero = {p = 1, rules = 0, unknown = -100}"
+    system = jointdec.load(write_system(tmp_path, hiero=rules, weights=weights))
+    assert len(system.translate("a", mode="mbr", nbest=100).nbest) == 26
+
+
+def test_confidence_is_the_chance_that_a_source_word_gives_the_word(split_vote):
+    system = jointdec.load(split_vote)
+    listed = system.translate("a b a", confidence=True, nbest=2).nbest
+    assert listed[0].confidence == pytest.approx([0.4, 1, 0.4], abs=TOLERANCE)
+    assert sorted(listed[1].confidence) == pytest.approx([0.25, 0.4, 0.6, 1], abs=TOLERANCE)
+    forest = system.forest("a b a")
+    assert forest.confidence(listed[0], scale=0) == pytest.approx([1 / 5, 1, 1 / 5])
+    assert system.translate("a").confidence is None
+    with pytest.raises(jointdec.Error, match="this forest's sentence"):
+        forest.confidence(system.translate("a"))
+
+
+def test_an_unaligned_word_has_its_expected_count(tmp_path):
+    rules = [f"[X] ||| a ||| the cat ||| p={math.log(3)} ||| 0-1", "[X] ||| a ||| cat ||| p=0"]
+    weights = "words = 0\nglue = 0\nhiero = {p = 1, rules = 0, unknown = -100}"
+    system = jointdec.load(write_system(tmp_path, hiero=rules, weights=weights))
+    assert system.translate("a a", confidence=True).confidence == pytest.approx([0.75, 1] * 2)
+
+
+def test_the_command_writes_alignments_and_confidence(cli, split_vote):
+    command = ["decode", "--system", split_vote, "--alignments"]
+    done = cli(*command, "--confidence", "--format", "jsonl", stdin="b a\n\n")
+    first, blank = map(json.loads, done.stdout.splitlines())
+    assert (first["source"], first["words"]) == (["b", "a"], ["b", "cat"])
+    assert (first["alignment"], first["confidence"]) == ([[0, 0], [1, 1]], [1, 0.4])
+    assert blank["alignment"] == blank["confidence"] == []
+    done = cli(*command, "--confidence", "--format", "moses", stdin="b a\n")
+    assert done.stdout.endswith(" ||| 0-0 1-1\n")
+    assert "only --format jsonl shows --confidence" in done.stderr
