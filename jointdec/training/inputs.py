@@ -70,13 +70,19 @@ def read_corpus_files(
             )
         return file
 
+    def more_text(index: int, path: StrPath) -> InputFile:
+        file = _copy(path, folder / f"lm_text{index}")
+        if not any(map(split_words, file)):
+            raise Error(f"{file.name} has no text for the language model")
+        return file
+
     return CorpusFiles(
         sources,
         beside_source(target, "target"),
         None if source_trees is None else beside_source(source_trees, "source_trees", "trees"),
         None if target_trees is None else beside_source(target_trees, "target_trees", "trees"),
         None if alignments is None else beside_source(alignments, "alignments"),
-        [_copy(path, folder / f"lm_text{index}") for index, path in enumerate(lm_text)],
+        [more_text(index, path) for index, path in enumerate(lm_text)],
     )
 
 
@@ -84,4 +90,6 @@ def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
     lines = read_lines(path)
     numbered = split_trees(lines) if are_trees else enumerate(lines, 1)
     count = save_lines(copy, (f"{number} {text}" for number, text in numbered))
+    if count == 1 and "\r" in next(load_lines(copy)):
+        raise Error(f"{name_of(path)} ends its lines with CR alone; save it with LF or CRLF")
     return InputFile(name_of(path), copy, count, digest_of(copy))

@@ -34,18 +34,10 @@ def prepare(files: CorpusFiles, settings: TextSettings, folder: Path, advance: A
     with ExitStack() as stack:
         streams = [stack.enter_context(open_for_lines(folder / name)) for name in _FILES]
         lm_text = stack.enter_context(open_for_lines(folder / "lm_text"))
-        for lines in _pairs(files, text, counts):
-            source, target = lines[:2]
-            lm_text.write(f"{target}\n")
-            if not (source and target):
-                outcome = "empty"
-            else:
-                outcome = (
-                    "long" if max(source.count(" "), target.count(" ")) >= MAX_WORDS else "kept"
-                )
-            counts[outcome] += 1
+        for target, lines in _pairs(files, text, counts):
+            lm_text.write(" ".join(target) + "\n")
             for stream, line in zip(streams, lines, strict=True):
-                stream.write(f"{line}\n" if outcome == "kept" else "\n")
+                stream.write(f"{line}\n")
             advance(1 / files.source.count)
         for line in chain(*files.lm_text):
             lm_text.write(" ".join(text.target.tokenize(line)) + "\n")
@@ -70,12 +62,16 @@ def text_pipeline_in(folder: Path) -> TextPipeline:
     return load_text_pipeline(folder, json.loads((folder / _SETTINGS).read_text()))
 
 
-def _pairs(files: CorpusFiles, text: TextPipeline, counts: Counter[str]) -> Iterator[list[str]]:
+def _pairs(
+    files: CorpusFiles, text: TextPipeline, counts: Counter[str]
+) -> Iterator[tuple[list[str], list[str]]]:
+    """Each pair's target words, and its line for each of `_FILES`."""
+
     def placed(file: InputFile | None) -> Iterator[tuple[str, str]]:
         return file.placed() if file else repeat(("", ""))
 
     def fit_tree(side: Side, words: list[str], where: str, given: str) -> str:
-        if not (where and words):
+        if not where:
             return ""
         with _placing(where):
             tree = parse_tree(given)
@@ -89,20 +85,24 @@ def _pairs(files: CorpusFiles, text: TextPipeline, counts: Counter[str]) -> Iter
         files.source, files.target, *others, strict=False
     ):
         source, target = text.source.tokenize(raw_source), text.target.tokenize(raw_target)
-        if links and source and target:
+        shorter, longer = sorted((len(source), len(target)))
+        outcome = "empty" if shorter == 0 else "long" if longer > MAX_WORDS else "kept"
+        counts[outcome] += 1
+        if outcome != "kept":
+            yield target, [""] * len(_FILES)
+            continue
+        if links:
             with _placing(where):
                 links = _fit_links(
                     links,
                     text.source.positions(raw_source, source),
                     text.target.positions(raw_target, target),
                 )
-        yield [
-            " ".join(source),
-            " ".join(target),
+        trees = (
             fit_tree(text.source, source, *source_tree),
             fit_tree(text.target, target, *target_tree),
-            links,
-        ]
+        )
+        yield target, [" ".join(source), " ".join(target), *trees, links]
 
 
 def _fit_links(line: str, source: list[list[int]], target: list[list[int]]) -> str:

@@ -1,6 +1,7 @@
 import gzip
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -84,6 +85,43 @@ def test_files_as_users_save_them_give_the_same_system(tmp_path):
     assert clean == messy
 
 
+def test_moses_xml_trees_give_the_same_system(tmp_path):
+    jointdec.train(**write_corpus(tmp_path), out=tmp_path / "bracketed")
+    trees = [re.sub(r"\((\w+)", r'<tree label="\1">', tree) for tree in TOY["source_trees"]]
+    files = write_corpus(tmp_path, source_trees=[tree.replace(")", " </tree>") for tree in trees])
+    jointdec.train(**files, out=tmp_path / "xml")
+    assert contents(tmp_path / "xml") == contents(tmp_path / "bracketed")
+
+
+@pytest.mark.parametrize("name", [*TOY, "lm_text"])
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data.replace(b"\n", b"\n\xe9", 1), ", line 2: not UTF-8"),
+        (lambda data: data.decode().encode("utf-16"), ", line 1: .*UTF-8"),
+        (lambda data: gzip.compress(data)[:-9], ", line .: the gzip file is damaged or cut off"),
+        (lambda data: data.replace(b"\n", b"\r"), ".* with CR alone"),
+    ],
+)
+def test_an_unreadable_file_is_named_with_the_cause(tmp_path, name, damage, message):
+    files = write_corpus(tmp_path, lm_text=TOY["target"])
+    files[name].write_bytes(damage(files[name].read_bytes()))
+    with pytest.raises(jointdec.Error, match=f"{name}.txt{message}"):
+        jointdec.train(**files, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_odd_words_and_line_separators_pass_through_the_aligner(tmp_path):
+    odd = ["NULL", "UNKNOWN_WORD", "|||", "a\N{NO-BREAK SPACE}b", "c\u2028d", "e\x85f", "g\rh"]
+    corpus = cipher_corpus(150)
+    for side, letter, words in (("source", "f", odd), ("target", "e", odd[::-1])):
+        names = {f"{letter}{number}": word for number, word in enumerate(words)}
+        corpus[side] = [" ".join(names.get(w, w) for w in line.split()) for line in corpus[side]]
+    files = write_corpus(tmp_path, corpus, alignments=None)
+    system = jointdec.train(**files, out=tmp_path / "out", aligner="fast_align", max_span=1)
+    assert [system.translate(word).translation for word in odd] == odd[::-1]
+
+
 def test_input_may_be_a_pipe(tmp_path, cli):
     files = write_corpus(tmp_path)
     stdin = files["source"].read_bytes()
@@ -92,12 +130,13 @@ def test_input_may_be_a_pipe(tmp_path, cli):
 
 
 def test_skipped_pairs_and_failed_parses_are_counted(tmp_path, log):
-    long = " ".join(["red"] * 401)
+    long = " ".join(["red"] * 1001)
+    too_deep = "(X red " * 1001 + ")" * 1001
     files = write_corpus(
         tmp_path,
         source=["", "red", long, "green", "pink", *TOY["source"]],
         target=["vide", " ", "rouge", "verte", "rose", *TOY["target"]],
-        source_trees=["", "(JJ red)", f"(X {long})", "(())", "", *TOY["source_trees"]],
+        source_trees=["", "(JJ red)", too_deep, "(())", "", *TOY["source_trees"]],
         alignments=["", "", "0-0", "0-0", "0-0", *TOY["alignments"]],
     )
     system = jointdec.train(**files, out=tmp_path / "out")
@@ -119,6 +158,9 @@ def test_skipped_pairs_and_failed_parses_are_counted(tmp_path, log):
         ({"source_trees": ["", "(NP (DT a)", "", ""]}, r"trees.txt, line 2: "),
         ({"source_trees": ["", "", "", "(NP the\n  car)"]}, r"trees.txt, line 4: leaf 2 .* 'car'"),
         ({"target": [""] * 4}, r"no sentence pair to train on; skipped 4"),
+        ({"target": ["a " * 401] * 4}, r"no sentence pair to train on; skipped 4 over 400 words"),
+        ({"source_trees": ["(X " * 1001, "", "", ""]}, r"trees.txt, line 1: .* limit of 1000"),
+        ({"lm_text": ["", " "]}, r"lm_text.txt has no text"),
     ],
 )
 def test_bad_files_are_refused_and_leave_nothing(tmp_path, changes, message):
