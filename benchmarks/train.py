@@ -3,7 +3,7 @@
     python -m benchmarks.train MULTI30K_FOLDER --copies 1 10
 
 Each copy after the first has another third of the vocabulary renamed, so that the grammar keeps
-growing. Alignment runs on its own, and its links go to `train --alignments`.
+growing. The corpus is aligned once, on its own, and `train --alignments` gets copies of the links.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measure import measure
+from benchmarks.measure import Measurement, measure
 from benchmarks.yardstick import yardstick
 from jointdec.formats.lines import read_lines
 from jointdec.training.alignment import ALIGNERS
@@ -44,26 +44,38 @@ def copies_of(path: Path, word: re.Pattern[str], count: int) -> Iterator[str]:
         yield from (word.sub(partial(rename, copy), line) for line in read_lines(path))
 
 
-def run(data: Path, count: int, folder: Path, options: argparse.Namespace, unit: float) -> None:
-    source, target, trees, links = (folder / name for name in ("en", "de", "tree", "links"))
-    pairs = save_lines(source, copies_of(data / "train.en.gz", _WORD, count))
-    save_lines(target, copies_of(data / "train.de.gz", _WORD, count))
-    save_lines(trees, copies_of(data / "train.en.tree.gz", _LEAF, count))
-    system, threads = folder / "system", str(options.threads)
-    train: list[str | Path] = ["-m", "jointdec", "train", "--models", "hiero,t2s", "--out", system]
-    train += ["--source", source, "--target", target, "--source-trees", trees]
-    train += ["--alignments", links, "--threads", threads, "--memory", options.memory]
-    align: list[str | Path] = ["-c", _ALIGN, options.aligner, threads, source, target, links]
-    for name, arguments in ((options.aligner, align), ("all else", train)):
-        taken = measure([sys.executable, *arguments])
-        print(
-            f"| {pairs:,} | {name} | {taken.cpu_seconds:.0f} | {taken.cpu_seconds / unit:.1f}"
-            f" | {taken.wall_seconds:.0f} | {taken.peak_mb:,.0f} |",
-            flush=True,
-        )
+def report(pairs: int, part: str, taken: Measurement, unit: float) -> None:
     print(
-        measure([sys.executable, "-m", "jointdec", "info", system]).output.decode(), file=sys.stderr
+        f"| {pairs:,} | {part} | {taken.cpu_seconds:.0f} | {taken.cpu_seconds / unit:.1f}"
+        f" | {taken.wall_seconds:.0f} | {taken.peak_mb:,.0f} |",
+        flush=True,
     )
+
+
+def time_alignment(options: argparse.Namespace, links: Path, unit: float) -> None:
+    source, target = links.with_name("en"), links.with_name("de")
+    pairs = save_lines(source, read_lines(options.data / "train.en.gz"))
+    save_lines(target, read_lines(options.data / "train.de.gz"))
+    arguments = [options.aligner, str(options.threads), source, target, links]
+    report(pairs, options.aligner, measure([sys.executable, "-c", _ALIGN, *arguments]), unit)
+
+
+def time_training(options: argparse.Namespace, links: Path, count: int, unit: float) -> None:
+    with tempfile.TemporaryDirectory(dir=links.parent) as folder:
+        source, target, trees, copied_links, system = (
+            Path(folder, name) for name in ("en", "de", "tree", "links", "system")
+        )
+        pairs = save_lines(source, copies_of(options.data / "train.en.gz", _WORD, count))
+        save_lines(target, copies_of(options.data / "train.de.gz", _WORD, count))
+        save_lines(trees, copies_of(options.data / "train.en.tree.gz", _LEAF, count))
+        copied_links.write_bytes(links.read_bytes() * count)
+        jointdec = [sys.executable, "-m", "jointdec"]
+        train: list[str | Path] = ["train", "--models", "hiero,t2s", "--out", system]
+        train += ["--source", source, "--target", target, "--source-trees", trees]
+        train += ["--alignments", copied_links]
+        train += ["--threads", str(options.threads), "--memory", options.memory]
+        report(pairs, "all else", measure([*jointdec, *train]), unit)
+        print(measure([*jointdec, "info", system]).output.decode(), file=sys.stderr)
 
 
 def main() -> None:
@@ -79,9 +91,11 @@ def main() -> None:
     print(f"yardstick: {unit:.2f} s\n")
     print("| pairs | part | CPU s | yardsticks | wall s | peak MB of a process |")
     print("| --- | --- | --- | --- | --- | --- |")
-    for count in options.copies:
-        with tempfile.TemporaryDirectory(dir=options.scratch) as folder:
-            run(options.data, count, Path(folder), options, unit)
+    with tempfile.TemporaryDirectory(dir=options.scratch) as folder:
+        links = Path(folder, "links")
+        time_alignment(options, links, unit)
+        for count in options.copies:
+            time_training(options, links, count, unit)
 
 
 if __name__ == "__main__":
