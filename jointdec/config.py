@@ -91,7 +91,7 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
     version = document.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise Error(f"it has format {version}, and this jointdec reads {FORMAT}; upgrade jointdec")
-    if version != FORMAT:
+    if version != FORMAT or version is True:
         raise Error(f"it must start with the line: format = {FORMAT}")
     check_keys("the file", document, ["format", "lm", "models", "text", "weights"])
     models, text = document.get("models"), document.get("text", {})

@@ -7,3 +7,8 @@ class Error(Exception):
 
 class JointdecWarning(UserWarning):
     """Something that is probably a mistake, but does not stop the work."""
+
+
+def placed(error: Error, where: str) -> Error:
+    """The error, opening with where in the input it lies."""
+    return Error(f"{where}: {error}") if where else error

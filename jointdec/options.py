@@ -1,7 +1,7 @@
 """The options of decoding, for the API and the command line alike."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -33,6 +33,8 @@ class Options:
     def __post_init__(self) -> None:
         check_choice("sharing", self.sharing, SHARINGS)
         check_choice("mode", self.mode, MODES)
+        if not isinstance(self.weights, Mapping | str | os.PathLike | None):
+            raise Error(f"weights must be a mapping or a file, not {type(self.weights).__name__}")
         check_count("the pop limit", self.pop_limit, least=0)
         check_count("the table limit", self.table_limit, least=0)
         check_count("nbest", self.nbest, least=1, most=_core.MAX_NBEST)

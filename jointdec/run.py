@@ -11,7 +11,7 @@ from jointdec.config import FILE_NAME
 from jointdec.consensus import SCALE, with_consensus_weights
 from jointdec.decisions import decide, force
 from jointdec.derivation import Names
-from jointdec.errors import Error, JointdecWarning
+from jointdec.errors import Error, JointdecWarning, placed
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import name_of
 from jointdec.formats.trees import parse_tree, tree_over
@@ -55,7 +55,7 @@ def make_plan(resources: Resources, options: Options, *, has_trees: bool) -> Pla
     return replace(plan, glossary=glossary, rescore=options.rescore, confidence=options.confidence)
 
 
-def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:
+def named_models(resources: Resources, options: Options) -> list[str]:
     known = resources.config.models
     asked = known if options.models is None else options.models
     if isinstance(asked, str):
@@ -63,7 +63,11 @@ def _choose_models(resources: Resources, options: Options, has_trees: bool) -> t
     for name in asked or [""]:
         if name not in known:
             raise Error(f"the system has no model {name!r}; its models are {', '.join(known)}")
-    models = sorted(set(asked))
+    return sorted(set(asked))
+
+
+def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:
+    known, models = resources.config.models, named_models(resources, options)
     tree_models = [name for name in models if known[name].reads_tree]
     if tree_models and not has_trees:
         lack = f"there are no source trees for {', '.join(tree_models)}"
@@ -138,7 +142,7 @@ class Run:
             if tree and tree.words() != words:
                 tree = tree_over(parse_tree(self.text.source.fit_tree(str(tree), words)), words)
         except Error as error:
-            raise _placed(error, where) from None
+            raise placed(error, where) from None
         source = _core.Source(words, tree)
         if self._glossary:
             self._glossary.mark(source)
@@ -159,7 +163,7 @@ class Run:
             else:
                 entries = decide(self, source, nbest, derivations, stop)
         except Error as error:
-            raise _placed(error, item.where) from None
+            raise placed(error, item.where) from None
         failed = self.reads_trees and not source.tree and bool(item.tree or source.words)
         unknown = self.decoder.count_unknown(source)
         return replace(entries[0], nbest=entries, _parse_failed=failed, _unknown_words=unknown)
@@ -190,7 +194,3 @@ class Run:
         if cluster:
             return cluster.map(self, make_work, items)
         return map_in_order(make_work(self), items, threads)
-
-
-def _placed(error: Error, where: str) -> Error:
-    return Error(f"{where}: {error}") if where else error

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from jointdec.config import find_folder
 from jointdec.decisions import check_forcing
-from jointdec.errors import Error
+from jointdec.errors import Error, placed
 from jointdec.formats.inputs import Input
-from jointdec.formats.lines import StrPath
+from jointdec.formats.lines import StrPath, checked_text
 from jointdec.formats.trees import tree_text
 from jointdec.options import ForestKeywords, Options, TranslateKeywords, thread_count
 from jointdec.parallel import optional_cluster
@@ -135,6 +135,10 @@ class System:
         run = self._run(Options(**options), has_trees=tree is not None)
         return Forest(run.decoder.forest(run.source(item), lm), run.text.target)
 
+    def __reduce__(self) -> tuple[type["System"], tuple[Path]]:
+        """Another process opens the same folder."""
+        return System, (self.folder,)
+
     def __repr__(self) -> str:
         return f"<System {str(self.folder)!r} with {', '.join(self.models)}>"
 
@@ -175,21 +179,22 @@ def _if_reached(forced: Translation) -> Translation | None:
 
 
 def _to_input(text: str | None, tree: "TreeLike | None", where: str = "") -> Input:
-    if text is None and tree is None:
-        raise Error("give a sentence, a tree or both")
-    prefix = f"{where}: " if where else ""
-    if text is not None:
-        if not isinstance(text, str):
-            raise Error(f"{prefix}a sentence must be a string, not {type(text).__name__}")
-        text = text.removesuffix("\n").removesuffix("\r")
-        if "\n" in text:
-            raise Error(f"{prefix}the sentence has several lines; give each one apart")
-    item = Input(text, None if tree is None else tree_text(tree), where, where)
     try:
-        f"{item.text}{item.tree}".encode()
-    except UnicodeEncodeError as error:
-        raise Error(f"{prefix}the input is not Unicode text: {error.reason}") from None
-    return item
+        if text is None and tree is None:
+            raise Error("give a sentence, a tree or both")
+        sentence = None if text is None else _to_sentence(text)
+        return Input(sentence, None if tree is None else tree_text(tree), where, where)
+    except Error as error:
+        raise placed(error, where) from None
+
+
+def _to_sentence(text: object) -> str:
+    if not isinstance(text, str):
+        raise Error(f"a sentence must be a string, not {type(text).__name__}")
+    line = checked_text(text).removesuffix("\n").removesuffix("\r")
+    if "\n" in line:
+        raise Error("the sentence has several lines; give each one apart")
+    return line
 
 
 def _to_inputs(

@@ -69,7 +69,7 @@ def format_weights(weights: Weights) -> str:
 
     def key(part: str) -> str:
         bare = re.fullmatch("[A-Za-z0-9_-]+", part)
-        return part if bare else json.dumps(part, ensure_ascii=False)
+        return part if bare else json.dumps(part, ensure_ascii=False).replace("\x7f", "\\u007f")
 
     return "".join(
         f"{'.'.join(map(key, name.split('.', 1)))} = {float(value)!r}\n"

@@ -111,6 +111,7 @@ std::shared_ptr<LanguageModel> LanguageModel::load(const std::string& path, cons
   config.messages = nullptr;
   config.show_progress = false;
   config.unknown_missing = lm::SILENT;
+  config.sentence_marker_missing = lm::SILENT;
   config.positive_log_probability = lm::SILENT;  // IRSTLM writes them; they count as 0
   config.probing_multiplier = 2;                 // most probes miss, and misses get shorter
   if (!binary_path.empty()) config.write_mmap = binary_path.c_str();

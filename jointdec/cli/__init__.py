@@ -28,8 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     options = _parser(arguments[0] if arguments else "").parse_args(arguments)
     _report_on_stderr()
-    # So that a plain kill, too, removes partial files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    _exit_on_signals()
     try:
         status: int | None = options.run(options)
         sys.stdout.flush()
@@ -45,7 +44,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = "out of memory"
     except OSError as error:
         _drop_output()
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        message = error.strerror or str(error)
+        if error.filename:
+            message = f"{error.filename}: {message}"
     print(f"jointdec: error: {message}", file=sys.stderr)
     return 2
 
@@ -80,6 +81,13 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             command.epilog = f"example:\n  {module.EXAMPLE}"
             command.set_defaults(run=module.run)
     return parser
+
+
+def _exit_on_signals() -> None:
+    """So that a plain kill or a closed terminal, too, removes partial files."""
+    for kind in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(kind) != signal.SIG_IGN:  # as under nohup
+            signal.signal(kind, lambda number, _: sys.exit(128 + number))
 
 
 def _report_on_stderr() -> None:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from jointdec.cli.decoding_flags import (
     add_cluster_flag,
@@ -27,9 +28,11 @@ from jointdec.options import thread_count
 from jointdec.parallel import optional_cluster
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
-from jointdec.run import Plan, Run, make_plan
+from jointdec.run import Plan, Run, make_plan, named_models
 
 EXAMPLE = "jointdec decode test.tree --system my-system --models hiero,t2s --mode mtd"
+
+_SLOW_LOAD_SECONDS = 3
 
 log = logging.getLogger("jointdec")
 
@@ -68,21 +71,22 @@ def run(arguments: argparse.Namespace) -> int:
     if options.confidence and arguments.format != "jsonl":
         log.warning("warning: only --format jsonl shows --confidence")
         options = replace(options, confidence=False)
-    if [arguments.input, arguments.trees, arguments.force, arguments.glossary].count(STDIN) > 1:
-        raise Error("standard input can stand for only one file")
+    _check_files(arguments)
     resources = Resources(system_folder(arguments))
+    named_models(resources, options)  # a misspelt name should not wait for the first line
+    is_typed = arguments.input == STDIN and sys.stdin.isatty()
+    if is_typed:
+        log.info("type a sentence or a tree on each line, and Ctrl-D at the end")
     # A bar would garble what the user types, or the translations on the same terminal.
-    show_bar = sys.stderr.isatty() and not (
-        (arguments.input == STDIN and sys.stdin.isatty())
-        or (arguments.output is None and sys.stdout.isatty())
-    )
+    is_shown = arguments.output is None and sys.stdout.isatty()
+    show_bar = sys.stderr.isatty() and not is_typed and not is_shown
     inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=show_bar)
     if arguments.force is not None:
         check_forcing(options)
         inputs = _forced(inputs, arguments.input, arguments.force)
     plan = make_plan(resources, options, has_trees=inputs.has_trees)
     _announce(resources, plan)
-    decoding = Run(resources, plan)
+    decoding = _load(resources, plan)
     decoding.check(has_trees=inputs.has_trees)
 
     with optional_cluster(cluster_address(arguments)) as cluster:
@@ -110,6 +114,22 @@ def write_lines(lines: Iterable[str], path: str | None) -> None:
     else:
         with replacing(path) as partial, partial.open("wb") as stream:
             stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def _check_files(arguments: argparse.Namespace) -> None:
+    read = (getattr(arguments, name) for name in ("input", "trees", "weights", "force", "glossary"))
+    if list(read).count(STDIN) > 1:
+        raise Error("standard input can stand for only one file")
+    if arguments.output is not None and Path(arguments.output).is_dir():
+        raise Error(f"cannot write {arguments.output}: it is a folder")
+
+
+def _load(resources: Resources, plan: Plan) -> Run:
+    started = time.process_time()
+    decoding = Run(resources, plan)
+    if (seconds := time.process_time() - started) > _SLOW_LOAD_SECONDS:
+        log.info("loaded in %.0f s; after `jointdec pack`, a system opens at once", seconds)
+    return decoding
 
 
 def _forced(inputs: Inputs, path: str, refs: str) -> Inputs:

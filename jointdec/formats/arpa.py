@@ -1,15 +1,22 @@
 """Language models: KenLM binaries, and ARPA files in any toolkit's layout."""
 
 import math
+import os
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 from jointdec import _core
-from jointdec.errors import Error
-from jointdec.formats.lines import place, read_lines, split_words, starts_with
+from jointdec.errors import Error, JointdecWarning
+from jointdec.formats.lines import name_of, place, read_lines, split_words, starts_with
 
 _KENLM_MAGIC = b"mmap lm "
+_IRSTLM_FORMATS = ("iARPA", "qARPA")  # laid out like ARPA, but their numbers mean other things
+_SENTENCE_MARKS = ("<s>", "</s>")
+_LOG_ZERO = "-99"
+
+_NumberedLines = Iterator[tuple[int, str]]
 
 
 def is_binary_lm(path: Path) -> bool:
@@ -19,48 +26,91 @@ def is_binary_lm(path: Path) -> bool:
 def load_lm(path: Path, binary_out: Path | None = None) -> _core.LanguageModel:
     """With `binary_out`, an ARPA file is also written there as a KenLM binary."""
     if is_binary_lm(path):
-        return _core.LanguageModel.load(str(path), str(path), "")
+        return _core.LanguageModel.load(bytes(path), name_of(path), b"")
     from tempfile import TemporaryDirectory
 
     # KenLM reads one strict layout, and only from a file.
     with TemporaryDirectory(prefix="jointdec-") as folder:
         clean = Path(folder, "clean.arpa")
-        with clean.open("w", encoding="utf-8", newline="\n") as stream:
-            stream.writelines(_strict_lines(path))
-        return _core.LanguageModel.load(str(clean), str(path), str(binary_out or ""))
+        try:
+            with clean.open("w", encoding="utf-8", newline="\n") as stream:
+                stream.writelines(_strict_lines(path))
+        except OSError as error:
+            cause = f"{error.strerror}; set TMPDIR to a folder with room"
+            raise Error(f"cannot unpack {path} in {Path(folder).parent}: {cause}") from None
+        return _core.LanguageModel.load(bytes(clean), name_of(path), os.fsencode(binary_out or ""))
 
 
 def _strict_lines(path: Path) -> Iterator[str]:
     lines = enumerate(read_lines(path), 1)
-    if not any(line.strip() == "\\data\\" for _, line in lines):
-        raise Error(f"{path}: neither a KenLM binary nor an ARPA file, which has a line \\data\\")
+    counts = _read_header(lines, path)
     yield "\\data\\\n"
-    declared: dict[int, int] = {}
-    order = seen = 0
+    # KenLM wants bigrams, if only an empty section of them.
+    for order, count in enumerate(counts if len(counts) > 1 else [*counts, 0], 1):
+        yield f"ngram {order}={count}\n"
+    for order in range(1, len(counts) + 1):
+        yield f"\n\\{order}-grams:\n"
+        yield from _section(lines, path, order, counts)
+    yield "\n\\end\\\n" if len(counts) > 1 else "\n\\2-grams:\n\n\\end\\\n"
+
+
+def _read_header(lines: _NumberedLines, path: Path) -> list[int]:
+    """The number of n-grams of each order. It reads on to the heading of the unigrams."""
+    for number, line in lines:
+        if line.startswith(_IRSTLM_FORMATS):
+            advice = "convert it to ARPA with IRSTLM's `compile-lm --text=yes`"
+            raise Error(f"{place(path, number)}: this is IRSTLM's {line[:5]} format; {advice}")
+        if line.strip() == "\\data\\":
+            break
+    else:
+        raise Error(f"{path}: neither a KenLM binary nor an ARPA file, which has a line \\data\\")
+    counts: list[int] = []
+    for number, line in lines:
+        text, order = "".join(split_words(line)), len(counts) + 1
+        if count := re.fullmatch(f"ngram{order}=([0-9]{{1,18}})", text):
+            counts.append(int(count[1]))
+        elif text == "\\1-grams:" and counts:
+            return counts
+        elif text:
+            raise Error(f"{place(path, number)}: expected ngram {order}=COUNT or \\1-grams:")
+    raise _cut_off(path)
+
+
+def _section(lines: _NumberedLines, path: Path, order: int, counts: list[int]) -> Iterator[str]:
+    """The n-grams of one order. It reads on to the next heading."""
+    is_last = order == len(counts)
+    lacking, seen = list(_SENTENCE_MARKS if order == 1 else ()), 0
     for number, line in lines:
         fields = split_words(line)
         if not fields:
             continue
-        if fields[0].startswith("\\"):
-            if seen != declared.get(order, 0):
-                counts = f"{seen:,} {order}-grams, and the header says {declared.get(order, 0):,}"
-                raise Error(f"{place(path, number)}: there were {counts}")
-            yield f"\n{fields[0]}\n"
-            if fields[0] == "\\end\\":
-                return
-            order, seen = order + 1, 0
-        elif order == 0 and (count := re.fullmatch(r"ngram(\d+)=(\d{1,18})", "".join(fields))):
-            declared[int(count[1])] = int(count[2])
-            yield f"ngram {count[1]}={count[2]}\n"
-        elif 0 < order < len(fields) <= order + 2 and _are_scores(fields[0], *fields[order + 1 :]):
-            seen += 1
-            yield (
-                "\t".join([fields[0], " ".join(fields[1 : order + 1]), *fields[order + 1 :]]) + "\n"
-            )
+        if fields[0][0] == "\\":
+            break
+        probability = _LOG_ZERO if fields[0] == "-inf" else fields[0]
+        words, backoff = fields[1 : order + 1], fields[order + 1 :]
+        if len(words) < order or len(backoff) > 1 or not _are_scores(probability, *backoff):
+            expected = f"a log probability, a {order}-gram and perhaps a back-off"
+            raise Error(f"{place(path, number)}: expected {expected}")
+        if lacking and words[0] in lacking:
+            lacking.remove(words[0])
+        seen += 1
+        if backoff and not is_last:
+            yield f"{probability}\t{' '.join(words)}\t{backoff[0]}\n"
         else:
-            expected = f"a log probability, {order} words and perhaps a back-off"
-            raise Error(f"{place(path, number)}: expected {expected if order else 'ngram N=COUNT'}")
-    raise Error(f"{path}: the ARPA file is cut off: it has no line \\end\\")
+            yield f"{probability}\t{' '.join(words)}\n"
+    else:
+        raise _cut_off(path)
+    if seen != counts[order - 1]:
+        found = f"{seen:,} {order}-grams, and the header says {counts[order - 1]:,}"
+        raise Error(f"{place(path, number)}: there were {found}")
+    if fields != [heading := "\\end\\" if is_last else f"\\{order + 1}-grams:"]:
+        raise Error(f"{place(path, number)}: expected {heading}")
+    for mark in lacking:
+        warnings.warn(f"{path} lacks {mark}, which scores as <unk>", JointdecWarning, stacklevel=2)
+
+
+def _cut_off(path: Path) -> Error:
+    return Error(f"{path}: the ARPA file is cut off: it has no line \\end\\")
 
 
 def _are_scores(probability: str, backoff: str = "0") -> bool:

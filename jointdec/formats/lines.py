@@ -24,8 +24,18 @@ def split_words(line: str) -> list[str]:
     return [word for word in line.replace("\t", " ").split(" ") if word]
 
 
+def checked_text(text: str) -> str:
+    """A program's string, which unlike a decoded file may hold lone surrogates."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise Error(f"the input is not Unicode text: {error.reason}") from None
+    return text
+
+
 def name_of(path: StrPath) -> str:
-    return "standard input" if path == STDIN else os.fspath(path)
+    """How a message names a file, whose name need not be UTF-8."""
+    return "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
 
 
 def place(path: StrPath, line_number: int) -> str:

@@ -1,12 +1,13 @@
 """Rule tables, packed or as text."""
 
+import warnings
 from itertools import islice
 from pathlib import Path
 
 from jointdec import _core
 from jointdec.config import KINDS, ModelConfig
-from jointdec.errors import Error
-from jointdec.formats.lines import read_lines, starts_with
+from jointdec.errors import Error, JointdecWarning
+from jointdec.formats.lines import name_of, read_lines, starts_with
 
 _LINES_PER_CALL = 10_000
 
@@ -15,12 +16,15 @@ def load_table(folder: Path, model: ModelConfig) -> _core.Table:
     path = folder / model.rules
     # Its first byte, which starts no text, tells a packed table even if that is cut short.
     if starts_with(path, _core.TABLE_MAGIC[:1]):
-        return _core.Table(str(path))
+        return _core.Table(bytes(path))
     if path.stat().st_size == 0 and path.suffix in (".gz", ".pack"):
         raise Error(f"{path}: the file is cut off; copy or make it again")
     dialect = _core.Dialect.__members__[model.dialect or KINDS[model.kind].dialect]
-    builder = _core.TableBuilder(dialect, _core.Escape.__members__[model.escape], str(path))
+    builder = _core.TableBuilder(dialect, _core.Escape.__members__[model.escape], name_of(path))
     lines = read_lines(path)
     while batch := list(islice(lines, _LINES_PER_CALL)):
         builder.add_lines(batch)
-    return builder.finish()
+    table = builder.finish()
+    if table.rule_count == 0:
+        warnings.warn(f"{path} has no rules", JointdecWarning, stacklevel=2)
+    return table

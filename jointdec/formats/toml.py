@@ -15,7 +15,7 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 def parse_toml(lines: Iterable[str], path: StrPath) -> dict[str, Any]:
     try:
         return tomllib.loads("\n".join(lines) + "\n")
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # also of endless digits or brackets
         raise Error(f"{name_of(path)}: not valid TOML: {error}") from None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from jointdec import _core
 from jointdec.errors import Error
-from jointdec.formats.lines import MAX_LINE_BYTES, split_words
+from jointdec.formats.lines import MAX_LINE_BYTES, checked_text, split_words
 
 _LEAF = r"(?<= )[^ ()]+"  # in the form that str() gives a tree
 
@@ -75,7 +75,7 @@ def tree_over(tree: _core.Tree, words: Sequence[str]) -> _core.Tree:
 def tree_text(tree: object) -> str:
     """The bracketed form of a string or an `nltk.Tree`."""
     if isinstance(tree, str):
-        return tree
+        return checked_text(tree)
     if not hasattr(tree, "label"):
         raise Error(f"a tree must be a string or an nltk.Tree, not {type(tree).__name__}")
     parts, agenda = [], list[object]([tree])
@@ -87,7 +87,7 @@ def tree_text(tree: object) -> str:
             parts.append(f"({_label(str(node.label()))}")
             agenda += [None, *reversed(node)]
         else:
-            parts.append(_core.escape_brackets(str(node)))
+            parts.append(_leaf(str(node)))
     return " ".join(parts)
 
 
@@ -109,8 +109,14 @@ def _has_bare_bracket(line: str) -> bool:
     return " ()" in line and is_tree(line)
 
 
+def _leaf(word: str) -> str:
+    if split_words(word) != [word] or "\n" in word:
+        raise Error(f"the leaf {word!r} is not one word")
+    return _core.escape_brackets(checked_text(word))
+
+
 def _label(text: str) -> str:
-    return _core.escape_brackets("_".join(split_words(text)))
+    return _core.escape_brackets(checked_text("_".join(split_words(text))))
 
 
 def _from_xml(text: str) -> str:
