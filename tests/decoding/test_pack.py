@@ -1,0 +1,117 @@
+"""`pack`, and the stored files of each format."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import jointdec
+
+TREE = "(NP (DT das) (NN haus))"
+DEMO = Path(__file__).parents[2] / "grammars" / "demo"
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def nbest(folder, tree=TREE, **options):
+    return jointdec.load(folder).translate(tree=tree, nbest=20, **options).nbest
+
+
+@pytest.fixture
+def packed(house):
+    jointdec.pack(house, house / "packed")
+    return house / "packed"
+
+
+def test_the_packed_demo_gives_the_same_bytes_with_its_tuned_weights(cli, tmp_path):
+    cli("pack", DEMO, "--out", "packed")
+    (tmp_path / "packed").rename(tmp_path / "moved")
+    options = DEMO / "test.tree", "--mode", "mtd", "--nbest", 5, "--format", "jsonl"
+    done = cli("decode", "--system", "moved", *options)
+    assert done.stdout == cli("decode", "--system", DEMO, *options).stdout
+    assert "weights from weights/hiero+t2s.edge.mtd.toml" in done.stderr
+
+
+def test_a_packed_system_packs_to_itself(packed):
+    again = packed.with_name("again")
+    jointdec.pack(packed, again)
+    contents = [{p.name: p.read_bytes() for p in folder.iterdir()} for folder in (packed, again)]
+    assert contents[0] == contents[1]
+
+
+@pytest.mark.parametrize("names", [("a", "b"), ("b", "a")])
+def test_tables_that_were_packed_apart(tmp_path, names):
+    tables = {
+        "one": "[X] ||| das ||| the ||| p=-1 q=-2\n[X] ||| haus ||| house ||| p=-3\n",
+        "two": "[X] ||| haus ||| home ||| q=-1\n[X] ||| das [X,1] ||| [X,1] the ||| r=-1 p=-1\n",
+    }
+    weights = {f"{n}.{f}": at for n in names for at, f in enumerate(["p", "q", "r"], 1)}
+    weights |= {f"{name}.unknown": -9 for name in names}
+
+    def describe(folder, **rules):
+        models = (f'[models.{n}]\nkind = "hiero"\nrules = "{r}"\n' for n, r in rules.items())
+        (folder / "jointdec.toml").write_text("".join(["format = 1\n", *models]))
+        return folder
+
+    for table, text in tables.items():
+        (tmp_path / table).write_text(text)
+        jointdec.pack(describe(tmp_path, only=table), tmp_path / f"packed-{table}")
+    results = []
+    for form in "{}", "packed-{}/only.pack":
+        describe(tmp_path, **dict(zip(names, map(form.format, tables), strict=True)))
+        with pytest.warns(jointdec.JointdecWarning):
+            results.append(nbest(tmp_path, weights=weights, mode="mtd"))
+    assert results[0] == results[1]
+    assert {"the home", "house the"} <= {entry.translation for entry in results[1]}
+
+
+def test_pack_overwrites_nothing(cli, house, packed):
+    before = nbest(packed)
+    assert "exists already" in cli("pack", ".", "--out", "packed", status=2).stderr
+    assert nbest(packed) == before == nbest(house)
+
+
+def test_a_failed_pack_leaves_no_folder(house):
+    (house / "lm.arpa").write_text("")
+    with pytest.raises(jointdec.Error, match=r"lm\.arpa"):
+        jointdec.pack(house, house / "new")
+    assert not list(house.glob("*new*"))
+
+
+@pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack", "lm.kenlm"])
+def test_a_packed_file_cut_anywhere_is_refused(packed, name):
+    whole = (packed / name).read_bytes()
+    # A KenLM binary ends with a list of its words, which decoding does not need.
+    needed = whole.index(b"<unk>\0") if name == "lm.kenlm" else len(whole)
+    for size in range(needed):
+        (packed / name).write_bytes(whole[:size])
+        with pytest.raises(jointdec.Error, match=name) as caught:
+            nbest(packed)
+        assert "::" not in str(caught.value)
+
+
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+@pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack"])
+def test_a_damaged_table_never_crashes(packed, name):
+    whole, refused = (packed / name).read_bytes(), 0
+    for at in range(len(whole)):
+        for mask in 0x01, 0x80:
+            (packed / name).write_bytes(whole[:at] + bytes([whole[at] ^ mask]) + whole[at + 1 :])
+            try:
+                assert nbest(packed)[0].derivation.span == (0, 2)
+            except jointdec.Error:
+                refused += 1
+    assert refused > len(whole)
+
+
+def test_a_table_of_the_wrong_kind(packed):
+    shutil.copy(packed / "t2s.pack", packed / "hiero.pack")
+    with pytest.raises(jointdec.Error, match=r"hiero\.pack: .* kind hiero"):
+        nbest(packed)
+
+
+def test_a_table_of_a_later_format(packed):
+    table = bytearray((packed / "hiero.pack").read_bytes())
+    table[len(jointdec._core.TABLE_MAGIC)] = 99
+    (packed / "hiero.pack").write_bytes(table)
+    with pytest.raises(jointdec.Error, match=r"format 99.*upgrade jointdec"):
+        nbest(packed)
