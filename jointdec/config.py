@@ -24,8 +24,11 @@ class Kind(NamedTuple):
 
 
 KINDS = {
+    "phrase": Kind(reads_tree=False, dialect="cdec"),
     "hiero": Kind(reads_tree=False, dialect="cdec"),
     "t2s": Kind(reads_tree=True, dialect="travatar"),
+    "s2t": Kind(reads_tree=False, dialect="cdec"),
+    "t2t": Kind(reads_tree=True, dialect="travatar"),
 }
 
 

@@ -36,7 +36,7 @@ class Names(NamedTuple):
 class Derivation:
     """One rule on one span, with the derivations that fill its gaps. Iterate to get all of them."""
 
-    kind: str  # "table", "unknown" (a copy or a fallback), "glossary", "glue" or "goal"
+    kind: str  # "table", "unknown" (a copy or a fallback), "join", "glossary", "glue" or "goal"
     model: str | None  # None for the glue and the goal
     rule: str
     span: tuple[int, int]

@@ -2,7 +2,7 @@
 
 A tree is (label, child, ...) with words as strings. A hiero source side is a tuple of words and
 GAP. A fragment is a tree that may have Variable leaves. A target side is a tuple of words and
-tail numbers.
+tail numbers. A rule of a tree-targeted model also has its labels: the head's, then each tail's.
 """
 
 import math
@@ -12,6 +12,9 @@ from functools import cache
 from itertools import product
 
 GAP = None
+READS_TREE = ("t2s", "t2t")
+TREE_TARGETED = ("s2t", "t2t")
+JOINS = {"straight": (0, 1), "inverted": (1, 0)}
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Variable:
 @dataclass
 class Model:
     kind: str
-    rules: list  # (source, target, features)
+    rules: list  # (source, target, features), or (source, target, features, labels)
     max_span: int = 10
 
 
@@ -89,15 +92,24 @@ def _match_string(source, words, begin, end):
     ]
 
 
-def _apply(target, features, tails, limit):
+def _apply(target, features, tails, limit, top=None):
+    """A derivation is (words, features, top): `top` is its label, a join's direction or None."""
     if math.prod(map(len, tails)) > limit:
         raise TooManyError
     for chosen in product(*tails):
         total = Counter(features)
-        for _, tail_features in chosen:
+        for _, tail_features, _ in chosen:
             total.update(tail_features)
         pieces = [(part,) if isinstance(part, str) else chosen[part][0] for part in target]
-        yield sum(pieces, ()), total
+        yield sum(pieces, ()), total, top
+
+
+def _fitting(found, label):
+    return [each for each in found if label is None or each[2] in (label, None)]
+
+
+def _without(found, join):
+    return [each for each in found if each[2] != join]
 
 
 def group_derivations(models, tree, limit):
@@ -105,42 +117,48 @@ def group_derivations(models, tree, limit):
     words, nodes = leaves(tree), []
     root = _locate(tree, 0, nodes)
 
-    def own(name, features):
-        return {f"{name}.rules": 1} | {f"{name}.{key}": value for key, value in features.items()}
+    def use(name, rule, tails):
+        _, target, features, *labels = rule
+        head, *asked = labels[0] if labels else [None] * (len(tails) + 1)
+        own = {f"{name}.rules": 1} | {f"{name}.{key}": value for key, value in features.items()}
+        return _apply(target, own, list(map(_fitting, tails, asked)), limit, head)
 
     @cache
     def on_span(begin, end):
         found = []
         for name, model in models.items():
-            if model.kind != "hiero" or end - begin > model.max_span:
+            if model.kind in READS_TREE or end - begin > model.max_span:
                 continue
             if end - begin == 1:
-                found.append(((words[begin],), {f"{name}.unknown": 1}))
-            for source, target, features in model.rules:
-                for gaps in _match_string(source, words, begin, end):
-                    tails = [in_gap(*gap) for gap in gaps]
-                    found += _apply(target, own(name, features), tails, limit)
+                found.append(((words[begin],), {f"{name}.unknown": 1}, None))
+            for rule in model.rules:
+                for gaps in _match_string(rule[0], words, begin, end):
+                    found += use(name, rule, [in_gap(*gap) for gap in gaps])
+            if model.kind == "phrase":
+                for split, (join, order) in product(range(begin + 1, end), JOINS.items()):
+                    tails = [in_gap(begin, split), _without(in_gap(split, end), join)]
+                    found += _apply(order, {f"{name}.{join}": 1}, tails, limit, join)
         return found
 
     @cache
     def at_node(node):
         found = []
         for name, model in models.items():
-            if model.kind != "t2s":
+            if model.kind not in READS_TREE:
                 continue
-            edges = [
-                (target, own(name, features), variables)
-                for fragment, target, features in model.rules
-                if (variables := _match_fragment(fragment, node)) is not None
-            ]
-            if not edges:
+            own = []
+            for rule in model.rules:
+                if (variables := _match_fragment(rule[0], node)) is not None:
+                    own += use(name, rule, list(map(in_variable, variables)))
+            if not own:
                 below = [child for child in node.children if isinstance(child, Node)]
                 target = [c if isinstance(c, str) else below.index(c) for c in node.children]
-                edges = [(target, {f"{name}.unknown": 1}, below)]
-            for target, features, variables in edges:
-                tails = [at_node(v) + on_span(v.begin, v.end) for v in variables]
-                found += _apply(target, features, tails, limit)
+                own += _apply(target, {f"{name}.unknown": 1}, list(map(in_variable, below)), limit)
+            found += own
         return found
+
+    def in_variable(node):
+        return at_node(node) + on_span(node.begin, node.end)
 
     def in_gap(begin, end):
         here = [node for node in nodes if (node.begin, node.end) == (begin, end)]
@@ -148,18 +166,22 @@ def group_derivations(models, tree, limit):
 
     @cache
     def glued(end):
-        found = in_gap(0, end)
+        found = _without(in_gap(0, end), "straight")
         for split in range(1, end):
-            found += _apply((0, 1), {"glue": 1}, [glued(split), in_gap(split, end)], limit)
+            piece = _without(in_gap(split, end), "straight")
+            found += _apply((0, 1), {"glue": 1}, [glued(split), piece], limit)
         return found
 
-    has_glue = any(model.kind == "hiero" for model in models.values())
-    return glued(len(words)) if has_glue else at_node(root)
+    has_glue = any(model.kind not in READS_TREE for model in models.values())
+    return [found[:2] for found in (glued(len(words)) if has_glue else at_node(root))]
 
 
 def derivations(models, tree, sharing, ngrams=None, limit=3000):
     """(translation, features) for each derivation of the run. Past `limit`, TooManyError."""
-    groups = [models] if sharing == "edge" else [{name: model} for name, model in models.items()]
+    by_key = defaultdict(dict)
+    for name, model in models.items():
+        by_key[model.kind in TREE_TARGETED if sharing == "edge" else name][name] = model
+    groups = by_key.values()
     found = []
     for group in groups:
         bias = {f"{name}.bias": 1 for name in group if len(groups) > 1}

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import count
 
 import enumeration
-from enumeration import GAP, Model, Variable, leaves
+from enumeration import GAP, READS_TREE, TREE_TARGETED, Model, Variable, leaves
 
 SOURCE_WORDS = ["ka", "ki", "ko"]
 TARGET_WORDS = ["a", "give", "talk", "rare"]  # the LM lacks the last
 LABELS = ["NP", "VP"]
+TARGET_LABELS = ["N", "V"]
 
 
 @dataclass
@@ -34,11 +35,11 @@ class Case:
         (folder / "lm.arpa").write_text(arpa_text(self.ngrams))
         config = ["format = 1", 'lm = "lm.arpa"']
         for name, model in self.models.items():
-            spell = cdec_line if model.kind == "hiero" else travatar_line
+            spell = travatar_line if model.kind in READS_TREE else cdec_line
             (folder / name).write_text("".join(f"{spell(*rule)}\n" for rule in model.rules))
             config += [f"[models.{name}]", f'kind = "{model.kind}"', f'rules = "{name}"']
             own = f"max_span = {model.max_span}", f'binarize = "{self.binarize}"'
-            config.append(own[model.kind == "t2s"])
+            config.append(own[model.kind in READS_TREE])
         config += ["[weights]", *(f"{name} = {value}" for name, value in self.weights.items())]
         (folder / "jointdec.toml").write_text("\n".join(config))
         return folder
@@ -65,8 +66,9 @@ def _draw_case(rng, kinds):
     models, weights = {}, {name: _number(rng) for name in ("lm", "lm_oov", "words", "glue")}
     for kind in kinds:
         name = f"{kind}{len(models)}" if kind in models else kind
-        if kind == "hiero":
-            sources = [_draw_source(rng, leaves(tree)) for _ in range(rng.randint(2, 6))]
+        if kind not in READS_TREE:
+            gaps = 0 if kind == "phrase" else 0.5
+            sources = [_draw_source(rng, leaves(tree), gaps) for _ in range(rng.randint(2, 6))]
         else:
             nodes = _subtrees(enumeration.binarize(tree, binarize))
             sources = [_draw_fragment(rng, rng.choice(nodes)) for _ in range(rng.randint(2, 7))]
@@ -74,9 +76,15 @@ def _draw_case(rng, kinds):
             (source, _draw_target(rng, _arity(source)), {"p": _number(rng), "q": _number(rng)})
             for source in sources
         ]
+        if kind in TREE_TARGETED:
+            # Some source sides come again, most often with other labels.
+            rules += [(s, t[::-1], {"p": _number(rng)}) for s, t, _ in rng.sample(rules, 2)]
+            rules = [(*rule, rng.choices(TARGET_LABELS, k=_arity(rule[0]) + 1)) for rule in rules]
         rules += rng.sample(rules, rng.choice([0, 0, 1]))  # the same line twice
         models[name] = Model(kind, rules, rng.randint(1, 5))
         weights |= {f"{name}.{key}": _number(rng) for key in ("p", "q", "rules", "unknown", "bias")}
+        if kind == "phrase":
+            weights |= {f"{name}.{join}": _number(rng) for join in enumeration.JOINS}
     return Case(tree, binarize, models, random_ngrams(rng), weights)
 
 
@@ -109,10 +117,10 @@ def _draw_fragment(rng, tree):
     return (tree[0], *map(part, tree[1:]))
 
 
-def _draw_source(rng, words):
+def _draw_source(rng, words, gaps):
     begin = rng.randrange(len(words))
     chosen = words[begin : begin + rng.randint(1, 3)]
-    return tuple(GAP if len(chosen) > 1 and rng.random() < 0.5 else word for word in chosen)
+    return tuple(GAP if len(chosen) > 1 and rng.random() < gaps else word for word in chosen)
 
 
 def _arity(source):
@@ -161,14 +169,16 @@ def _features_text(features):
     return " ".join(f"{name}={value}" for name, value in features.items())
 
 
-def cdec_line(source, target, features):
-    numbers = count(1)
-    left = " ".join(f"[X,{next(numbers)}]" if part is GAP else part for part in source)
-    right = " ".join(part if isinstance(part, str) else f"[X,{part + 1}]" for part in target)
-    return f"[X] ||| {left} ||| {right} ||| {_features_text(features)}"
+def cdec_line(source, target, features, labels=None):
+    head, *tails = labels or "X" * (_arity(source) + 1)
+    gaps = [f"[{label},{number}]" for number, label in enumerate(tails, 1)]
+    unused = iter(gaps)
+    left = " ".join(next(unused) if part is GAP else part for part in source)
+    right = " ".join(part if isinstance(part, str) else gaps[part] for part in target)
+    return f"[{head}] ||| {left} ||| {right} ||| {_features_text(features)}"
 
 
-def travatar_line(fragment, target, features):
+def travatar_line(fragment, target, features, labels=None):
     numbers = count()
 
     def spell(part):
@@ -178,5 +188,9 @@ def travatar_line(fragment, target, features):
             return f"x{next(numbers)}:{part.label}"
         return f"{part[0]} ( {' '.join(map(spell, part[1:]))} )"
 
-    right = " ".join(f'"{part}"' if isinstance(part, str) else f"x{part}" for part in target)
+    def tail(number):
+        return f"x{number}:{labels[number + 1]}" if labels else f"x{number}"
+
+    right = " ".join(f'"{part}"' if isinstance(part, str) else tail(part) for part in target)
+    right += f" @ {labels[0]}" if labels else ""
     return f"{spell(fragment)} ||| {right} ||| {_features_text(features)}"

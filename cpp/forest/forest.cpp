@@ -4,16 +4,13 @@
 #include "forest/hypergraph_builder.h"
 
 namespace jointdec {
-namespace {
 
-void check_size(size_t edges, size_t tails) {
+void check_forest_size(size_t edges, size_t tails) {
   if (edges > limits::kEdges || tails > 4 * limits::kEdges) {
     throw Error("the rules match in more ways than the limit of ", limits::kEdges,
                 "; lower the model's max_span");
   }
 }
-
-}  // namespace
 
 Hypergraph Forest::unbundle() const {
   HypergraphBuilder builder;
@@ -29,7 +26,7 @@ Hypergraph Forest::unbundle() const {
 }
 
 void PendingNode::add_edge(std::span<const Rule> rules, std::span<const NodeId> tails) {
-  check_size(edges_.size(), tail_ids_.size());
+  check_forest_size(edges_.size(), tail_ids_.size());
   edges_.push_back({rules.data(), static_cast<uint32_t>(rules.size()),
                     static_cast<uint32_t>(tail_ids_.size()), static_cast<uint32_t>(tails.size())});
   for (NodeId tail : tails) tail_ids_.push_back(tail);
@@ -40,7 +37,7 @@ NodeId PendingNode::commit(Forest& forest, Place place) {
   for (Forest::Bundle& edge : edges_) edge.first_tail += forest.tail_ids.size();
   forest.edges.insert(forest.edges.end(), edges_.begin(), edges_.end());
   forest.tail_ids.insert(forest.tail_ids.end(), tail_ids_.begin(), tail_ids_.end());
-  check_size(forest.edges.size(), forest.tail_ids.size());
+  check_forest_size(forest.edges.size(), forest.tail_ids.size());
   forest.first_edges.push_back(forest.edges.size());
   forest.context->places.push_back(std::move(place));
   edges_.clear();

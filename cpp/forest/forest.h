@@ -35,10 +35,14 @@ struct Forest {
   Hypergraph unbundle() const;
 };
 
+// Throws Error past the limit.
+void check_forest_size(size_t edges, size_t tails);
+
 // The edges of a node that is not in the forest yet, since its tails may still be coming.
 class PendingNode {
  public:
   void add_edge(std::span<const Rule> rules, std::span<const NodeId> tails);
+  bool empty() const { return edges_.empty(); }
   // Gives kNoNode if there is no edge. Afterwards this is empty again.
   NodeId commit(Forest& forest, Place place);
 

@@ -18,11 +18,12 @@ enum class RuleKind : uint8_t {
   kGoal,
   kLink,  // passes its one tail on unchanged, so that a node can be the union of others
   kGlossary,
+  kJoin,  // of a phrase model: two neighbours, in order or swapped
 };
 
 // Users and saved forests know the kinds by these names.
-inline constexpr std::string_view kRuleKindNames[] = {"table", "unknown", "glue",
-                                                      "goal",  "link",    "glossary"};
+inline constexpr std::string_view kRuleKindNames[] = {"table", "unknown",  "glue", "goal",
+                                                      "link",  "glossary", "join"};
 inline std::string_view name_of(RuleKind kind) { return kRuleKindNames[static_cast<size_t>(kind)]; }
 
 inline constexpr int kNoModel = -1;

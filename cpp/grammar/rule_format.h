@@ -1,4 +1,5 @@
-// Rules as text: cdec's dialect for string sources, Travatar's for trees.
+// Rules as text: cdec's dialect for string sources, Travatar's for trees, and Moses's for flat
+// fragments.
 #pragma once
 
 #include <string>

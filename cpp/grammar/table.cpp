@@ -44,9 +44,20 @@ Table::Table(std::shared_ptr<const void> storage, std::string_view bytes, std::s
   for (Vocabulary* list : {&names_.source, &names_.target, &names_.labels, &names_.features}) {
     for (uint32_t id = 0, count = lists.count(); id < count; ++id) {
       const std::string_view word = lists.string();
-      lists.require(is_utf8(word) && list->add(word) == id);
+      lists.require(is_utf8(word) && list->add(word) == id &&
+                    !(list == &names_.labels && word.empty()));
     }
   }
+  Node node = root_;
+  while (node.group_count == 0 && node.child_count > 0) node = child_at(node, 0);
+  if (node.group_count == 0) return;
+  ByteReader all = groups(node), group = next_group(all);
+  read_group_head(group, first_rule_);
+}
+
+bool Table::suits(const Kind& kind) const {
+  return shape_ == kind.shape && (rule_count_ == 0 || has_labels() == kind.has_labels) &&
+         (kind.has_tails || !child(root_, symbol::kGap));
 }
 
 ByteReader Table::reader_at(const char* position) const {
@@ -90,7 +101,7 @@ uint32_t Table::read_group_head(ByteReader& group, TableRule& rule) const {
   for (Symbol& symbol : rule.source) {
     symbol = group.below(UINT32_MAX);
     group.require(
-        symbol == symbol::kGap || symbol == symbol::kClose ||
+        symbol == symbol::kGap || symbol == symbol::kClose || symbol == symbol::kFlat ||
         (symbol::type(symbol) != symbol::kMark && symbol::id(symbol) < names_.source.size()));
   }
   rule.labels.resize(group.below(limits::kRuleSymbols + 2));
@@ -120,8 +131,9 @@ void Table::read_rule(ByteReader& group, TableRule& rule) const {
   rule.alignment.resize(group.count());
   const size_t source_words = std::ranges::count_if(rule.source, symbol::is_word);
   const size_t target_words = std::ranges::count_if(rule.target, symbol::is_word);
-  for (WordLink& link : rule.alignment)
+  for (WordLink& link : rule.alignment) {
     link = {group.below(source_words), group.below(target_words)};
+  }
 }
 
 void Table::for_each_rule(const std::function<void(const TableRule&)>& visit) const {

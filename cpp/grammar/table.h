@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "grammar/bytes.h"
+#include "grammar/kind.h"
 #include "grammar/table_rule.h"
 
 namespace jointdec {
@@ -27,6 +28,10 @@ class Table {
 
   const std::string& name() const { return name_; }
   SourceShape shape() const { return shape_; }
+  // All rules of a table are alike in these.
+  bool has_labels() const { return !first_rule_.labels.empty(); }
+  bool is_flat() const { return std::ranges::count(first_rule_.source, symbol::kFlat) > 0; }
+  bool suits(const Kind& kind) const;
   const TableNames& names() const { return names_; }
   uint64_t rule_count() const { return rule_count_; }
   std::string_view bytes() const { return bytes_; }
@@ -64,6 +69,7 @@ class Table {
   TableNames names_;
   uint64_t rule_count_;
   Node root_;
+  TableRule first_rule_;  // its source and labels
 };
 
 }  // namespace jointdec

@@ -15,8 +15,8 @@ namespace jointdec {
 class TableBuilder {
  public:
   // `name` is the file's, for messages.
-  TableBuilder(Dialect dialect, Escape escape, std::string name)
-      : parser_(dialect, escape), name_(std::move(name)) {}
+  TableBuilder(const Kind& kind, Dialect dialect, Escape escape, std::string name)
+      : parser_(kind, dialect, escape), name_(std::move(name)) {}
 
   void add_line(std::string_view line);
   std::shared_ptr<Table> finish(const Stop& stop);

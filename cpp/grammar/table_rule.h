@@ -13,6 +13,8 @@ namespace jointdec {
 //
 // A string source side is words and kGap. A tree source side is its fragment in pre-order:
 // NP ( x0:DT NN ( "dog" ) ) is open(NP) variable(DT) open(NN) word(dog) kClose kClose.
+// A flat one, as Moses has them, leaves out the inner brackets, and matches whatever they are:
+// open(NP) kFlat variable(DT) word(dog).
 // A target side is words and variable(k), for the source's k-th gap or variable from the left.
 using Symbol = uint32_t;
 
@@ -25,6 +27,7 @@ constexpr Symbol variable(uint32_t id) { return id << 2 | kVariable; }
 constexpr Symbol open(WordId label) { return label << 2 | kOpen; }
 inline constexpr Symbol kClose = 0 << 2 | kMark;
 inline constexpr Symbol kGap = 1 << 2 | kMark;
+inline constexpr Symbol kFlat = 2 << 2 | kMark;
 
 constexpr Type type(Symbol symbol) { return static_cast<Type>(symbol & 3); }
 constexpr uint32_t id(Symbol symbol) { return symbol >> 2; }
@@ -56,7 +59,7 @@ struct WordLink {
 
 struct TableRule {
   std::vector<Symbol> source;
-  std::vector<WordId> labels;  // the head's target label, then each tail's; empty for hiero, t2s
+  std::vector<WordId> labels;  // the head's target label, then each tail's; or none
   std::vector<Symbol> target;
   std::vector<FeatureValue> features;
   std::vector<WordLink> alignment;

@@ -2,12 +2,16 @@
 
 namespace jointdec {
 
-Chart::Chart(Forest& forest, int group, uint32_t max_span)
-    : forest_(forest), group_(group), max_span_(max_span), cells_(forest.context->source.size()) {
+Chart::Chart(Forest& forest, int group, uint32_t max_span, const Vocabulary& labels)
+    : forest_(forest),
+      group_(group),
+      max_span_(max_span),
+      labels_(labels),
+      cells_(forest.context->source.size()) {
   for (uint32_t begin = 0; begin < cells_.size(); ++begin) {
     cells_[begin].resize(std::min<size_t>(max_span, cells_.size() - begin));
     uint32_t end = begin;
-    for (Cell& cell : cells_[begin]) cell.span = {begin, ++end};
+    for (Site& cell : cells_[begin]) cell.span = {begin, ++end};
   }
 }
 
@@ -16,71 +20,112 @@ void Chart::add_tree() {
   tree_sites_.resize(tree.nodes.size());
   for (uint32_t node = 0; node < tree.nodes.size(); ++node) {
     if (tree.nodes[node].is_leaf()) continue;
-    const Span span = tree.nodes[node].span;
-    std::vector<Cell>& row = cells_[span.begin];
+    const Span span = tree_sites_[node].span = tree.nodes[node].span;
+    tree_sites_[node].tree_node = node;
+    std::vector<Site>& row = cells_[span.begin];
     const bool wide = span.width() > max_span_;
-    if (wide && (row.empty() || row.back().span != span)) row.push_back({span});
-    Cell& cell = wide ? row.back() : row[span.width() - 1];
+    if (wide && (row.empty() || row.back().span != span)) row.emplace_back().span = span;
+    Site& cell = wide ? row.back() : row[span.width() - 1];
     if (cell.chain_size++ == 0) cell.chain_start = node;
   }
 }
 
-Place Chart::place(Place::Role role, Span span, int tree_node) const {
-  std::string label = role == Place::kGlue ? "S" : "X";
-  if (tree_node != kNoTreeNode) label = forest_.context->tree.nodes[tree_node].label;
-  return {role, span, group_, tree_node, std::move(label)};
-}
-
-void Chart::close_tree_node(uint32_t node, Cell& cell) {
-  tree_sites_[node] = {&cell, pending_.commit(forest_, place(Place::kTreeNode, cell.span, node))};
-}
-
-NodeId Chart::variable(uint32_t tree_node) {
-  TreeSite& site = tree_sites_[tree_node];
-  if (site.any != kNoNode) return site.any;
-  Cell& cell = *site.cell;
-  if (cell.own == kNoNode) return site.any = site.own;
-  if (cell.chain_size == 1) return site.any = gap(cell.span);
-  const NodeId both[] = {cell.own, site.own};
-  return site.any = unite(both, place(Place::kUnion, cell.span, tree_node));
-}
-
-NodeId Chart::unite(Cell& cell) {
-  if (cell.chain_size == 0) return cell.any = cell.own;
-  std::vector<NodeId> nodes;
-  if (cell.own != kNoNode) nodes.push_back(cell.own);
-  for (uint32_t i = 0; i < cell.chain_size; ++i) {
-    nodes.push_back(tree_sites_[cell.chain_start + i].own);
+Place Chart::place(Place::Role role, const Site& site, Label label) const {
+  std::string_view name = labels_[label].substr(label < std::size(kBuiltInLabels));
+  if (site.tree_node != kNoTreeNode && label == kNoLabel) {
+    name = forest_.context->tree.nodes[site.tree_node].label;
   }
-  return cell.any = unite(nodes, place(Place::kUnion, cell.span));
+  return {role, site.span, group_, site.tree_node, std::string(name)};
 }
 
-NodeId Chart::unite(std::span<const NodeId> nodes, Place place) {
-  if (nodes.size() == 1) return nodes[0];
-  for (const NodeId& node : nodes) links_.add_edge({&link_rule(), 1}, {&node, 1});
-  return links_.commit(forest_, std::move(place));
+bool Chart::add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails) {
+  const size_t before = labelled_edges_;
+  pending_by_label_.resize(labels_.size());
+  tails_.resize(tails.size());
+  for (const RuleGroup& group : groups) {
+    size_t met = 0;
+    while (met < tails.size() && (tails_[met] = node(*tails[met], group.tails[met])) != kNoNode) {
+      ++met;
+    }
+    if (met < tails.size()) continue;
+    PendingNode& head = pending_by_label_[group.head];
+    if (head.empty()) pending_labels_.push_back(group.head);
+    head.add_edge({group.rules, group.rule_count}, tails_);
+    ++labelled_edges_;
+  }
+  check_forest_size(labelled_edges_, 0);
+  return labelled_edges_ > before;
+}
+
+void Chart::close(Site& site, Place::Role role) {
+  if (!pending_.empty()) site.unlabelled = pending_.commit(forest_, place(role, site, kNoLabel));
+  if (pending_labels_.empty()) return;
+  std::ranges::sort(pending_labels_);
+  site.first_labelled = labelled_.size();
+  site.labelled_count = pending_labels_.size();
+  for (Label label : pending_labels_) {
+    labelled_.push_back(
+        {label, pending_by_label_[label].commit(forest_, place(role, site, label))});
+  }
+  pending_labels_.clear();
+}
+
+NodeId Chart::find_fitting(Site& site, Label asked) {
+  if (asked == kNoLabel) return node(site);
+  const NodeId found = unite(site, asked);
+  site.fitting.add(asked, found);
+  return found;
+}
+
+void Chart::gather(const Site& site, Label asked) {
+  if (site.unlabelled != kNoNode) gathered_.push_back(site.unlabelled);
+  auto own = std::span(labelled_).subspan(site.first_labelled, site.labelled_count);
+  if (asked != kNoLabel && asked != all_but(asked)) {
+    own = std::ranges::equal_range(own, asked, {}, &Labelled::label);
+  }
+  for (const auto [label, node] : own) {
+    if (fits(label, asked)) gathered_.push_back(node);
+  }
+}
+
+NodeId Chart::unite(Site& site, Label asked) {
+  gathered_.clear();
+  if (site.cell) gather(*site.cell, asked);
+  gather(site, asked);
+  for (uint32_t i = 0; i < site.chain_size; ++i) gather(tree_sites_[site.chain_start + i], asked);
+  if (gathered_.size() <= 1) return gathered_.empty() ? kNoNode : gathered_[0];
+  const bool by_exclusion = asked == all_but(asked);
+  // If nothing is left out, one union serves both.
+  if (by_exclusion && site.labelled_count == 0) return node(site);
+  for (const NodeId& node : gathered_) links_.add_edge({&link_rule(), 1}, {&node, 1});
+  return links_.commit(forest_, place(Place::kUnion, site, by_exclusion ? kNoLabel : asked));
 }
 
 NodeId Chart::whole(const Rule& first, const Rule& next) {
-  if (max_span_ == 0) return tree_sites_.back().own;
-  std::vector<std::vector<Cell*>> pieces(cells_.size() + 1);  // by end
-  for (std::vector<Cell>& row : cells_) {
-    for (Cell& cell : row) {
-      if (cell.own != kNoNode || cell.chain_size > 0) pieces[cell.span.end].push_back(&cell);
+  if (max_span_ == 0) return node(tree_sites_.back());
+  std::vector<std::vector<Site*>> pieces(cells_.size() + 1);  // by end
+  for (std::vector<Site>& row : cells_) {
+    for (Site& cell : row) {
+      if (cell.has_edges()) pieces[cell.span.end].push_back(&cell);
     }
   }
   std::vector<NodeId> prefixes(pieces.size());
   for (uint32_t end = 1; end < pieces.size(); ++end) {
-    for (Cell* piece : pieces[end]) {
-      const NodeId tails[] = {prefixes[piece->span.begin],
-                              piece->any != kNoNode ? piece->any : unite(*piece)};
+    for (Site* piece : pieces[end]) {
+      // The glue lays pieces in order itself, and would count a straight join's derivations again.
+      const bool has_straight_join =
+          piece->labelled_count > 0 && labelled_[piece->first_labelled].label == kStraightJoin;
+      const NodeId tails[] = {
+          prefixes[piece->span.begin],
+          has_straight_join ? node(*piece, all_but(kStraightJoin)) : node(*piece)};
+      if (tails[1] == kNoNode) continue;
       if (piece->span.begin == 0) {
         pending_.add_edge({&first, 1}, std::span(tails).last(1));
       } else {
         pending_.add_edge({&next, 1}, tails);
       }
     }
-    prefixes[end] = pending_.commit(forest_, place(Place::kGlue, {0, end}));
+    prefixes[end] = pending_.commit(forest_, {Place::kGlue, {0, end}, group_, kNoTreeNode, "S"});
   }
   return prefixes.back();
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "forest/forest.h"
+#include "models/label.h"
 
 namespace jointdec {
 
@@ -12,40 +12,65 @@ namespace jointdec {
 // glue may take, and so how the group's models share them.
 class Chart {
  public:
+  // A span or a tree node. It has a node for each label that its own edges have. A gap gets the
+  // union of the nodes that fit it, which is made when it is first asked for.
+  class Site {
+    friend Chart;
+
+    Span span;
+    int tree_node = kNoTreeNode;
+    NodeId unlabelled = kNoNode, any = kNoNode;
+    uint32_t first_labelled = 0, labelled_count = 0;  // in labelled_, by rising label
+    uint32_t chain_start = 0, chain_size = 0;  // a span's tree nodes, together as in post-order
+    Site* cell = nullptr;                      // a tree node's span
+    NodesByLabel fitting;
+
+    bool has_edges() const { return unlabelled != kNoNode || labelled_count > 0 || chain_size > 0; }
+  };
+
   // Spans up to `max_span` words wide can have edges of their own; 0 is for tree models alone.
-  Chart(Forest& forest, int group, uint32_t max_span);
+  Chart(Forest& forest, int group, uint32_t max_span, const Vocabulary& labels);
 
   // Whether a finished span has any hyperedge.
-  bool covers(Span span) const {
-    const Cell& cell = cells_[span.begin][span.width() - 1];
-    return cell.own != kNoNode || cell.chain_size > 0;
+  bool covers(Span span) { return gap(span).has_edges(); }
+  // A gap on a finished span takes its own edges, and those of each tree node on it.
+  Site& gap(Span span) { return cells_[span.begin][span.width() - 1]; }
+  // A variable on a finished tree node takes its own edges, and those of its span.
+  Site& variable(uint32_t tree_node) {
+    Site& site = tree_sites_[tree_node];
+    return site.cell->chain_size == 1 ? *site.cell : site;
   }
-  // The node for a gap on a covered span: its own edges, and those of each tree node on it.
-  NodeId gap(Span span) {
-    Cell& cell = cells_[span.begin][span.width() - 1];
-    return cell.any != kNoNode ? cell.any : unite(cell);
-  }
-  // The node for a variable on a finished tree node: its own edges, and those of its span.
-  NodeId variable(uint32_t tree_node);
 
-  // Adds to the span or tree node that is being matched.
+  // The node of what a gap or variable takes: all of it, or what fits. It may be kNoNode.
+  NodeId node(Site& site) {
+    return site.any != kNoNode ? site.any : site.any = unite(site, kNoLabel);
+  }
+  NodeId node(Site& site, Label asked) {
+    const std::optional<NodeId> known = site.fitting.find(asked);
+    return known ? *known : find_fitting(site, asked);
+  }
+
+  // These add to the span or tree node that is being matched.
   void add_edge(std::span<const Rule> rules, std::span<const NodeId> tails) {
     pending_.add_edge(rules, tails);
   }
+  // Adds an edge for each group whose labels the tails can meet, and says whether there was one.
+  bool add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails);
 
   // Calls match_span(span) and match_tree_node(node), so that tails come before their heads:
   // by falling start, then rising end, and on one span, its own edges before the tree's.
   template <class MatchSpan, class MatchTreeNode>
   void fill(MatchSpan match_span, MatchTreeNode match_tree_node) {
     for (uint32_t begin = cells_.size(); begin-- > 0;) {
-      for (Cell& cell : cells_[begin]) {
+      for (Site& cell : cells_[begin]) {
         if (cell.span.width() <= max_span_) {
           match_span(cell.span);
-          cell.own = pending_.commit(forest_, place(Place::kSpan, cell.span));
+          close(cell, Place::kSpan);
         }
         for (uint32_t node = cell.chain_start; node < cell.chain_start + cell.chain_size; ++node) {
           match_tree_node(node);
-          close_tree_node(node, cell);
+          tree_sites_[node].cell = &cell;
+          close(tree_sites_[node], Place::kTreeNode);
         }
       }
     }
@@ -59,27 +84,30 @@ class Chart {
   void add_tree();
 
  private:
-  struct Cell {
-    Span span;
-    NodeId own = kNoNode, any = kNoNode;
-    uint32_t chain_start = 0, chain_size = 0;  // its tree nodes, which post-order keeps together
-  };
-  struct TreeSite {
-    Cell* cell = nullptr;
-    NodeId own = kNoNode, any = kNoNode;
+  struct Labelled {
+    Label label;
+    NodeId node;
   };
 
-  Place place(Place::Role role, Span span, int tree_node = kNoTreeNode) const;
-  void close_tree_node(uint32_t node, Cell& cell);
-  NodeId unite(Cell& cell);
-  NodeId unite(std::span<const NodeId> nodes, Place place);
+  Place place(Place::Role role, const Site& site, Label label) const;
+  void close(Site& site, Place::Role role);
+  NodeId find_fitting(Site& site, Label asked);
+  void gather(const Site& site, Label asked);
+  NodeId unite(Site& site, Label asked);
 
   Forest& forest_;
   int group_;
   uint32_t max_span_;
-  std::vector<std::vector<Cell>> cells_;  // by start: each span within max_span, then the tree's
-  std::vector<TreeSite> tree_sites_;
+  const Vocabulary& labels_;
+  std::vector<std::vector<Site>> cells_;  // by start: each span within max_span, then the tree's
+  std::vector<Site> tree_sites_;
+  std::vector<Labelled> labelled_;
+
   PendingNode pending_, links_;
+  std::vector<PendingNode> pending_by_label_;
+  std::vector<Label> pending_labels_;
+  std::vector<NodeId> tails_, gathered_;
+  size_t labelled_edges_ = 0;
 };
 
 }  // namespace jointdec

@@ -19,22 +19,31 @@ bool is_better(const Rule& a, const Rule& b) {
 
 }  // namespace
 
-Grammar::Grammar(int model, std::shared_ptr<const Table> table, uint32_t table_limit,
-                 RuleScorer& scorer)
+std::string table_feature_name(std::string_view name) {
+  return (std::ranges::count(kBuiltInNames, name) > 0 ? "table_" : "") + std::string(name);
+}
+
+Grammar::Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind,
+                 uint32_t table_limit, RuleScorer& scorer)
     : RuleOrigin(RuleKind::kTable, model),
       table_(std::move(table)),
+      has_labels_(kind.has_labels),
       table_limit_(table_limit > 0 ? table_limit : SIZE_MAX),
       scorer_(scorer) {
+  if (!table_->suits(kind)) {
+    throw Error(table_->name(), ": these are not rules for a model of kind ", kind.name);
+  }
   const TableNames& names = table_->names();
   const std::string prefix = scorer.names()->models[model] + '.';
   for (WordId id = 0; id < names.features.size(); ++id) {
-    const std::string name(names.features[id]);
-    const bool taken = std::ranges::count(kBuiltInNames, name) > 0;
-    feature_ids_.push_back(scorer.add_feature(prefix + (taken ? "table_" : "") + name));
+    feature_ids_.push_back(scorer.add_feature(prefix + table_feature_name(names.features[id])));
   }
   rules_feature_ = scorer.add_feature(prefix + "rules");
   for (WordId id = 0; id < names.target.size(); ++id) {
     word_ids_.push_back(scorer.add_target_word(names.target[id]));
+  }
+  for (WordId id = 0; has_labels_ && id < names.labels.size(); ++id) {
+    label_ids_.push_back(scorer.add_label(names.labels[id]));
   }
 }
 
@@ -42,25 +51,45 @@ WordId Grammar::source_id(std::string_view name) const {
   return std::min(table_->names().source.find(name), table_->names().source.size());
 }
 
-std::span<const Rule> Grammar::rules(Table::Node node, size_t arity, RuleCache& cache,
-                                     Scratch& scratch) const {
+const RuleCache::Entry& Grammar::rules(Table::Node node, size_t arity, RuleCache& cache,
+                                       Scratch& scratch) const {
   const RuleCache::Entry* entry = cache.find(this, node.symbols);
   if (!entry) entry = select(node, cache, scratch);
   table_->groups(node).require(entry->arity == arity);
-  return entry->rules();
+  return *entry;
 }
 
 const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache,
                                         Scratch& scratch) const {
-  auto& [stored, best, symbols] = scratch;
+  ByteReader groups = table_->groups(node), past = groups;
+  for (uint32_t left = node.group_count; left > 0; --left) table_->next_group(past);
+  // A symbol takes a byte or more, so the rules' pointers into this stay valid.
+  scratch.symbols.clear();
+  scratch.symbols.reserve(2 * (groups.rest().size() - past.rest().size()));
+  const TableRule& stored = scratch.stored;
+  if (!has_labels_) {
+    select_in_group(table_->next_group(groups), scratch, scratch.rules);
+    return cache.add(this, node.symbols, stored.arity(), scratch.rules, {});
+  }
+  scratch.rules.clear();
+  scratch.groups.clear();
+  for (uint32_t done = 0; done < node.group_count; ++done) {
+    select_in_group(table_->next_group(groups), scratch, scratch.heap);
+    groups.require(!stored.labels.empty() &&
+                   scratch.groups.size() == done * (stored.labels.size() + 1));
+    scratch.rules.insert(scratch.rules.end(), scratch.heap.begin(), scratch.heap.end());
+    scratch.groups.push_back(scratch.heap.size());
+    for (WordId label : stored.labels) scratch.groups.push_back(label_ids_[label]);
+  }
+  return cache.add(this, node.symbols, stored.arity(), scratch.rules, scratch.groups);
+}
+
+void Grammar::select_in_group(ByteReader group, Scratch& scratch, std::vector<Rule>& best) const {
+  TableRule& stored = scratch.stored;
+  std::vector<Symbol>& symbols = scratch.symbols;
   const RunNames& run = *scorer_.names();
   const bool lm_only_lowers = run.weight(run.lm) >= 0;
-  ByteReader groups = table_->groups(node);
-  ByteReader group = table_->next_group(groups);
   const char* group_start = group.rest().data();
-  // A symbol takes a byte or more, so the rules' pointers into this stay valid.
-  symbols.clear();
-  symbols.reserve(2 * group.rest().size());
 
   best.clear();  // a heap with the worst on top
   for (uint32_t left = table_->read_group_head(group, stored); left > 0; --left) {
@@ -73,8 +102,9 @@ const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache,
               symbols.data() + symbols.size(),
               this,
               record};
-    for (const auto [id, value] : stored.features)
+    for (const auto [id, value] : stored.features) {
       rule.score += run.weights[feature_ids_[id]] * value;
+    }
     for (bool for_lm : {false, true}) {
       for (Symbol part : stored.target) {
         if (symbol::is_word(part)) {
@@ -95,7 +125,6 @@ const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache,
     }
   }
   std::ranges::sort_heap(best, is_better);
-  return cache.add(this, node.symbols, stored.arity(), best);
 }
 
 void Grammar::append_features(const Rule& rule, std::vector<FeatureValue>& features) const {

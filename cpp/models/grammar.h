@@ -5,18 +5,24 @@
 #include <string>
 #include <vector>
 
+#include "grammar/kind.h"
 #include "grammar/table.h"
 #include "models/rule_cache.h"
 #include "models/rule_scorer.h"
 
 namespace jointdec {
 
+// What a table's feature is called after its model's name. It differs if the name is built in.
+std::string table_feature_name(std::string_view name);
+
 // A model's table, joined to the ids and weights of a run.
 class Grammar final : public RuleOrigin {
  public:
-  Grammar(int model, std::shared_ptr<const Table> table, uint32_t table_limit, RuleScorer& scorer);
+  Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind, uint32_t table_limit,
+          RuleScorer& scorer);
 
   const Table& table() const { return *table_; }
+  bool has_labels() const { return has_labels_; }
 
   // The id of a word or label among the source sides' symbols. One that no rule has gets an id
   // that no rule has.
@@ -25,25 +31,30 @@ class Grammar final : public RuleOrigin {
   // What one thread reuses between calls of rules().
   struct Scratch {
     TableRule stored;
-    std::vector<Rule> rules;
+    std::vector<Rule> rules, heap;
+    std::vector<uint32_t> groups;
     std::vector<Symbol> symbols;
   };
-  // The best rules of a source side that has some, best first. Its match has `arity` tails.
-  std::span<const Rule> rules(Table::Node node, size_t arity, RuleCache& cache,
-                              Scratch& scratch) const;
+  // The best rules of a source side that has some: for each list of labels, best first. Its match
+  // has `arity` tails.
+  const RuleCache::Entry& rules(Table::Node node, size_t arity, RuleCache& cache,
+                                Scratch& scratch) const;
 
   void append_features(const Rule& rule, std::vector<FeatureValue>& features) const override;
   RuleDetails details(const Rule& rule) const override;
 
  private:
   const RuleCache::Entry* select(Table::Node node, RuleCache& cache, Scratch& scratch) const;
+  void select_in_group(ByteReader group, Scratch& scratch, std::vector<Rule>& best) const;
 
   std::shared_ptr<const Table> table_;
+  bool has_labels_;
   size_t table_limit_;
   const RuleScorer& scorer_;
   uint32_t rules_feature_;
   std::vector<uint32_t> feature_ids_;  // the run's, by the table's
   std::vector<WordId> word_ids_;
+  std::vector<Label> label_ids_;
 };
 
 }  // namespace jointdec

@@ -27,7 +27,7 @@ class Matcher {
 class Model {
  public:
   Model(const ModelSpec& spec, int index, uint32_t table_limit, RuleScorer& scorer)
-      : grammar(index, spec.table, table_limit, scorer),
+      : grammar(index, spec.table, kind_named(spec.kind), table_limit, scorer),
         unknown(scorer.add_origin(RuleKind::kUnknown, index, {spec.name + ".unknown"})),
         max_span(spec.max_span) {}
   virtual ~Model() = default;
@@ -40,13 +40,26 @@ class Model {
   const uint32_t max_span;
 };
 
-class HieroModel final : public Model {
+// Rules of words and gaps: hiero, and with target labels s2t.
+class StringModel : public Model {
  public:
   using Model::Model;
   std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;
 };
 
-class TreeToStringModel final : public Model {
+class PhraseModel final : public StringModel {
+ public:
+  PhraseModel(const ModelSpec& spec, int index, uint32_t table_limit, RuleScorer& scorer);
+  std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;
+
+ private:
+  const BuiltInOrigin straight_, inverted_;
+  Arena arena_;
+  RuleGroup joins_[2];
+};
+
+// Rules of tree fragments: t2s, and with target labels t2t.
+class TreeModel final : public Model {
  public:
   using Model::Model;
   std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;

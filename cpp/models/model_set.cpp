@@ -8,14 +8,12 @@ namespace {
 
 std::unique_ptr<Model> make_model(const ModelSpec& spec, int index, uint32_t table_limit,
                                   RuleScorer& scorer) {
-  if ((spec.table->shape() == SourceShape::kTree) != (spec.max_span == 0)) {
-    throw Error(spec.table->name(), ": these are not rules for a model of kind ", spec.kind);
+  const Kind& kind = kind_named(spec.kind);
+  if (kind.shape == SourceShape::kTree) {
+    return std::make_unique<TreeModel>(spec, index, table_limit, scorer);
   }
-  if (spec.kind == "hiero") return std::make_unique<HieroModel>(spec, index, table_limit, scorer);
-  if (spec.kind == "t2s") {
-    return std::make_unique<TreeToStringModel>(spec, index, table_limit, scorer);
-  }
-  throw Error("there is no kind of model named ", spec.kind);
+  if (kind.has_tails) return std::make_unique<StringModel>(spec, index, table_limit, scorer);
+  return std::make_unique<PhraseModel>(spec, index, table_limit, scorer);
 }
 
 // Stands in for a failed parse, so that a tree model translates word by word.
@@ -48,8 +46,11 @@ ModelSet::ModelSet(const std::vector<ModelSpec>& specs, std::shared_ptr<const La
     const int index = models_.size();
     names.models.push_back(spec.name);
     models_.push_back(make_model(spec, index, options.table_limit, scorer_));
-    if (names.groups.empty() || options.sharing == Sharing::kNode) names.groups.emplace_back();
-    names.groups.back().push_back(index);
+    const auto partners = std::ranges::find_if(names.groups, [&](const std::vector<int>& group) {
+      return options.sharing == Sharing::kEdge &&
+             models_[group[0]]->grammar.has_labels() == models_[index]->grammar.has_labels();
+    });
+    (partners == names.groups.end() ? names.groups.emplace_back() : *partners).push_back(index);
   }
   for (const std::vector<int>& group : names.groups) {
     std::vector<std::string> biases;
@@ -117,7 +118,7 @@ NodeId ModelSet::match_group(int group, Sentence& sentence, Forest& forest) cons
   }
   if (models.empty()) return kNoNode;
 
-  Chart chart(forest, group, max_span);
+  Chart chart(forest, group, max_span, scorer_.labels());
   if (std::ranges::any_of(models, &Model::reads_tree)) chart.add_tree();
   std::vector<std::unique_ptr<Matcher>> matchers;
   for (const Model* model : models) matchers.push_back(model->start(sentence, chart));

@@ -3,8 +3,11 @@
 namespace jointdec {
 
 const RuleCache::Entry* RuleCache::add(const RuleOrigin* origin, const char* key, uint32_t arity,
-                                       std::span<const Rule> rules) {
-  size_t bytes = sizeof(Entry) + rules.size_bytes();
+                                       std::span<const Rule> rules,
+                                       std::span<const uint32_t> groups) {
+  const uint32_t rule_count = rules.size(), group_count = groups.size() / (arity + 2);
+  size_t bytes = sizeof(Entry) + rules.size_bytes() +
+                 group_count * (sizeof(RuleGroup) + arity * sizeof(Label));
   for (const Rule& rule : rules) bytes += 2 * rule.target().size_bytes();
   void* memory;
   {
@@ -12,10 +15,16 @@ const RuleCache::Entry* RuleCache::add(const RuleOrigin* origin, const char* key
     memory = arena_.allocate(bytes, alignof(Rule));
     bytes_ += bytes;
   }
-  Entry* entry =
-      new (memory) Entry{nullptr, origin, key, arity, static_cast<uint32_t>(rules.size())};
+  Entry* entry = new (memory) Entry{nullptr, origin, key, arity, rule_count, group_count};
   Rule* copy = reinterpret_cast<Rule*>(entry + 1);
-  Symbol* symbols = reinterpret_cast<Symbol*>(copy + rules.size());
+  RuleGroup* group = reinterpret_cast<RuleGroup*>(copy + rule_count);
+  Label* labels = reinterpret_cast<Label*>(group + group_count);
+  for (const Rule* first = copy; !groups.empty(); groups = groups.subspan(arity + 2)) {
+    new (group++) RuleGroup{first, groups[0], groups[1], labels};
+    labels = std::copy_n(groups.begin() + 2, arity, labels);
+    first += groups[0];
+  }
+  Symbol* symbols = labels;
   for (const Rule& rule : rules) {
     (new (copy++) Rule(rule))->symbols = symbols;
     symbols = std::copy_n(rule.symbols, 2 * rule.size, symbols);

@@ -18,10 +18,14 @@ class RuleCache {
     const Entry* next;
     const RuleOrigin* origin;
     const char* key;
-    uint32_t arity, rule_count;
+    uint32_t arity, rule_count, group_count;
 
     std::span<const Rule> rules() const {
       return {reinterpret_cast<const Rule*>(this + 1), rule_count};
+    }
+    // Rules with labels come group by group. Others have no groups.
+    std::span<const RuleGroup> groups() const {
+      return {reinterpret_cast<const RuleGroup*>(rules().data() + rule_count), group_count};
     }
   };
 
@@ -31,9 +35,10 @@ class RuleCache {
     return entry;
   }
 
-  // Copies the rules and their symbols. Two threads may add the same key; both entries are right.
+  // Copies the rules and their symbols. `groups` holds for each group the number of its rules, its
+  // head's label and its tails'. Two threads may add the same key; both entries are right.
   const Entry* add(const RuleOrigin* origin, const char* key, uint32_t arity,
-                   std::span<const Rule> rules);
+                   std::span<const Rule> rules, std::span<const uint32_t> groups);
 
   bool full() const { return bytes_.load(std::memory_order_relaxed) > kFullBytes; }
 

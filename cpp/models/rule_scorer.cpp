@@ -9,6 +9,7 @@ RuleScorer::RuleScorer(Weights weights, std::shared_ptr<const LanguageModel> lm)
     names_->lm_oov = add_feature("lm_oov");
   }
   names_->words = add_feature("words");
+  for (const char* label : kBuiltInLabels) add_label(label);
 }
 
 uint32_t RuleScorer::add_feature(std::string_view name) {

@@ -9,6 +9,7 @@
 
 #include "forest/context.h"
 #include "forest/rule.h"
+#include "models/label.h"
 #include "search/language_model.h"
 
 namespace jointdec {
@@ -21,8 +22,8 @@ std::span<T> allocate(Arena& arena, size_t count) {
   return {static_cast<T*>(arena.allocate(count * sizeof(T), alignof(T))), count};
 }
 
-// Numbers a run's features and target words while its models are set up, and afterwards scores
-// their rules.
+// Numbers a run's features, target words and labels while its models are set up, and afterwards
+// scores their rules.
 class RuleScorer {
  public:
   // `lm` may be null.
@@ -30,10 +31,12 @@ class RuleScorer {
 
   uint32_t add_feature(std::string_view name);
   WordId add_target_word(std::string_view word);
+  Label add_label(std::string_view label) { return labels_.add(label); }
   // Its rules have each of the features with the value 1.
   BuiltInOrigin add_origin(RuleKind kind, int model, const std::vector<std::string>& features);
 
   const std::shared_ptr<RunNames>& names() const { return names_; }
+  const Vocabulary& labels() const { return labels_; }
   const LanguageModel* lm() const { return lm_.get(); }
   WordId lm_id(WordId word) const { return lm_ids_[word]; }
   WordId lm_id(std::string_view word) const { return lm_ ? lm_->index(word) : 0; }
@@ -52,6 +55,7 @@ class RuleScorer {
   std::shared_ptr<const LanguageModel> lm_;
   std::shared_ptr<RunNames> names_ = std::make_shared<RunNames>();
   std::vector<WordId> lm_ids_;
+  Vocabulary labels_;
 };
 
 }  // namespace jointdec

@@ -23,7 +23,7 @@ class Sentence {
   const std::vector<std::string>& words() const { return context_.source; }
   const Tree& tree() const { return context_.tree; }
 
-  std::span<const Rule> rules(const Grammar& grammar, Table::Node node, size_t arity) {
+  const RuleCache::Entry& rules(const Grammar& grammar, Table::Node node, size_t arity) {
     return grammar.rules(node, arity, cache_, scratch_);
   }
 

@@ -20,7 +20,9 @@ def load_table(folder: Path, model: ModelConfig) -> _core.Table:
     if path.stat().st_size == 0 and path.suffix in (".gz", ".pack"):
         raise Error(f"{path}: the file is cut off; copy or make it again")
     dialect = _core.Dialect.__members__[model.dialect or KINDS[model.kind].dialect]
-    builder = _core.TableBuilder(dialect, _core.Escape.__members__[model.escape], name_of(path))
+    builder = _core.TableBuilder(
+        model.kind, dialect, _core.Escape.__members__[model.escape], name_of(path)
+    )
     lines = read_lines(path)
     while batch := list(islice(lines, _LINES_PER_CALL)):
         builder.add_lines(batch)

@@ -109,7 +109,9 @@ def _write_table(
             write,
         )
     _log.info("%s: %s of %s rules", name, f"{count:,}", f"{table.rule_count:,}")
-    return replace(model, rules=path.name, dialect=KINDS[model.kind].dialect, escape=escape)
+    # Only Moses can spell a fragment that lacks its inner brackets.
+    dialect = "moses" if table.is_flat else KINDS[model.kind].dialect
+    return replace(model, rules=path.name, dialect=dialect, escape=escape)
 
 
 def _write_lm(folder: Path, name: str, path: Path) -> str:

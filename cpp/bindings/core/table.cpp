@@ -1,6 +1,7 @@
 #include "bindings/core/bindings.h"
 #include "grammar/table_builder.h"
 #include "grammar/table_format.h"
+#include "models/grammar.h"
 
 namespace jointdec {
 
@@ -8,12 +9,18 @@ void bind_table(py::module_& module) {
   module.attr("TABLE_MAGIC") = py::bytes(table_format::kMagic);
   py::enum_<Dialect>(module, "Dialect")
       .value("cdec", Dialect::kCdec)
+      .value("joshua", Dialect::kJoshua)
+      .value("moses", Dialect::kMoses)
       .value("travatar", Dialect::kTravatar);
   py::enum_<Escape>(module, "Escape").value("none", Escape::kNone).value("xml", Escape::kXml);
+  module.def("unescape_entities",
+             [](std::string_view text) { return unescape_word(text, Escape::kXml); });
+  module.def("table_feature_name", &table_feature_name);
 
   py::class_<Table, std::shared_ptr<Table>>(module, "Table", py::buffer_protocol())
       .def(py::init(&Table::map))
       .def_property_readonly("rule_count", &Table::rule_count)
+      .def_property_readonly("is_flat", &Table::is_flat)
       .def_property_readonly("features",
                              [](const Table& table) { return to_list(table.names().features); })
       .def_buffer([](const Table& table) {
@@ -22,7 +29,9 @@ void bind_table(py::module_& module) {
       });
 
   py::class_<TableBuilder>(module, "TableBuilder")
-      .def(py::init<Dialect, Escape, std::string>())
+      .def(py::init([](const std::string& kind, Dialect dialect, Escape escape, std::string name) {
+        return TableBuilder(kind_named(kind), dialect, escape, std::move(name));
+      }))
       .def(
           "add_lines",
           [](TableBuilder& builder, const std::vector<std::string>& lines) {

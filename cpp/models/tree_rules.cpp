@@ -9,6 +9,7 @@ class TreeMatcher final : public Matcher {
   TreeMatcher(const Model& model, Sentence& sentence, Chart& chart)
       : model_(model),
         table_(model.grammar.table()),
+        flat_(table_.is_flat()),
         tree_(sentence.tree()),
         sentence_(sentence),
         chart_(chart),
@@ -19,13 +20,15 @@ class TreeMatcher final : public Matcher {
   void match_tree_node(uint32_t node) override {
     const Table::Node root = table_.root();
     const Token& open = tokens_[starts_[node]];
+    auto match_from = [&](Table::Node label) {
+      if (!flat_) return extend(label, starts_[node] + 1, open.end);
+      if (label) extend_flat(table_.child(label, symbol::kFlat), starts_[node] + 1, open.end - 1);
+    };
     matched_ = false;
     if (tree_.nodes[node].label != kUnparsedLabel) {
-      extend(table_.child(root, open.symbol), starts_[node] + 1, open.end);
+      match_from(table_.child(root, open.symbol));
     } else if (tree_.nodes[node].span.width() == 1) {
-      for (uint32_t tag = 0; tag < root.child_count; ++tag) {
-        extend(table_.child_at(root, tag), starts_[node] + 1, open.end);
-      }
+      for (uint32_t tag = 0; tag < root.child_count; ++tag) match_from(table_.child_at(root, tag));
     }
     if (!matched_) add_fallback(tree_.nodes[node]);
   }
@@ -56,11 +59,35 @@ class TreeMatcher final : public Matcher {
       extend(table_.child(prefix, symbol::variable(symbol::id(token.symbol))), token.end, end);
       variables_.pop_back();
     }
-    if (prefix.group_count == 0) return;
+    if (prefix.group_count > 0) add_rules(prefix);
+  }
+
+  // A flat rule has only words and variables, so the brackets between them are passed over.
+  void extend_flat(Table::Node prefix, uint32_t at, uint32_t end) {
+    sentence_.stop.check();
+    for (; prefix && at < end; ++at) {
+      const Token& token = tokens_[at];
+      if (symbol::is_word(token.symbol)) prefix = table_.child(prefix, token.symbol);
+      if (symbol::type(token.symbol) != symbol::kOpen) continue;
+      variables_.push_back(token.node);
+      extend_flat(table_.child(prefix, symbol::variable(symbol::id(token.symbol))), token.end, end);
+      variables_.pop_back();
+    }
+    if (prefix.group_count > 0) add_rules(prefix);
+  }
+
+  void add_rules(Table::Node source) {
+    const RuleCache::Entry& found = sentence_.rules(model_.grammar, source, variables_.size());
+    if (model_.grammar.has_labels()) {
+      sites_.clear();
+      for (uint32_t variable : variables_) sites_.push_back(&chart_.variable(variable));
+      matched_ |= chart_.add_edges(found.groups(), sites_);
+      return;
+    }
     matched_ = true;
     tails_.clear();
-    for (uint32_t variable : variables_) tails_.push_back(chart_.variable(variable));
-    chart_.add_edge(sentence_.rules(model_.grammar, prefix, tails_.size()), tails_);
+    for (uint32_t variable : variables_) tails_.push_back(chart_.node(chart_.variable(variable)));
+    chart_.add_edge(found.rules(), tails_);
   }
 
   void add_fallback(const Tree::Node& node) {
@@ -76,7 +103,7 @@ class TreeMatcher final : public Matcher {
       } else {
         const std::string variable = " x" + std::to_string(tails_.size());
         target.push_back(symbol::variable(tails_.size()));
-        tails_.push_back(chart_.variable(id));
+        tails_.push_back(chart_.node(chart_.variable(id)));
         source_text += variable + ':' + child.label;
         target_text += variable;
       }
@@ -87,6 +114,7 @@ class TreeMatcher final : public Matcher {
 
   const Model& model_;
   const Table& table_;
+  const bool flat_;
   const Tree& tree_;
   Sentence& sentence_;
   Chart& chart_;
@@ -94,12 +122,13 @@ class TreeMatcher final : public Matcher {
   std::vector<uint32_t> starts_;  // by tree node, in tokens_
   std::vector<uint32_t> variables_;
   std::vector<NodeId> tails_;
+  std::vector<Chart::Site*> sites_;
   bool matched_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Matcher> TreeToStringModel::start(Sentence& sentence, Chart& chart) const {
+std::unique_ptr<Matcher> TreeModel::start(Sentence& sentence, Chart& chart) const {
   return std::make_unique<TreeMatcher>(*this, sentence, chart);
 }
 

@@ -6,9 +6,10 @@
 namespace jointdec {
 namespace {
 
-class HieroMatcher final : public Matcher {
+template <bool kLabelled>
+class StringMatcher final : public Matcher {
  public:
-  HieroMatcher(const Model& model, Sentence& sentence, Chart& chart)
+  StringMatcher(const Model& model, Sentence& sentence, Chart& chart)
       : model_(model),
         table_(model.grammar.table()),
         sentence_(sentence),
@@ -73,10 +74,20 @@ class HieroMatcher final : public Matcher {
     if (prefix.node.group_count == 0) return;
     tails_.clear();
     for (uint32_t gap = prefix.last_gap; gap != kNoGap; gap = gaps_[gap].previous) {
-      tails_.push_back(chart_.gap(gaps_[gap].span));
+      Chart::Site& site = chart_.gap(gaps_[gap].span);
+      if constexpr (kLabelled) {
+        tails_.push_back(&site);
+      } else {
+        tails_.push_back(chart_.node(site));
+      }
     }
     std::ranges::reverse(tails_);
-    chart_.add_edge(sentence_.rules(model_.grammar, prefix.node, tails_.size()), tails_);
+    const RuleCache::Entry& found = sentence_.rules(model_.grammar, prefix.node, tails_.size());
+    if constexpr (kLabelled) {
+      chart_.add_edges(found.groups(), tails_);
+    } else {
+      chart_.add_edge(found.rules(), tails_);
+    }
   }
 
   void keep(const Prefix& prefix) {
@@ -103,13 +114,14 @@ class HieroMatcher final : public Matcher {
   std::vector<Prefix> previous_, before_word_;
   std::vector<Prefix> before_gap_;  // with the node that follows the gap
   std::vector<Gap> gaps_;
-  std::vector<NodeId> tails_;
+  std::vector<std::conditional_t<kLabelled, Chart::Site*, NodeId>> tails_;
 };
 
 }  // namespace
 
-std::unique_ptr<Matcher> HieroModel::start(Sentence& sentence, Chart& chart) const {
-  return std::make_unique<HieroMatcher>(*this, sentence, chart);
+std::unique_ptr<Matcher> StringModel::start(Sentence& sentence, Chart& chart) const {
+  if (grammar.has_labels()) return std::make_unique<StringMatcher<true>>(*this, sentence, chart);
+  return std::make_unique<StringMatcher<false>>(*this, sentence, chart);
 }
 
 }  // namespace jointdec
