@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/tokens.h"
 #include "grammar/bytes.h"
+#include "training/target_labels.h"
 
 namespace jointdec {
 namespace {
@@ -93,10 +94,10 @@ void read_tree(ByteReader& reader, SymbolTree& tree) {
 
 void Corpus::add(std::string_view source, std::string_view target, std::string_view links,
                  std::string_view source_tree, std::string_view target_tree) {
-  auto read = [&](std::string_view text) {
-    return text.empty() ? Tree() : binarize(parse_tree(text), direction_);
-  };
-  const Tree source_nodes = read(source_tree);
+  auto read = [&](std::string_view text) { return text.empty() ? Tree() : parse_tree(text); };
+  const Tree source_nodes = binarize(read(source_tree), direction_);
+  const Tree target_nodes = read(target_tree);
+  add_derived_labels(target_nodes, names_.labels);
   List source_words = number_words(source, names_.source);
   // A fragment must match leaves, in which a sentence's own -LRB- has become a parenthesis.
   for (const Tree::Node& node : source_nodes.nodes) {
@@ -109,7 +110,7 @@ void Corpus::add(std::string_view source, std::string_view target, std::string_v
   for (const List& list :
        {source_words, target_words, parse_links(links, source_words.size(), target_words.size()),
         flatten_tree(source_nodes, source_words, names_.source),
-        flatten_tree(read(target_tree), target_words, names_.labels)}) {
+        flatten_tree(target_nodes, target_words, names_.labels)}) {
     put_varint(bytes, list.size());
     for (uint32_t value : list) put_varint(bytes, value);
   }
@@ -127,6 +128,7 @@ void Corpus::read(size_t index, SentencePair& pair) const {
   }
   read_tree(reader, pair.source_tree);
   read_tree(reader, pair.target_tree);
+  pair.labels = &names_.labels;
 }
 
 }  // namespace jointdec

@@ -10,7 +10,7 @@
 
 namespace jointdec {
 
-// A binarised tree in the ids of the table that is being made.
+// A tree in the ids of the table that is being made.
 struct SymbolTree {
   // Words are not nodes.
   struct Node {
@@ -27,8 +27,9 @@ struct SymbolTree {
 struct SentencePair {
   std::vector<WordId> source, target;
   std::vector<WordLink> links;  // sorted and distinct
-  SymbolTree source_tree;       // with labels from TableNames::source
-  SymbolTree target_tree;       // with labels from TableNames::labels
+  SymbolTree source_tree;       // binarised, with labels from TableNames::source
+  SymbolTree target_tree;       // as it was given, with labels from `labels`
+  const Vocabulary* labels = nullptr;
 };
 
 class Corpus {

@@ -18,6 +18,9 @@ struct Extractor {
   SourceShape shape;
   // Called from several threads at once.
   std::function<void(const SentencePair&, const RuleSink&)> extract;
+  // A rule is left out if its count is a smaller part than this of the count of its source side's
+  // commonest rule.
+  double least_share = 0;
 };
 
 // A source span and a target span that no link leaves.

@@ -50,6 +50,7 @@ void RuleFilter::add_sentence(std::string_view sentence, uint32_t max_span) {
 
 void RuleFilter::add_tree(const Tree& tree) {
   if (tree.empty()) return;
+  const bool flat = table_.is_flat();
   std::vector<Step> steps;
   flatten(tree, tree.root(), steps);
   for (size_t root = 0; root < steps.size(); ++root) {
@@ -62,11 +63,13 @@ void RuleFilter::add_tree(const Tree& tree) {
       if (at == steps[root].after) {
         matched_[node.symbols] = node;
       } else if (const Tree::Node* next = steps[at].node; !next) {
-        pending.emplace_back(table_.child(node, symbol::kClose), at + 1);
+        pending.emplace_back(flat ? node : table_.child(node, symbol::kClose), at + 1);
       } else if (next->is_leaf()) {
         pending.emplace_back(child(node, symbol::word, next->label), at + 1);
       } else {
-        pending.emplace_back(child(node, symbol::open, next->label), at + 1);
+        Table::Node inside = flat && at > root ? node : child(node, symbol::open, next->label);
+        if (flat && at == root) inside = table_.child(inside, symbol::kFlat);
+        pending.emplace_back(inside, at + 1);
         pending.emplace_back(child(node, symbol::variable, next->label), steps[at].after);
       }
     }

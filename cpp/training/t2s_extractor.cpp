@@ -1,6 +1,7 @@
 #include "training/t2s_extractor.h"
 
 #include "base/limits.h"
+#include "training/target_labels.h"
 
 namespace jointdec {
 namespace {
@@ -8,6 +9,8 @@ namespace {
 void extract(const SentencePair& pair, const T2sLimits& limits, const RuleSink& sink) {
   const SymbolTree& tree = pair.source_tree;
   if (tree.nodes.empty() || pair.links.empty()) return;
+  if (limits.target_labels && pair.target_tree.nodes.empty()) return;
+  const SpanLabels label_of(pair);
   PairAlignment alignment(pair);
   TableRule rule;
   std::vector<PhrasePair> phrases, gaps;
@@ -24,6 +27,10 @@ void extract(const SentencePair& pair, const T2sLimits& limits, const RuleSink& 
     for (uint32_t variable : variables) gaps.push_back(phrases[variable]);
     alignment.fill_target({phrases[root].source, target}, gaps, rule);
     if (rule.target.size() > limits.target_symbols) return;
+    if (limits.target_labels) {
+      rule.labels = {root == 0 ? pair.target_tree.nodes[0].label : label_of(target)};
+      for (const PhrasePair& gap : gaps) rule.labels.push_back(label_of(gap.target));
+    }
     spell_fragment(tree, root, variables, rule.source);
     if (rule.source.size() <= limits::kRuleSymbols) sink(rule);
   };

@@ -4,6 +4,8 @@
 // An unaligned target word goes to the highest rule that can hold it. A rule without variables may
 // also take in one at each edge. An unaligned source word stays in its parent's rule, and also
 // gives a rule that deletes it.
+//
+// Tree-to-tree rules are the same, with the labels that their spans have in the target tree.
 #pragma once
 
 #include "training/extractor.h"
@@ -14,6 +16,7 @@ namespace jointdec {
 struct T2sLimits {
   FragmentLimits fragments;
   uint32_t target_symbols = 15;
+  bool target_labels = false;
 };
 
 Extractor t2s_extractor(const T2sLimits& limits);

@@ -112,24 +112,27 @@ CountsOfCounts count_rules(const RecordSorter& occurrences, const Lexicon& lexic
   return all_seen;
 }
 
-uint64_t write_rules(const RecordSorter& rules, const RuleFeatures& features, TableWriter& writer,
-                     const TrainingResources& resources) {
+uint64_t write_rules(const RecordSorter& rules, const RuleFeatures& features, double least_share,
+                     TableWriter& writer, const TrainingResources& resources) {
   uint64_t written = 0;
   TableRule rule;
   for (size_t shard = 0; shard < RecordSorter::kShards; ++shard) {
     for_each_group(rules, shard, by_source::source_side_size, [&](const RecordGroup& group) {
-      uint64_t side_count = 0;
+      uint64_t side_count = 0, most = 0;
       if (group.size() > 1) {
         for (size_t index = 0; index < group.size(); ++index) {
-          side_count += by_source::decode(group.record(index), rule).rule;
+          const uint64_t count = by_source::decode(group.record(index), rule).rule;
+          side_count += count;
+          most = std::max(most, count);
         }
       }
       for (size_t index = 0; index < group.size(); ++index) {
         const RuleCounts counts = by_source::decode(group.record(index), rule);
+        if (counts.rule < least_share * most) continue;
         features.fill(rule, counts, group.size() > 1 ? side_count : counts.rule);
         writer.add(rule);
+        ++written;
       }
-      written += group.size();
     });
     resources.advance(kPassShare * rules.share(shard));
   }
@@ -151,8 +154,8 @@ uint64_t train_table(const Corpus& corpus, const Extractor& extractor, const std
   }
   TableNames names = corpus.names();
   TableWriter writer(extractor.shape, path);
-  const uint64_t written =
-      write_rules(rules, RuleFeatures(seen, names.features), writer, resources);
+  const uint64_t written = write_rules(rules, RuleFeatures(seen, names.features),
+                                       extractor.least_share, writer, resources);
   writer.finish(names);
   return written;
 }

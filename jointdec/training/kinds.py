@@ -33,8 +33,13 @@ _RULE_WEIGHTS = {
 }
 
 TRAINED_KINDS = {
+    "phrase": TrainedKind(
+        _training.phrase_extractor, _RULE_WEIGHTS | {"straight": 0.0, "inverted": -1.0}
+    ),
     "hiero": TrainedKind(_training.hiero_extractor, _RULE_WEIGHTS),
     "t2s": TrainedKind(lambda _: _training.t2s_extractor(), _RULE_WEIGHTS),
+    "s2t": TrainedKind(lambda _: _training.s2t_extractor(), _RULE_WEIGHTS, needs_target_trees=True),
+    "t2t": TrainedKind(lambda _: _training.t2t_extractor(), _RULE_WEIGHTS, needs_target_trees=True),
 }
 
 

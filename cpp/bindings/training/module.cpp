@@ -1,7 +1,9 @@
 #include "bindings/support.h"
 #include "grammar/rule_format.h"
 #include "training/hiero_extractor.h"
+#include "training/phrase_extractor.h"
 #include "training/rule_filter.h"
+#include "training/s2t_extractor.h"
 #include "training/t2s_extractor.h"
 #include "training/table_training.h"
 
@@ -81,6 +83,10 @@ PYBIND11_MODULE(_training, module) {
   module.def("hiero_extractor",
              [](uint32_t max_span) { return hiero_extractor({.max_span = max_span}); });
   module.def("t2s_extractor", [] { return t2s_extractor({}); });
+  module.def("phrase_extractor", [](uint32_t max_span) { return phrase_extractor(max_span); });
+  module.def("s2t_extractor", [] { return s2t_extractor({}); });
+  module.def("t2t_extractor",
+             [] { return t2s_extractor({.fragments = {}, .target_labels = true}); });
 
   module.def(
       "train_table",
