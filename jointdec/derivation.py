@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from jointdec._core import _Step
     from jointdec.explanation import Explanation
+    from jointdec.view.pictures import Picture
 
 
 class Names(NamedTuple):
@@ -85,6 +86,12 @@ class Derivation:
 
         return explain(self, {}, self._weights)
 
+    def draw(self) -> "Picture":
+        """As SVG, with each model in its own colour."""
+        from jointdec.view.pictures import derivation_picture
+
+        return derivation_picture(self)
+
     def __iter__(self) -> Iterator["Derivation"]:
         return (step for _, step in self._with_depths())
 
@@ -93,6 +100,9 @@ class Derivation:
 
     def __str__(self) -> str:
         return "\n".join(f"{'  ' * depth}{step._title()}" for depth, step in self._with_depths())
+
+    def _repr_svg_(self) -> str:
+        return self.draw().text
 
     def _title(self) -> str:
         origin = self.model if self.model and self.kind != "glossary" else self.kind

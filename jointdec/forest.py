@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import count
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from jointdec import _core
 from jointdec.consensus import word_confidence
@@ -29,10 +29,13 @@ from jointdec.formats.lines import StrPath
 from jointdec.formats.toml import check_count
 from jointdec.text.sides import Side
 from jointdec.translation import Translation, from_core, target_words
+from jointdec.view.options import MAX_WORDS, PictureKeywords, PictureOptions
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    from jointdec.view.pictures import Picture
 
 _MAX_SCALE = 1e20  # so that no score overflows
 
@@ -181,6 +184,14 @@ class Forest:
             ],
         )
 
+    def draw(
+        self, format: str = PictureOptions.format, **options: Unpack[PictureKeywords]
+    ) -> "Picture":
+        """What `jointdec forest` writes. The translations rank by their best derivations."""
+        from jointdec.view.pictures import forest_picture
+
+        return forest_picture(self, PictureOptions(format=format, **options))
+
     def save(self, path: StrPath) -> None:
         """Write one file, which `load` reads without the system."""
         stored = encode_forest(self._graph, self._target)
@@ -202,6 +213,9 @@ class Forest:
         size = f"{len(self.nodes):,} nodes and {len(self.edges):,} edges"
         lm = "with" if self.has_lm else "without"
         return f"<Forest of {size} from {', '.join(self.models)}, {lm} the LM>"
+
+    def _repr_svg_(self) -> str | None:
+        return self.draw("svg").text if len(self.source) <= MAX_WORDS else None
 
     def _distribution(self, scale: float) -> _core.Distribution:
         return _core.Distribution(self._graph, _checked(scale))

@@ -59,7 +59,7 @@ class Arrays:
     models: "NDArray[np.int32]"  # an index into Forest.models, or -1
     arities: "NDArray[np.uint32]"
     first_tails: "NDArray[np.uint32]"  # an index into `tails`
-    # All edges' tails, one edge after another:
+    # All edges' tails; each edge's stand together:
     tails: "NDArray[np.uint32]"
 
 

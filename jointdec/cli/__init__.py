@@ -13,6 +13,7 @@ from jointdec.errors import Error
 
 COMMANDS = {
     "decode": "translate sentences or trees",
+    "forest": "draw the derivations and alternatives behind a translation",
     "train": "make a system from a parallel corpus",
     "info": "describe a system",
     "export": "write a system's tables and language model as text",

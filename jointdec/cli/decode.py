@@ -37,7 +37,7 @@ _SLOW_LOAD_SECONDS = 3
 log = logging.getLogger("jointdec")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_input_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input",
         metavar="INPUT",
@@ -45,6 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=STDIN,
         help="sentences, bracketed trees or a test set (default: standard input)",
     )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_argument(parser)
     add_decoding_flags(parser)
     add_cluster_flag(parser)
     add = parser.add_argument_group("decisions").add_argument
@@ -71,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
     if options.confidence and arguments.format != "jsonl":
         log.warning("warning: only --format jsonl shows --confidence")
         options = replace(options, confidence=False)
-    _check_files(arguments)
+    check_files(arguments)
     resources = Resources(system_folder(arguments))
     named_models(resources, options)  # a misspelt name should not wait for the first line
     is_typed = arguments.input == STDIN and sys.stdin.isatty()
@@ -85,8 +89,8 @@ def run(arguments: argparse.Namespace) -> int:
         check_forcing(options)
         inputs = _forced(inputs, arguments.input, arguments.force)
     plan = make_plan(resources, options, has_trees=inputs.has_trees)
-    _announce(resources, plan)
-    decoding = _load(resources, plan)
+    announce(resources, plan)
+    decoding = load_run(resources, plan)
     decoding.check(has_trees=inputs.has_trees)
 
     with optional_cluster(cluster_address(arguments)) as cluster:
@@ -116,7 +120,7 @@ def write_lines(lines: Iterable[str], path: str | None) -> None:
             stream.writelines(f"{line}\n".encode() for line in lines)
 
 
-def _check_files(arguments: argparse.Namespace) -> None:
+def check_files(arguments: argparse.Namespace) -> None:
     read = (getattr(arguments, name) for name in ("input", "trees", "weights", "force", "glossary"))
     if list(read).count(STDIN) > 1:
         raise Error("standard input can stand for only one file")
@@ -124,7 +128,7 @@ def _check_files(arguments: argparse.Namespace) -> None:
         raise Error(f"cannot write {arguments.output}: it is a folder")
 
 
-def _load(resources: Resources, plan: Plan) -> Run:
+def load_run(resources: Resources, plan: Plan) -> Run:
     started = time.process_time()
     decoding = Run(resources, plan)
     if (seconds := time.process_time() - started) > _SLOW_LOAD_SECONDS:
@@ -139,17 +143,14 @@ def _forced(inputs: Inputs, path: str, refs: str) -> Inputs:
     return Inputs(forced, inputs.has_trees, len(items))
 
 
-def _announce(resources: Resources, plan: Plan) -> None:
+def announce(resources: Resources, plan: Plan) -> str:
+    """Log the run's setting, and give it back."""
     setting = plan.setting
+    system = "the demo" if resources.is_demo else resources.folder.name
     sharing = f", {setting.sharing} sharing" if len(setting.models) > 1 else ""
-    log.info(
-        "%s: %s%s, %s; weights from %s",
-        "the demo" if resources.is_demo else resources.folder.name,
-        ",".join(setting.models),
-        sharing,
-        setting.mode,
-        plan.weights_origin.removeprefix(f"{resources.folder}/"),
-    )
+    text = f"{system}: {','.join(setting.models)}{sharing}, {setting.mode}"
+    log.info("%s; weights from %s", text, plan.weights_origin.removeprefix(f"{resources.folder}/"))
+    return text
 
 
 class _Summary:

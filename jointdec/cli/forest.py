@@ -1,0 +1,147 @@
+"""jointdec forest"""
+
+import argparse
+import logging
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+
+from jointdec.cli.decode import add_input_argument, announce, check_files, load_run, write_lines
+from jointdec.cli.decoding_flags import add_decoding_flags, decoding_options, system_folder
+from jointdec.consensus import SCALE, default_scale
+from jointdec.decisions import check_forcing
+from jointdec.errors import Error, placed
+from jointdec.forest import Forest
+from jointdec.formats.inputs import Input, read_inputs, references_of
+from jointdec.formats.lines import name_of
+from jointdec.options import thread_count
+from jointdec.progress import progress_bar
+from jointdec.resources import Resources
+from jointdec.run import Run, make_plan, named_models
+from jointdec.translation import Translation
+from jointdec.view.options import FORMATS, MAX_SENTENCES, SUBJECTS, PictureOptions, check_length
+from jointdec.view.pictures import picture_lines
+from jointdec.view.survey import Survey, survey
+
+EXAMPLE = "jointdec forest test.tree --system my-system --ids 0-4,17 -o why.html"
+
+log = logging.getLogger("jointdec")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_argument(parser)
+    add_decoding_flags(parser)
+    add = parser.add_argument_group("decisions").add_argument
+    add("--glossary", metavar="FILE", help="on each line, a term, a tab and its translation")
+    add("--rescore", metavar="N", type=int, help="under mtd, give the N best their exact sums")
+    add("--force", metavar="REFS", help="also show these translations, and why they lost")
+    add = parser.add_argument_group("output").add_argument
+    add("--ids", metavar="0,3-5", type=_id_ranges, help="the sentences, from 0 (default: all)")
+    add("--format", choices=FORMATS, help="(default: as the output's name ends, else html)")
+    add(
+        "--show",
+        choices=SUBJECTS,
+        default=PictureOptions.show,
+        help="what an SVG shows (default: %(default)s)",
+    )
+    add(
+        "--nbest",
+        metavar="N",
+        type=int,
+        default=PictureOptions.nbest,
+        help="distinct translations to list (default: %(default)s)",
+    )
+    add(
+        "--edges",
+        metavar="N",
+        type=int,
+        default=PictureOptions.edges,
+        help="hyperedges to draw beside the chosen derivation's (default: %(default)s)",
+    )
+    add("-o", "--output", metavar="FILE", help="(default: standard output)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options, threads = decoding_options(arguments), thread_count(arguments.threads)
+    ending = (arguments.output or "").rpartition(".")[2].lower()
+    picture = PictureOptions(
+        format=arguments.format or (ending if ending in FORMATS else PictureOptions.format),
+        show=arguments.show,
+        nbest=arguments.nbest,
+        edges=arguments.edges,
+    )
+    if arguments.force is not None:
+        check_forcing(options)
+    check_files(arguments)
+    resources = Resources(system_folder(arguments))
+    named_models(resources, options)  # a misspelt name should not wait for the input
+    inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format)
+    items, references = list(inputs.items), list[list[str]]()
+    if arguments.force is not None:
+        references = references_of(items, arguments.input, [arguments.force])
+    ids = _chosen_ids(arguments.ids, len(items), name_of(arguments.input))
+    if len(ids) > MAX_SENTENCES and picture.format in ("html", "svg"):
+        limit = f"one {picture.format} file shows at most {MAX_SENTENCES} sentences"
+        raise Error(f"{limit}, and there are {len(ids)}; choose some, as with --ids 0-9")
+    plan = make_plan(resources, options, has_trees=inputs.has_trees)
+    setting = announce(resources, plan)
+    decoding = load_run(resources, plan)
+    decoding.check(has_trees=inputs.has_trees)
+
+    faults = []
+    chosen = (items[id] for id in ids)
+    results = decoding.translate_all(chosen, threads, nbest=picture.nbest, derivations=True)
+    show_bar = sys.stderr.isatty() and not (arguments.output is None and sys.stdout.isatty())
+
+    def surveys() -> Iterator[tuple[int, Survey | Error]]:
+        for id, (item, result) in zip(ids, results, strict=True):
+            try:
+                if isinstance(result, Error):
+                    raise result
+                given = references[id] if references else []
+                yield id, _survey(decoding, item, result, given, picture.edges)
+            except Error as fault:
+                faults.append(fault)
+                log.error("error: %s", fault)
+                yield id, fault
+            advance(1)
+
+    with closing(results), progress_bar("drawing", len(ids), show=show_bar) as advance:
+        lines = picture_lines(surveys(), picture, plan.setting.models, setting)
+        write_lines(lines, arguments.output)
+    return 1 if faults else 0
+
+
+def _survey(run: Run, item: Input, best: Translation, given: list[str], edges: int) -> Survey:
+    try:
+        check_length(len(best.source))
+        forest = Forest(run.decoder.forest(run.source(item), True), run.text.target)
+    except Error as error:
+        raise placed(error, item.where) from None
+    forced = None
+    if given:
+        forced = run.translate(replace(item, forced=given), nbest=len(given), derivations=True)
+    # Only mtd tunes the size of the weights themselves.
+    weights = run.names.weights
+    scale = 1.0 if run.plan.setting.mode == "mtd" else weights.get(SCALE, default_scale(weights))
+    return survey(forest, best.nbest, forced.nbest if forced else (), edges=edges, scale=scale)
+
+
+def _id_ranges(text: str) -> list[range]:
+    ranges = []
+    for part in text.split(","):
+        match = re.fullmatch(r" *([0-9]+)(?:-([0-9]+))? *", part)
+        if not (match and (ids := range(int(match[1]), int(match[2] or match[1]) + 1))):
+            raise argparse.ArgumentTypeError(f"{part!r} is neither an id nor a range such as 3-5")
+        ranges.append(ids)
+    return ranges
+
+
+def _chosen_ids(ranges: list[range] | None, count: int, name: str) -> list[int]:
+    if ranges is None:
+        return list(range(count))
+    if (last := max(ids[-1] for ids in ranges)) >= count:
+        raise Error(f"{name} has {count} segments, numbered from 0, so none has the id {last}")
+    return sorted(set[int]().union(*ranges))

@@ -1,0 +1,89 @@
+"""A survey as JSON, for other programs and for the page."""
+
+import json
+from math import inf
+from typing import Any, TypeAlias
+
+from jointdec.errors import Error
+from jointdec.view.cells import Alternative
+from jointdec.view.survey import Entry, Survey
+
+FORMAT = 1
+
+Record: TypeAlias = dict[str, Any]
+
+# So that the text can stand in a <script>, and a sentence is one line for every reader.
+_ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<\x85\u2028\u2029"}
+
+
+def sentence_json(id: int, survey: Survey | Error) -> str:
+    record = {"error": str(survey)} if isinstance(survey, Error) else _sentence(survey)
+    text = json.dumps({"id": id, **record}, ensure_ascii=False, separators=(",", ":"))
+    return text.translate(_ESCAPES)
+
+
+def _sentence(survey: Survey) -> Record:
+    entries = [_entry(entry) for entry in survey.entries]
+    return {
+        "source": survey.source,
+        "tree": survey.tree,
+        "models": survey.models,
+        "weights": survey.weights,
+        "scale": survey.scale,
+        "size": survey.size,
+        "nbest": entries[: survey.listed],
+        "forced": [
+            {"translation": each.translation, "words": each.words, "score": None}
+            if each.score == -inf
+            else next(entry for entry in entries if entry["words"] == each.words)
+            for each in survey.given
+        ],
+        "spans": [
+            {
+                "span": cell.span,
+                "posteriors": _rounded(cell.posteriors),
+                "alternatives": [_alternative(each) for each in cell.alternatives],
+            }
+            for cell in survey.cells.values()
+        ],
+        "edges": [vars(edge) for edge in survey.hyperedges],
+    }
+
+
+def _entry(entry: Entry) -> Record:
+    translation = entry.translation
+    numbers = {step: number for number, step in enumerate(entry.derivation)}
+    return {
+        "translation": translation.translation,
+        "words": translation.words,
+        "score": translation.score,
+        "features": translation.features,
+        "parts": translation.explain().by_feature(),
+        "alignment": entry.derivation.alignment,
+        "derivations": entry.derivation_count,
+        "posteriors": entry.posteriors,
+        "steps": [
+            {
+                "span": step.span,
+                "kind": step.kind,
+                "model": step.model,
+                "label": step.label,
+                "rule": step.rule,
+                "tails": [numbers[tail] for tail in step.tails],
+                "words": step.words,
+                "shared": entry.shared.get(step, []),
+                "score": step.score,
+                "features": _rounded(step.features),
+            }
+            for step in numbers
+        ],
+    }
+
+
+def _alternative(alternative: Alternative) -> Record:
+    return {**vars(alternative), "features": _rounded(alternative.features)}
+
+
+def _rounded(values: dict[str, float]) -> dict[str, float]:
+    """Tables hold floats, so further digits would only fill the page."""
+    return {name: float(f"{value:.7g}") for name, value in values.items() if abs(value) > 1e-12}

@@ -1,0 +1,88 @@
+"""All that the pictures show of one sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import exp, inf
+
+from jointdec.derivation import Derivation
+from jointdec.forest import Forest
+from jointdec.translation import Translation
+from jointdec.view.cells import Cell, Chart, Span
+from jointdec.view.paths import Paths
+from jointdec.view.skeleton import Hyperedge, skeleton
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the n-best list."""
+
+    translation: Translation
+    derivation: Derivation
+    shared: dict[Derivation, list[str]]  # the steps whose words several models reach, with those
+    derivation_count: int  # of this translation in the forest
+    posteriors: dict[str, float]  # its probability in the forest, by group
+
+
+@dataclass(frozen=True)
+class Survey:
+    source: tuple[str, ...]
+    tree: str | None
+    models: tuple[str, ...]
+    weights: dict[str, float]
+    scale: float  # probabilities go with exp(scale × score)
+    size: dict[str, int]  # of the forest
+    entries: list[Entry]  # the n-best list, then the given translations that it lacks
+    listed: int  # the length of the n-best list
+    given: list[Translation]  # by the user, to be compared; one out of reach scores -inf
+    cells: dict[Span, Cell]
+    hyperedges: list[Hyperedge]
+
+
+def survey(
+    forest: Forest,
+    nbest: Sequence[Translation],
+    given: Sequence[Translation] = (),
+    *,
+    edges: int,
+    scale: float,
+) -> Survey:
+    paths = Paths(forest)
+    chart, log_total = Chart(paths, scale), forest.log_inside(scale=scale)
+    listed = {tuple(translation.words) for translation in nbest}
+    others = [each for each in given if each.score > -inf and tuple(each.words) not in listed]
+    entries = [_entry(each, forest, chart, scale, log_total) for each in [*nbest, *others]]
+    return Survey(
+        forest.source,
+        forest.tree,
+        forest.models,
+        forest.weights,
+        scale,
+        {"nodes": len(forest.nodes), "edges": len(forest.edges)},
+        entries,
+        len(nbest),
+        list(given),
+        chart.cells,
+        skeleton(paths, entries[0].derivation, edges),
+    )
+
+
+def _entry(
+    translation: Translation, forest: Forest, chart: Chart, scale: float, log_total: float
+) -> Entry:
+    derivation, shared = translation.derivation, {}
+    for step in derivation:
+        hands_on = step.target == (0,) and step.source == (0,)
+        if step.model and not hands_on:
+            models = chart.models_reaching(step.span, step.words, step.model)
+            if len(models) > 1:
+                shared[step] = models
+    # A list may come from a wider search than the forest's.
+    if (forced := forest.force(translation.words)) is None:
+        return Entry(translation, derivation, shared, 0, {})
+    inside, posteriors = forced.inside(scale=scale), dict[str, float]()
+    for edge in (forced.edges[id] for id in forced.nodes[-1].incoming):
+        for tail in edge.tails:
+            group = "+".join(forced.nodes[tail].group or ())
+            share = exp(scale * edge.score + inside[tail] - log_total)
+            posteriors[group] = posteriors.get(group, 0.0) + share
+    return Entry(translation, derivation, shared, forced.count_derivations(), posteriors)

@@ -1,0 +1,116 @@
+"""The HTML page, in headless Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import jointdec
+
+TREE = "(VP (VV fabiao) (NN yanjiang))"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """It fails the test if it logs anything, opens a dialog or asks for a second file."""
+    page, trouble, requests = browser.new_page(offline=True), [], []
+    for event in ("pageerror", "console", "dialog"):
+        page.on(event, lambda what: trouble.append(str(what)))
+    page.on("request", lambda request: requests.append(request.url))
+    yield page
+    page.close()
+    assert not trouble
+    assert len(requests) <= 1
+
+
+@pytest.fixture
+def visit(page, cli, tmp_path):
+    def run(*flags, **options):
+        cli("forest", *flags, "-o", "page.html", **options)
+        page.goto((tmp_path / "page.html").as_uri())
+        return page.locator("#details")
+
+    return run
+
+
+def number(value):
+    return f"{value:.3f}".replace("-", "−")
+
+
+def test_clicks_on_translations_spans_and_alternatives(page, visit, grammars):
+    tree = (grammars / "demo" / "test.tree").read_text().splitlines()[0]
+    first, second = jointdec.load().translate(tree=tree, nbest=2).nbest
+    details = visit(stdin=tree)
+    expect(page.locator("h1")).to_have_text(first.translation)
+    expect(details).to_contain_text("Why it beats translation 2")
+    expect(page.locator("#chart .constituent").last).to_contain_text("IP")
+
+    page.locator("#nbest button").nth(1).click()
+    expect(page.locator("h1")).to_have_text(f"2. {second.translation}")
+    expect(details).to_contain_text("Why it loses to translation 1")
+    totals = details.locator("tfoot .number")
+    expect(totals).to_have_text([number(second.score - first.score), number(second.score)])
+    written = page.locator("#derivation g[data-step]:not(:has(rect)) text")
+    expect(written).to_have_text(list(second.words))
+
+    page.locator("#nbest button").first.click()
+    step = max((step for step in first.derivation if step.model), key=lambda step: step.span[0])
+    page.locator(f'#derivation [data-span="{step.span[0]}-{step.span[1]}"] text').last.click()
+    expect(details.locator("h2")).to_contain_text(f"→ {' '.join(step.words)}")
+    expect(details.locator("code").last).to_have_text(step.rule)
+
+    page.locator('#chart .cell[data-span="4-5"]').click()
+    expect(details.locator("h2")).to_contain_text("北京")
+    expect(page.locator("#chart .lit text")).to_have_text(["北京"])
+    expect(details.locator("summary").first).to_contain_text("Beijing")
+    copy = details.locator("details", has=page.locator("summary", has_text="北京"))
+    copy.locator("summary").click()
+    expect(copy.locator("ins", has_text="北京")).to_be_visible()
+    expect(copy.locator("tbody")).to_contain_text("hiero.unknown")
+    expect(copy.locator("tfoot .number")).to_have_text(copy.locator("summary .number").inner_text())
+
+
+def test_markup_is_text(page, visit, markup):
+    words, flags = markup
+    details = visit(*flags)
+    expect(page.locator("#source")).to_have_text(" ".join(words))
+    expect(page.locator("h1")).to_have_text(" ".join([words[0], "<img>", *words[2:]]))
+    expect(page.locator("#chart [data-word] text")).to_have_text(words)
+    expect(page.locator("#setting")).to_contain_text("<i>")
+    expect(details).to_contain_text("hiero.<u>")
+    page.locator('#chart [data-word="1"]').click()
+    expect(details.locator("summary [dir]")).to_have_text(["<img>", "&", '"'])
+    expect(page.locator("img, i, u, main script")).to_have_count(0)
+
+
+def test_several_sentences_with_faults_and_given_translations(page, visit, grammars, tmp_path):
+    (tmp_path / "refs").write_text("give talk\n\nx\ntalk give\n")
+    flags = ["--system", grammars / "slides", "--force", "refs", "--nbest", 1]
+    details = visit(*flags, stdin=f"{TREE}\n\n(((\n{TREE}\n", status=1)
+    page.locator("#nbest button", has_text="given").click()
+    expect(page.locator("h1")).to_have_text("2. give talk")
+    expect(details).to_contain_text("Why it loses to translation 1")
+    page.select_option("#sentences", index=1)
+    expect(page.locator("h1")).to_have_text("")
+    page.select_option("#sentences", index=2)
+    expect(page.locator("#fault")).to_contain_text("line 3")
+    expect(page.locator("main")).to_be_hidden()
+    page.select_option("#sentences", index=3)
+    expect(page.locator("#unreached")).to_contain_text("no derivation reaches it: talk give")
+
+
+def test_the_page_works_in_a_notebooks_frame(page, grammars):
+    forest = jointdec.load(grammars / "slides").forest(tree=TREE, lm=True)
+    page.set_content(forest.draw()._repr_html_())
+    frame = page.frame_locator("iframe")
+    frame.locator('#chart [data-word="0"]').click()
+    expect(frame.locator("#details h2")).to_have_text("fabiao → give")
