@@ -46,7 +46,10 @@ def draw_derivation(
     root, canvas = _measure(derivation, colours, shared), Canvas()
     numbers = {step: number for number, step in enumerate(derivation)}
     floor, centres = root.height, dict[int, float]()
-    agenda = [(root, 0.0)]
+    written = [(word, step) for word, step, _ in derivation._leaves()]
+    widths = [text_width(f"{word} ", _WORD_SIZE, bold=True) + 2 for word, _ in written]
+    width = max(root.width, sum(widths))
+    agenda = [(root, (width - root.width) / 2)]
     while agenda:
         box, left = agenda.pop()
         step, top = box.step, floor - box.height
@@ -82,9 +85,6 @@ def draw_derivation(
                 position = part.step.span[1]
             x += _width(part) + _GAP + spare
 
-    written = [(word, step) for word, step, _ in derivation._leaves()]
-    widths = [text_width(f"{word} ", _WORD_SIZE, bold=True) + 2 for word, _ in written]
-    width = max(root.width, sum(widths))
     spacing = min((width - sum(widths)) / max(len(widths), 1), 60)
     start = (width - sum(widths) - spacing * len(widths)) / 2
     lefts = list(accumulate((each + spacing for each in widths), initial=start))

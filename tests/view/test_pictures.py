@@ -191,3 +191,11 @@ def test_ids_choose_sentences(cli):
 def test_bad_options(cli, tmp_path, flags, message):
     assert message in cli("forest", *flags, "-o", "out", stdin="a\n" * 51, status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_docs_example_runs(pytestconfig, tmp_path, monkeypatch):
+    page = (pytestconfig.rootpath / "docs" / "pictures.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert "北京" in texts((tmp_path / "chart.svg").read_text())
+    assert "Beijing" in texts((tmp_path / "derivation.svg").read_text())
