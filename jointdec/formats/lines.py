@@ -59,6 +59,10 @@ def read_lines_or_faults(path: StrPath) -> Iterator[str | Error]:
             stream = _open(path, stack)
             while raw := stream.readline(MAX_LINE_BYTES + 1):
                 number += 1
+                # Further on, a lone CR is only a character, so that parallel lines stay paired.
+                if number == 1 and not raw.endswith(b"\n") and b"\r" in raw[:-1]:
+                    advice = "save it with LF or CRLF"
+                    raise Error(f"{name_of(path)} ends its lines with CR alone; {advice}")
                 if len(raw) > MAX_LINE_BYTES and not raw.endswith(b"\n"):
                     limit = f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes"
                     yield Error(f"{place(path, number)}: {limit}")

@@ -90,6 +90,4 @@ def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
     lines = read_lines(path)
     numbered = split_trees(lines) if are_trees else enumerate(lines, 1)
     count = save_lines(copy, (f"{number} {text}" for number, text in numbered))
-    if count == 1 and "\r" in next(load_lines(copy)):
-        raise Error(f"{name_of(path)} ends its lines with CR alone; save it with LF or CRLF")
     return InputFile(name_of(path), copy, count, digest_of(copy))

@@ -98,6 +98,12 @@ def test_a_file_that_is_not_utf8(cli, house, name):
     assert f"{name}, line 2: not UTF-8 (byte 0xe4)" in done.stderr
 
 
+def test_old_mac_line_ends_are_named(cli, house):
+    done = cli("decode", stdin="haus\rhaus\r", status=2)
+    assert "standard input ends its lines with CR alone" in done.stderr
+    assert cli("decode", stdin="haus \r haus\nhaus\r").stdout == "house \r house\nhouse\n"
+
+
 def test_only_lf_ends_a_line_and_only_space_and_tab_a_word(cli, tmp_path):
     words = [f"a{mark}b" for mark in "\xa0\u2028\x85\x0b\x0c\x1c\u3000"]
     write_system(

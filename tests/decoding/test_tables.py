@@ -154,6 +154,7 @@ def test_layouts_of_arpa_files(house, old, new):
     assert ranked(house) == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*lacks <")
 def test_a_language_model_of_too_high_an_order(house):
     orders = range(1, jointdec._core.MAX_LM_ORDER + 2)
     header = "".join(f"ngram {n}=1\n" for n in orders)
