@@ -42,11 +42,11 @@ class Job:
 
 def fingerprint(resources: Resources) -> Fingerprint:
     config = resources.config
-    names = [config.lm, *(model.rules for model in config.models.values()), *resources.text.files]
+    names = [*config.files, *resources.text.files]
     return Fingerprint(
         None if resources.is_demo else resources.folder,
         replace(config, weights={}),
-        tuple((name, _digest(resources.folder / name)) for name in names if name),
+        tuple((name, _digest(resources.folder / name)) for name in names),
     )
 
 

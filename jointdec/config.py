@@ -11,11 +11,13 @@ from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath
 from jointdec.formats.toml import check_choice, check_count, check_keys, read_toml
+from jointdec.neural.settings import BEAM, MAX_BEAM
 from jointdec.weights import SHARED_FEATURES, Weights, flatten_weights, format_weights
 
 FILE_NAME = "jointdec.toml"
 FORMAT = 1
 DEFAULT_MAX_SPAN = 10
+NEURAL_KIND = "imagination"
 
 
 class Kind(NamedTuple):
@@ -51,11 +53,36 @@ class ModelConfig:
 
 
 @dataclass(frozen=True)
+class NeuralConfig:
+    """A model of the kind `imagination`, which has no rules and judges whole translations."""
+
+    networks: tuple[str, ...]  # files relative to the system's folder; several are an ensemble
+    beam: int = BEAM
+    candidates: int = 100  # how many of the grammars' translations it scores
+
+    def to_table(self) -> dict[str, Any]:
+        return {"kind": NEURAL_KIND, **vars(self)}
+
+
+@dataclass(frozen=True)
 class SystemConfig:
-    models: Mapping[str, ModelConfig]
+    models: Mapping[str, ModelConfig]  # those with rules
     lm: str | None = None  # relative to the system's folder
     weights: Weights = field(default_factory=dict)
     text: Mapping[str, Any] = field(default_factory=dict)  # for jointdec.text
+    neural: Mapping[str, NeuralConfig] = field(default_factory=dict)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of all its models."""
+        return *self.models, *self.neural
+
+    @property
+    def files(self) -> list[str]:
+        """Of its language model and all its models."""
+        rules = [model.rules for model in self.models.values()]
+        networks = [file for model in self.neural.values() for file in model.networks]
+        return [*filter(None, [self.lm]), *rules, *networks]
 
 
 def find_folder(given: StrPath) -> Path:
@@ -79,11 +106,12 @@ def read_config(folder: Path) -> SystemConfig:
 def write_config(folder: Path, config: SystemConfig) -> None:
     import tomli_w
 
+    models: dict[str, ModelConfig | NeuralConfig] = {**config.models, **config.neural}
     document = {
         "format": FORMAT,
         "lm": config.lm,
         "text": config.text,
-        "models": {name: model.to_table() for name, model in config.models.items()},
+        "models": {name: model.to_table() for name, model in models.items()},
     }
     head = tomli_w.dumps({key: value for key, value in document.items() if value})
     with replacing(folder / FILE_NAME) as path:
@@ -102,24 +130,32 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
         raise Error("it needs a model, in a table such as [models.hiero]")
     if not isinstance(text, dict):
         raise Error("[text] must be a table")
+    parsed = {name: _to_model(name, table) for name, table in models.items()}
     return SystemConfig(
-        models={name: _to_model(name, table) for name, table in models.items()},
+        models={name: model for name, model in parsed.items() if isinstance(model, ModelConfig)},
+        neural={name: model for name, model in parsed.items() if isinstance(model, NeuralConfig)},
         lm=_to_path("lm", document["lm"]) if "lm" in document else None,
         weights=flatten_weights(document.get("weights", {})),
         text=text,
     )
 
 
-def _to_model(name: str, table: Any) -> ModelConfig:
-    where = f"[models.{name}]"
+def check_model_name(where: str, name: str) -> None:
     if not re.fullmatch("[A-Za-z][A-Za-z0-9_-]*", name) or name in SHARED_FEATURES:
         raise Error(
             f"{where}: a model's name is a letter and then letters, digits, _ or -,"
             f" and none of {', '.join(SHARED_FEATURES)}"
         )
+
+
+def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
+    where = f"[models.{name}]"
+    check_model_name(where, name)
     if not isinstance(table, dict):
         raise Error(f"{where} must be a table")
-    check_choice(f"kind in {where}", table.get("kind"), KINDS)
+    check_choice(f"kind in {where}", table.get("kind"), [*KINDS, NEURAL_KIND])
+    if table["kind"] == NEURAL_KIND:
+        return _to_neural(where, table)
     own_key = "binarize" if KINDS[table["kind"]].reads_tree else "max_span"
     check_keys(where, table, ["kind", "rules", "dialect", "escape", own_key])
     model = ModelConfig(**{**table, "rules": _to_path(f"rules in {where}", table.get("rules"))})
@@ -128,6 +164,18 @@ def _to_model(name: str, table: Any) -> ModelConfig:
     check_choice(f"escape in {where}", model.escape, _core.Escape.__members__)
     check_choice(f"binarize in {where}", model.binarize, _core.Binarize.__members__)
     check_count(f"max_span in {where}", model.max_span, least=1)
+    return model
+
+
+def _to_neural(where: str, table: dict[str, Any]) -> NeuralConfig:
+    check_keys(where, table, ["kind", "networks", "beam", "candidates"])
+    files = table.get("networks")
+    if not files or not isinstance(files, list):
+        raise Error(f'networks in {where} must be a list of files, such as ["model.safetensors"]')
+    networks = tuple(_to_path(f"each of networks in {where}", file) for file in files)
+    model = NeuralConfig(networks, **{k: table[k] for k in ("beam", "candidates") if k in table})
+    check_count(f"beam in {where}", model.beam, least=1, most=MAX_BEAM)
+    check_count(f"candidates in {where}", model.candidates, least=1, most=MAX_BEAM)
     return model
 
 

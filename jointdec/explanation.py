@@ -1,6 +1,6 @@
 """A score, taken apart."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from math import fsum
@@ -57,7 +57,7 @@ class Explanation:
 
 
 def explain(
-    derivation: Derivation, whole: Mapping[str, float], weights: Mapping[str, float]
+    derivation: Iterable[Derivation], whole: Mapping[str, float], weights: Mapping[str, float]
 ) -> Explanation:
     """`whole` has the features that belong to no rule."""
     sources = [*((step, step.features) for step in derivation), (None, whole)]

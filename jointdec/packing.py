@@ -1,10 +1,11 @@
 """Writing a system in the binary form that is mapped, not read."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jointdec.config import find_folder, write_config
+from jointdec.config import NeuralConfig, find_folder, write_config
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.arpa import is_binary_lm, load_lm
@@ -37,12 +38,28 @@ def pack(system: StrPath, out: StrPath) -> None:
             advance(1)
         if config.lm:
             pack_lm(folder / config.lm, partial / PACKED_LM)
+        neural = {
+            name: copy_networks(name, [folder / file for file in model.networks], partial, model)
+            for name, model in config.neural.items()
+        }
         for name in text_files:
             shutil.copyfile(folder / name, partial / name)
         for tuned in (folder / TUNED_FOLDER).glob("*.toml"):
             (partial / TUNED_FOLDER).mkdir(exist_ok=True)
             shutil.copyfile(tuned, partial / TUNED_FOLDER / tuned.name)
-        write_config(partial, replace(config, models=models, lm=config.lm and PACKED_LM))
+        lm = config.lm and PACKED_LM
+        write_config(partial, replace(config, models=models, neural=neural, lm=lm))
+
+
+def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConfig) -> NeuralConfig:
+    """Copy an `imagination` model's files to `out`, and give the model as it is there."""
+    copies = tuple(f"{name}.{number}.safetensors" for number in range(1, len(files) + 1))
+    for file, copy in zip(files, copies, strict=True):
+        if not file.is_file():
+            raise Error(f"the model {name} needs {file}, which is not a file")
+        with replacing(out / copy) as partial:
+            shutil.copyfile(file, partial)
+    return replace(model, networks=copies)
 
 
 def pack_lm(source: Path, out: Path) -> None:

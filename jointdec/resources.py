@@ -3,12 +3,17 @@
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.config import read_config
 from jointdec.formats.arpa import load_lm
 from jointdec.formats.tables import load_table
+from jointdec.neural import require_extra
 from jointdec.text import TextPipeline, load_text_pipeline
+
+if TYPE_CHECKING:
+    from jointdec.neural.search import Ensemble
 
 # The build installs the grammars beside the extension, also in an editable install.
 DEMO_FOLDER = Path(_core.__file__).resolve().parent / "grammars" / "demo"
@@ -19,6 +24,7 @@ class Resources:
         self.config = read_config(folder)
         self.folder = folder.resolve()
         self._tables: dict[str, _core.Table] = {}
+        self._ensembles: dict[str, Ensemble] = {}
         self._loading = Lock()
 
     @property
@@ -38,3 +44,13 @@ class Resources:
             if name not in self._tables:
                 self._tables[name] = load_table(self.folder, self.config.models[name])
             return self._tables[name]
+
+    def ensemble(self, name: str) -> "Ensemble":
+        require_extra()
+        from jointdec.neural.search import Ensemble
+
+        with self._loading:
+            if name not in self._ensembles:
+                files = [self.folder / file for file in self.config.neural[name].networks]
+                self._ensembles[name] = Ensemble.load_for_threads(files)
+            return self._ensembles[name]

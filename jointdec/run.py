@@ -16,6 +16,7 @@ from jointdec.formats.inputs import Input
 from jointdec.formats.lines import name_of
 from jointdec.formats.trees import parse_tree, tree_over
 from jointdec.glossary import Entries, Glossary, read_glossary
+from jointdec.neural import require_extra
 from jointdec.options import Options
 from jointdec.parallel import map_in_order
 from jointdec.resources import Resources
@@ -40,8 +41,12 @@ class Plan:
     confidence: bool = False
 
 
-def make_plan(resources: Resources, options: Options, *, has_trees: bool) -> Plan:
+def make_plan(
+    resources: Resources, options: Options, *, has_trees: bool, rules_for: str | None = None
+) -> Plan:
+    """`rules_for` names a task that only models with rules can do."""
     models = _choose_models(resources, options, has_trees or resources.text.has_parser)
+    models = _fit_neural(resources, options, models, rules_for)
     setting = Setting(models, options.sharing, options.mode)
     given = options.weights
     if isinstance(given, Mapping):
@@ -56,7 +61,7 @@ def make_plan(resources: Resources, options: Options, *, has_trees: bool) -> Pla
 
 
 def named_models(resources: Resources, options: Options) -> list[str]:
-    known = resources.config.models
+    known = resources.config.names
     asked = known if options.models is None else options.models
     if isinstance(asked, str):
         asked = [name.strip() for name in asked.split(",")]
@@ -68,7 +73,7 @@ def named_models(resources: Resources, options: Options) -> list[str]:
 
 def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:
     known, models = resources.config.models, named_models(resources, options)
-    tree_models = [name for name in models if known[name].reads_tree]
+    tree_models = [name for name in models if name in known and known[name].reads_tree]
     if tree_models and not has_trees:
         lack = f"there are no source trees for {', '.join(tree_models)}"
         if tree_models == models:
@@ -81,12 +86,37 @@ def _choose_models(resources: Resources, options: Options, has_trees: bool) -> t
     return tuple(models)
 
 
+def _fit_neural(
+    resources: Resources, options: Options, models: tuple[str, ...], task: str | None
+) -> tuple[str, ...]:
+    """Leave out an `imagination` model where it cannot take part, unless it was asked for."""
+    neural = [name for name in models if name in resources.config.neural]
+    rest = tuple(name for name in models if name not in neural)
+    needs_rules = {
+        "the mode mbr": options.mode == "mbr",
+        "rescore": options.rescore,
+        "confidence": options.confidence,
+        "a glossary": options.glossary is not None and not rest,
+    }
+    task = task or next((name for name, is_asked in needs_rules.items() if is_asked), None)
+    if neural and task:
+        lack = f"{task} needs rules, which {neural[0]} does not have"
+        if options.models is not None or not rest:
+            raise Error(f"{lack}; choose other models")
+        warnings.warn(f"{lack}, so the run is of {', '.join(rest)}", JointdecWarning, stacklevel=2)
+        return rest
+    if len(neural) > 1:
+        raise Error(f"only one of {', '.join(neural)} can be in a run; choose it with --models")
+    return models
+
+
 class Run:
     """Threads may share it. It is cheap to make, once the system's parts are loaded."""
 
     def __init__(self, resources: Resources, plan: Plan) -> None:
         self.resources, self.plan, self.text = resources, plan, resources.text
-        models = {name: resources.config.models[name] for name in plan.setting.models}
+        config, chosen = resources.config, plan.setting.models
+        models = {name: config.models[name] for name in chosen if name in config.models}
         binarize = [model.binarize for model in models.values() if model.reads_tree]
         self.reads_trees = bool(binarize)
         self.needs_parser = False  # as `check` finds
@@ -109,14 +139,21 @@ class Run:
         self.names = Names(self.decoder.models, self.decoder.features, weights)
         self._is_plain = not (by_consensus or plan.rescore or plan.confidence)
         self._glossary = Glossary(plan.glossary, self.text) if plan.glossary else None
+        self.voter = None
+        for name in config.neural.keys() & chosen:
+            require_extra()
+            from jointdec.neural.voting import Voter
+
+            self.voter = Voter(self, name)
+        self.features = [*self.names.features, *(self.voter.features if self.voter else ())]
 
     def check(self, *, has_trees: bool) -> None:
         """Report, before the first sentence, what the user would otherwise meet late or never."""
-        idle = self.resources.config.models.keys() - self.plan.setting.models
+        idle = set(self.resources.config.names).difference(self.plan.setting.models)
         own = CONSENSUS_FEATURES if self.plan.setting.mode == "mbr" else ()
         unchecked = {SCALE, *CONSENSUS_FEATURES}.difference(own)
         weights = {name: w for name, w in self.names.weights.items() if name not in unchecked}
-        warn_of_mismatch(weights, [*self.names.features, *own], idle)
+        warn_of_mismatch(weights, [*self.features, *own], idle)
         if self.reads_trees and not has_trees and self.text.parser:
             self.text.parser.load()
             self.needs_parser = True
@@ -156,6 +193,8 @@ class Run:
         try:
             if item.forced is not None:
                 entries = force(self, source, item.forced, derivations, stop)[:nbest]
+            elif self.voter:
+                entries = self.voter.translate(source, nbest, derivations, stop)
             elif self._is_plain:
                 found = self.decoder.translate(source, self.mode, nbest, derivations, stop)
                 words, detokenize = source.words if derivations else (), self.text.detokenize
@@ -165,7 +204,7 @@ class Run:
         except Error as error:
             raise placed(error, item.where) from None
         failed = self.reads_trees and not source.tree and bool(item.tree or source.words)
-        unknown = self.decoder.count_unknown(source)
+        unknown = self.decoder.count_unknown(source) if self.names.models else 0
         return replace(entries[0], nbest=entries, _parse_failed=failed, _unknown_words=unknown)
 
     def translator(

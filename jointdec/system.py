@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 TreeLike: TypeAlias = "str | nltk.Tree"
 
+_FORCING = "forced decoding"
 _KEPT_RUNS = 4  # each keeps the rules that it has sorted
 
 
@@ -54,7 +55,7 @@ class System:
     @property
     def models(self) -> tuple[str, ...]:
         """The names of its models."""
-        return tuple(self._resources.config.models)
+        return self._resources.config.names
 
     def translate(
         self,
@@ -96,7 +97,7 @@ class System:
         """A given translation (text or tokens) with its exact score; None if it is out of reach."""
         chosen, item = Options(**options), replace(_to_input(text, tree), forced=[translation])
         check_forcing(chosen)
-        run = self._run(chosen, has_trees=tree is not None)
+        run = self._run(chosen, has_trees=tree is not None, rules_for=_FORCING)
         return _if_reached(run.translate(item, nbest=1, derivations=True))
 
     def force_batch(
@@ -117,7 +118,7 @@ class System:
         if len(given) != len(items):
             raise Error(f"there are {len(items)} sentences, but {len(given)} translations")
         items = [replace(item, forced=[each]) for item, each in zip(items, given, strict=True)]
-        found = self._batch(items, chosen, trees is not None, threads, cluster)
+        found = self._batch(items, chosen, trees is not None, threads, cluster, _FORCING)
         return list(map(_if_reached, found))
 
     def forest(
@@ -132,7 +133,7 @@ class System:
         from jointdec.forest import Forest
 
         item = _to_input(text, tree)
-        run = self._run(Options(**options), has_trees=tree is not None)
+        run = self._run(Options(**options), has_trees=tree is not None, rules_for="a forest")
         return Forest(run.decoder.forest(run.source(item), lm), run.text.target)
 
     def __reduce__(self) -> tuple[type["System"], tuple[Path]]:
@@ -149,8 +150,9 @@ class System:
         has_trees: bool,
         threads: int | None,
         cluster: "Client | str | None",
+        rules_for: str | None = None,
     ) -> list[Translation]:
-        run = self._run(options, has_trees=has_trees)
+        run = self._run(options, has_trees=has_trees, rules_for=rules_for)
         translations = []
         with optional_cluster(cluster) as opened:
             results = run.translate_all(
@@ -163,8 +165,8 @@ class System:
                     translations.append(result)
         return translations
 
-    def _run(self, options: Options, *, has_trees: bool) -> Run:
-        plan = make_plan(self._resources, options, has_trees=has_trees)
+    def _run(self, options: Options, *, has_trees: bool, rules_for: str | None = None) -> Run:
+        plan = make_plan(self._resources, options, has_trees=has_trees, rules_for=rules_for)
         for run in list(self._runs):
             if run.plan == plan:
                 return run

@@ -44,6 +44,8 @@ class Translation:
     @property
     def derivation(self) -> Derivation:
         """The best derivation of this translation."""
+        if not self._steps:
+            raise Error("this translation has no derivation, since no rules lead to it")
         return build_derivation(self._steps, self._names, self.source)
 
     @property
@@ -55,8 +57,10 @@ class Translation:
         """The score by rule and feature, with what the mode adds to the derivation's."""
         from jointdec.explanation import explain
 
-        derivation, weights = self.derivation, {**self._names.weights, _OTHERS: 1.0}
-        whole = {name: self.features.get(name, 0.0) for name in CONSENSUS_FEATURES}
+        derivation = self.derivation if self._steps else ()
+        weights = {**self._names.weights, _OTHERS: 1.0}
+        of_rules = self._names.features if self._steps else ()
+        whole = {name: value for name, value in self.features.items() if name not in of_rules}
         rest = self.score - sum(step.score for step in derivation)
         rest -= sum(weights.get(name, 0.0) * value for name, value in whole.items())
         if rest > _ROUNDING * (1 + abs(self.score)):

@@ -88,13 +88,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.force is not None:
         check_forcing(options)
         inputs = _forced(inputs, arguments.input, arguments.force)
-    plan = make_plan(resources, options, has_trees=inputs.has_trees)
+    task = None if arguments.force is None else "forced decoding"
+    plan = make_plan(resources, options, has_trees=inputs.has_trees, rules_for=task)
     announce(resources, plan)
     decoding = load_run(resources, plan)
     decoding.check(has_trees=inputs.has_trees)
 
     with optional_cluster(cluster_address(arguments)) as cluster:
-        summary = _Summary(plan.setting.models)
+        summary = _Summary(decoding.names.models)
         results = decoding.translate_all(
             inputs.items, threads, nbest=nbest, derivations=with_alignments, cluster=cluster
         )
@@ -131,7 +132,7 @@ def check_files(arguments: argparse.Namespace) -> None:
 def load_run(resources: Resources, plan: Plan) -> Run:
     started = time.process_time()
     decoding = Run(resources, plan)
-    if (seconds := time.process_time() - started) > _SLOW_LOAD_SECONDS:
+    if (seconds := time.process_time() - started) > _SLOW_LOAD_SECONDS and not decoding.voter:
         log.info("loaded in %.0f s; after `jointdec pack`, a system opens at once", seconds)
     return decoding
 
@@ -180,7 +181,7 @@ class _Summary:
         rules = ", ".join(f"{model} {count}" for model, count in self.rules.items())
         return (
             f"{self.sentences} sentence{'' if self.sentences == 1 else 's'} in {seconds:.2f} s"
-            f" ({self.sentences / seconds:.1f} sentences a second); rules used: {rules};"
+            f" ({self.sentences / seconds:.1f} sentences a second); rules used: {rules or 0};"
             f" failed parses: {self.failed_parses}; unknown words: {self.unknown_words}"
             + (f"; reached: {self.reached} of {self.forced}" if self.forced else "")
             + (f"; not translated: {self.faults}" if self.faults else "")

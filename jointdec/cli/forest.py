@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
     if len(ids) > MAX_SENTENCES and picture.format in ("html", "svg"):
         limit = f"one {picture.format} file shows at most {MAX_SENTENCES} sentences"
         raise Error(f"{limit}, and there are {len(ids)}; choose some, as with --ids 0-9")
-    plan = make_plan(resources, options, has_trees=inputs.has_trees)
+    plan = make_plan(resources, options, has_trees=inputs.has_trees, rules_for="a forest")
     setting = announce(resources, plan)
     decoding = load_run(resources, plan)
     decoding.check(has_trees=inputs.has_trees)

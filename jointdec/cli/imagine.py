@@ -1,9 +1,10 @@
-"""`jointdec imagine`: the neural model on its own."""
+"""`jointdec imagine`: the neural model."""
 
 import argparse
 from importlib import import_module
 from pathlib import Path
 
+from jointdec.config import NEURAL_KIND
 from jointdec.formats.lines import STDIN
 from jointdec.neural import require_extra, settings
 
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "--source train.en --target train.de --dev-source val.en --dev-refs val.de \\\n"
             "    --captions captions.en --features images.npy --out my-model",
         ),
+        ("add", "put models into a system", _add_add, "my-model --system my-system"),
         ("translate", "translate with models", _add_translate, "my-model --input test.en"),
         (
             "rank",
@@ -49,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             allow_abbrev=False,
         )
         add(action)
+        if name == "add":
+            continue
         flag = action.add_argument
         flag("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
         flag("--threads", type=_count, metavar="N", help="default: one for each core")
@@ -74,6 +78,7 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
     flag("--dev-refs", nargs="+", required=True, metavar="FILE", help="its references")
     _add_described_images(parser, required=False)
     flag("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
+    flag("--system", metavar="DIR", help="tokenise the files as this system does, to join it later")
     flag("--preset", choices=settings.PRESETS, default=settings.PRESET, help="default: %(default)s")
     epochs = "the most passes over the parallel text (default: %(default)s)"
     flag("--epochs", type=_count, default=settings.EPOCHS, metavar="N", help=epochs)
@@ -95,6 +100,13 @@ def _add_described_images(parser: argparse.ArgumentParser, *, required: bool) ->
     flag("--captions", required=required, metavar="FILE", help="in the source language")
     flag("--features", required=required, metavar="FILE.npy", help="a row for each caption")
     flag("--image-rows", metavar="FILE", help="each caption's row, from 0, if they share rows")
+
+
+def _add_add(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("model", nargs="+", metavar="DIR", help="a model's folder, or several for an ensemble")
+    flag("--system", required=True, metavar="DIR", help="the system that gets a copy")
+    flag("--name", default=NEURAL_KIND, help="the model's name there (default: %(default)s)")
 
 
 def _add_translate(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from jointdec.errors import Error
 
 def require_extra(*also: str) -> None:
     """Call this before importing a module that needs the `neural` extra."""
-    for package in ("torch", "safetensors", "sentencepiece", *also):
+    for package in ("torch", "safetensors", "sentencepiece", "rapidfuzz", *also):
         if find_spec(package) is None:
             raise Error(
                 f"the Imagination model needs {package}: "

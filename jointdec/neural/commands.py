@@ -12,18 +12,23 @@ from itertools import islice
 import numpy as np
 import torch
 
+from jointdec.config import find_folder
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.lines import STDIN, place, read_lines_or_faults, split_words
 from jointdec.formats.test_sets import read_references, read_source
 from jointdec.neural import ranking, require_extra, training
+from jointdec.neural.adding import add_to_system
 from jointdec.neural.corpus import DescribedImages, read_described_images, read_parallel
 from jointdec.neural.image_features import extract_features
 from jointdec.neural.model import Model, choose_device, load_model
 from jointdec.neural.pictures import Neighbor, Query, find_pictures, page_lines
 from jointdec.neural.search import Ensemble, Hypothesis
 from jointdec.neural.settings import PRESETS, Settings
+from jointdec.neural.vocabulary import Sentence
 from jointdec.progress import progress_bar
+from jointdec.resources import Resources
+from jointdec.text import TextPipeline
 
 logger = logging.getLogger("jointdec")
 
@@ -50,7 +55,14 @@ def train(options: Namespace) -> int:
         read_references(options.dev_refs, segments, options.dev_source),
         images if settings.task_weight < 1 else None,
     )
+    if options.system:
+        data = _tokenized(data, Resources(find_folder(options.system)).text)
     training.train(data, settings, options.out, options.epochs, device)
+    return 0
+
+
+def add(options: Namespace) -> int:
+    add_to_system(Resources(find_folder(options.system)), options.model, options.name)
     return 0
 
 
@@ -116,6 +128,18 @@ def features(options: Namespace) -> int:
         np.save(stream, vectors)
     logger.info("wrote %d rows of %d features to %s", *vectors.shape, options.out)
     return 0
+
+
+def _tokenized(data: training.TrainingData, text: TextPipeline) -> training.TrainingData:
+    def source(words: Sentence) -> list[str]:
+        return text.source.tokenize(" ".join(words))
+
+    return training.TrainingData(
+        [(source(left), text.target.tokenize(" ".join(right))) for left, right in data.pairs],
+        list(map(source, data.dev_source)),
+        [[" ".join(text.target.tokenize(line)) for line in each] for each in data.dev_references],
+        data.images and replace(data.images, captions=list(map(source, data.images.captions))),
+    )
 
 
 def _device(options: Namespace) -> torch.device:

@@ -47,10 +47,16 @@ def save_model(model: Model, folder: Path) -> None:
     write_tensors(folder / MODEL_FILE, tensors, header)
 
 
-def load_model(folder: StrPath, device: torch.device) -> Model:
-    path = Path(folder, MODEL_FILE)
+def model_file(given: StrPath) -> Path:
+    """From a folder of `jointdec imagine train`, or the file itself."""
+    path = Path(given, MODEL_FILE) if Path(given).is_dir() else Path(given)
     if not path.is_file():
-        raise Error(f"{folder} is no folder from `jointdec imagine train`: it has no {MODEL_FILE}")
+        raise Error(f"there is no file {path}; `jointdec imagine train` writes such models")
+    return path
+
+
+def load_model(given: StrPath, device: torch.device) -> Model:
+    path = model_file(given)
     tensors, header = read_tensors(path)
     try:
         fields = json.loads(header)

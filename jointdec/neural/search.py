@@ -10,7 +10,7 @@ from torch import Tensor
 from jointdec.errors import Error
 from jointdec.formats.lines import StrPath
 from jointdec.neural.batches import Tokens, by_length, padded
-from jointdec.neural.model import Model, load_model
+from jointdec.neural.model import Model, choose_device, load_model
 from jointdec.neural.settings import BEAM, MAX_TOKENS
 from jointdec.neural.vocabulary import END, PAD, UNKNOWN, Sentence
 
@@ -71,6 +71,12 @@ class Ensemble:
                     "ensemble's models on the same parallel text, with the same --subwords"
                 )
         return cls(models)
+
+    @classmethod
+    def load_for_threads(cls, files: Sequence[StrPath]) -> "Ensemble":
+        """For callers that each bring one sentence. PyTorch's own threads would compete."""
+        torch.set_num_threads(1)
+        return cls.load(files, choose_device(None))
 
     def check(self, sentence: Sentence) -> None:
         length = max(len(model.source.encode(sentence)) for model in self._models) - 1

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from jointdec.errors import Error
 
 BEAM = 12
+MAX_BEAM = 1000  # also of the candidates that are scored for one sentence
 EPOCHS = 100
 PRESET = "small"
 IMAGE_NETWORK = "microsoft/resnet-50"
 MAX_TOKENS = 1000  # words or subwords in a sentence that is translated, scored or ranked
 MAX_TRAINING_TOKENS = 120
+# Of the model in a system, with starting weights that suit those that `jointdec train` writes.
+FEATURES = {"log_probability": 2.0, "proposed": 0.0, "unreachable": 0.0, "distance": -1.0}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
+from jointdec.config import NEURAL_KIND
 from jointdec.formats.lines import read_lines
+from jointdec.neural.settings import FEATURES
 from jointdec.resources import Resources
 from jointdec.text import TextSettings
 from jointdec.weights import TUNED_FOLDER
@@ -29,6 +31,11 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         size = f"{table.rule_count:,} rules"
         yield f"model {name}", f"{model.kind}, {size}, {limit}; {_file(folder, model.rules)}"
         yield "", f"features: {' '.join(table.features) or 'none'}"
+    for name, neural in config.neural.items():
+        limits = f"beam {neural.beam}, candidates {neural.candidates}"
+        files = "; ".join(_file(folder, file) for file in neural.networks)
+        yield f"model {name}", f"{NEURAL_KIND}, {limits}; {files}"
+        yield "", f"features: {' '.join(FEATURES)}"
     tuned = sorted((folder / TUNED_FOLDER).glob("*.toml"))
     if not tuned:
         yield "tuned", "for no setting; decoding takes [weights]"

@@ -39,7 +39,8 @@ def export(
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise Error(f"{out} exists already; remove it, or choose another folder")
     config, suffix = resources.config, ".gz" if compress else ""
-    plan = make_plan(resources, Options(models=models), has_trees=not inputs or inputs.has_trees)
+    has_trees = not inputs or inputs.has_trees
+    plan = make_plan(resources, Options(models=models), has_trees=has_trees, rules_for="export")
     sources = list(map(Run(resources, plan).source, inputs.items)) if inputs else None
     chosen = plan.setting.models
     with replacing(out) as partial:
@@ -55,11 +56,11 @@ def export(
             if set(tuned.name.partition(".")[0].split("+")) <= set(chosen):
                 (partial / TUNED_FOLDER).mkdir(exist_ok=True)
                 shutil.copyfile(tuned, partial / TUNED_FOLDER / tuned.name)
-        left_out = config.models.keys() - chosen
+        left_out = set(config.names).difference(chosen)
         weights = {k: v for k, v in config.weights.items() if k.partition(".")[0] not in left_out}
         if left_out and all(model.reads_tree for model in written.values()):
             weights.pop("glue", None)
-        write_config(partial, replace(config, models=written, lm=lm, weights=weights))
+        write_config(partial, replace(config, models=written, neural={}, lm=lm, weights=weights))
 
 
 def write_text(path: Path, lines: Iterable[str]) -> None:

@@ -24,7 +24,7 @@ from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.options import DEFAULT_NBEST, TuningKeywords, TuningOptions
 from jointdec.tuning.plot import plot_progress
-from jointdec.weights import write_weights
+from jointdec.weights import read_weights, write_weights
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -80,6 +80,8 @@ def tune(
     objective = _objective(resources, development, options)
     run = Run(resources, plan)
     run.check(has_trees=development.has_trees)
+    if run.voter and options.line_search == "forest":
+        raise Error("the line search over forests cannot see a neural model's scores")
     with optional_cluster(cluster) as opened:
         items, threads = development.items, thread_count(threads)
         decoder = DevelopmentDecoder(run, items, decoding.nbest, threads, opened)
@@ -134,7 +136,13 @@ def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> t
     if options.mode != "mdd" and tuned.exists():
         options = replace(options, models=plan.setting.models, weights=tuned)
         return make_plan(resources, options, has_trees=has_trees), False
-    return replace(plan, weights=dict(resources.config.weights), weights_origin="[weights]"), True
+    weights, origin = dict(resources.config.weights), "[weights]"
+    # Neural scores make iterations slow, so spare those that the grammars have had already.
+    grammars = tuple(name for name in plan.setting.models if name in resources.config.models)
+    tuned = replace(plan.setting, models=grammars, mode="mdd").weights_path(resources.folder)
+    if grammars != plan.setting.models and tuned.exists():
+        weights, origin = weights | read_weights(tuned), f"{tuned.name} and {origin}"
+    return replace(plan, weights=weights, weights_origin=origin), True
 
 
 def _weights_path(resources: Resources, plan: Plan, out: StrPath | None) -> Path:
@@ -172,9 +180,7 @@ def _identity(
 ) -> str:
     """A digest of all that the iterations depend on. Their number may change."""
     config, folder = decoder.resources.config, decoder.resources.folder
-    files = [
-        folder / name for name in [config.lm, *(m.rules for m in config.models.values())] if name
-    ]
+    files = [folder / name for name in config.files]
     stamps = [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
     parts = (
         (config, stamps, replace(plan, weights_origin=""), replace(options, iterations=0)),

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ import numpy as np
 from jointdec import _core, _tuning
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
+from jointdec.neural.memo import Memo
 from jointdec.parallel import map_in_order
 from jointdec.run import Plan, Run
 from jointdec.tuning.objective import Vector
@@ -34,6 +35,7 @@ class Sentence:
     number: int
     words: list[str]
     tree: str | None
+    memo: Memo = field(default_factory=Memo, repr=False, compare=False)
 
     def source(self) -> _core.Source:
         return _core.Source(self.words, _core.Tree(self.tree) if self.tree else None)
@@ -41,6 +43,11 @@ class Sentence:
 
 def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
     """One sentence's candidates under the run's mode, with the decoder's choice first."""
+    if run.voter:
+        ranked = run.voter.rank(sentence.source(), sentence.memo, stop)
+        rows = [[candidate.features[name] for name in run.features] for candidate in ranked]
+        texts = [" ".join(candidate.words) for candidate in ranked]
+        return Candidates(texts, np.array(rows), offsets=[each.surplus for each in ranked])
     if run.plan.setting.mode == "mtd":
         found = _tuning.harvest_sums(
             run.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
@@ -70,7 +77,7 @@ class DevelopmentDecoder:
     def __init__(
         self, run: Run, items: Sequence[Input], nbest: int, threads: int, cluster: "Cluster | None"
     ) -> None:
-        self.features = run.names.features
+        self.features = run.features
         self.nbest, self.threads = nbest, threads
         self.faults: set[int] = set()
         self.resources, self.setting = run.resources, run.plan.setting

@@ -1,0 +1,37 @@
+"""Putting trained networks into a system."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+
+from jointdec.config import NeuralConfig, check_model_name, write_config
+from jointdec.errors import Error
+from jointdec.neural.model import model_file
+from jointdec.neural.search import Ensemble
+from jointdec.neural.settings import FEATURES
+from jointdec.packing import copy_networks
+from jointdec.resources import Resources
+from jointdec.weights import TUNED_FOLDER
+
+logger = logging.getLogger("jointdec")
+
+
+def add_to_system(resources: Resources, models: Sequence[str], name: str) -> None:
+    """Copy the networks into the system's folder, as one model of the kind `imagination`."""
+    folder, config = resources.folder, resources.config
+    if resources.is_demo:
+        raise Error("the demo is never written to; name a system of your own with --system")
+    check_model_name("--name", name)
+    if name in config.names:
+        raise Error(
+            f"{folder} has a model {name} already: choose another --name, or remove its table "
+            f"from jointdec.toml and its files from {TUNED_FOLDER}/"
+        )
+    Ensemble.load(models, torch.device("cpu"))  # to refuse what would not run
+    added = copy_networks(name, list(map(model_file, models)), folder, NeuralConfig(()))
+    own = {f"{name}.{key}": w for key, w in FEATURES.items()}
+    neural = {**config.neural, name: added}
+    write_config(folder, replace(config, neural=neural, weights={**own, **config.weights}))
+    logger.info(f"added {name} to {folder}; now run `jointdec tune` for the models that join it")

@@ -1,0 +1,11 @@
+"""What a network has said of one sentence. No weight changes it, so tuning keeps it."""
+
+from dataclasses import dataclass, field
+
+Words = tuple[str, ...]
+
+
+@dataclass
+class Memo:
+    proposals: list[Words] | None = None
+    log_probabilities: dict[Words, float] = field(default_factory=dict)
