@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -65,7 +64,7 @@ class Chart:
         missing = set(self._models.get(span, ())) - {known}
         found = {known}
         for edge in self._proposals(span) if missing else ():
-            if edge.model in missing and self._paths.can_spell(edge, words):
+            if edge.model in missing and self._paths.tails_spelling(edge, words) is not None:
                 found.add(edge.model)
                 missing.remove(edge.model)
                 if not missing:
@@ -79,20 +78,26 @@ class Chart:
                 yield edge
 
     def _alternatives(self, span: Span) -> list[Alternative]:
-        return list(islice(self._distinct(span), _ALTERNATIVES))
-
-    def _distinct(self, span: Span) -> Iterable[Alternative]:
-        paths, seen = self._paths, []
+        edges, strings = list[Edge](), list[list[str]]()
         for edge in self._proposals(span):
-            if edge.model and (words := paths.words(edge)) not in seen:
-                seen.append(words)
-                whole = paths.whole(edge)
-                yield Alternative(
-                    words,
-                    edge.model,
-                    edge.rule,
-                    self.models_reaching(span, words, edge.model),
-                    whole.words,
-                    float(paths.scores[edge.id]),
-                    dict(zip(paths.forest.weights, whole.features.tolist(), strict=True)),
-                )
+            edges.append(edge)
+            if (words := self._paths.words(edge)) not in strings:
+                strings.append(words)
+                if len(strings) == _ALTERNATIVES:
+                    break
+        found = (self._alternative(span, words, edges) for words in strings)
+        return sorted(found, key=lambda alternative: -alternative.score)
+
+    def _alternative(self, span: Span, words: list[str], edges: list[Edge]) -> Alternative:
+        """An edge before the one that proposed the words may do better, from lesser tails."""
+        paths, ways = self._paths, []
+        for edge in edges:
+            if (tails := paths.tails_spelling(edge, words)) is not None:
+                ways.append((edge, paths.whole(edge, tails)))
+                if paths.words(edge) == words:
+                    break
+        edge, whole = max(ways, key=lambda way: way[1].score)
+        assert edge.model is not None
+        models = self.models_reaching(span, words, edge.model)
+        features = dict(zip(paths.forest.weights, whole.features.tolist(), strict=True))
+        return Alternative(words, edge.model, edge.rule, models, whole.words, whole.score, features)

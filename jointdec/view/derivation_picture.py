@@ -127,7 +127,7 @@ def _measure(
 
 def _heading(step: Derivation, colour: str) -> list[Run]:
     """The rule's own words are bold. One that only keeps its gaps in order needs no words."""
-    label = step.label if step.model else step.kind
+    label = step.label if step.model and step.kind != "glossary" else step.kind
     if step.target == step.source == tuple(range(len(step.tails))):
         return [Run(label, colour, 10)]
     runs = [] if label == "X" else [Run(f"{label} ", colour, 10)]

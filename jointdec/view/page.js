@@ -323,6 +323,7 @@ byId("sentences").append(
   ...sentences.map((each) => make("option", {}, `${each.id}: ${each.error ?? each.source.join(" ")}`)),
 );
 byId("sentences").hidden = sentences.length < 2;
+document.body.style.setProperty("--models", Object.keys(run.colours).length);
 byId("setting").textContent = run.setting;
 byId("legend").append(
   ...Object.keys(run.colours).map((model) => make("span", {}, dot(model), model)),

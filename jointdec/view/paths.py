@@ -1,8 +1,7 @@
 """The best whole derivation through each hyperedge: what a choice costs, and what it leads to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +12,14 @@ from jointdec.forest import Forest
 from jointdec.forest_parts import Edge, Vector
 from jointdec.formats.lines import split_words
 
-# A model counts as reaching a string if its rule does so from this many strings of each tail.
+# Whether an edge can make a given string is judged from this many strings of each tail.
 _STRINGS_PER_TAIL = 20
 
 
 class Yield(NamedTuple):
     words: list[str]
     features: Vector
+    score: float
 
 
 class _Context(NamedTuple):
@@ -35,7 +35,8 @@ class Paths:
         self.forest, arrays = forest, forest.arrays
         self.edge = cache(forest.edges.__getitem__)
         self._kbest = _core.KBest(forest._graph, True)
-        self._best, self._strings = cache(self._find_best), cache(self._find_strings)
+        self._best = cache(lambda node: next(self._ranked(node)))
+        self._strings = cache(lambda node: list(self._ranked(node)))
         self._goal, size = len(forest.nodes) - 1, len(forest.edges)
         self._contexts = {self._goal: _Context([], [], np.zeros(len(forest.weights)))}
 
@@ -56,11 +57,20 @@ class Paths:
 
     def words(self, edge: Edge) -> list[str]:
         """What the edge makes of its tails' best translations."""
-        return self._spell(edge, edge.target)
+        return _spell(edge.target, [self._best(tail) for tail in edge.tails])
 
-    def whole(self, edge: Edge) -> Yield:
+    def whole(self, edge: Edge, tails: Sequence[Yield]) -> Yield:
+        """The best whole derivation with the edge over these derivations of its tails."""
         left, right, features = self._context(edge.head)
-        return Yield([*left, *self.words(edge), *right], features + self._features(edge))
+        loss = sum(
+            self._best(node).score - tail.score
+            for node, tail in zip(edge.tails, tails, strict=True)
+        )
+        return Yield(
+            [*left, *_spell(edge.target, tails), *right],
+            features + self._features(edge, tails),
+            float(self.scores[edge.id]) - loss,
+        )
 
     def derivation(self, edge: Edge) -> Iterator[Edge]:
         """The edges of the best whole derivation through one, from the goal down."""
@@ -74,41 +84,35 @@ class Paths:
             yield (edge := chosen.get(node) or self.edge(int(self._edge_below[node])))
             agenda += reversed(edge.tails)
 
-    def can_spell(self, edge: Edge, words: list[str]) -> bool:
+    def tails_spelling(self, edge: Edge, words: list[str]) -> list[Yield] | None:
+        """The best derivations of its tails, if any, of which the edge makes these words."""
         if any(isinstance(part, str) and part not in words for part in edge.target):
-            return False
-        ends = {0}
+            return None
+        # By the number of words made so far, the best score and its tails.
+        ways: dict[int, tuple[float, dict[int, Yield]]] = {0: (0, {})}
         for part in edge.target:
-            options = [[part]] if isinstance(part, str) else self._strings(edge.tails[part])
-            ends = {
-                at + len(option)
-                for at in ends
-                for option in options
-                if words[at : at + len(option)] == option
-            }
-            if not ends:
-                break
-        return len(words) in ends
+            if isinstance(part, str):
+                ways = {at + 1: way for at, way in ways.items() if words[at : at + 1] == [part]}
+                continue
+            before, ways = ways, {}
+            for at, (score, tails) in before.items():
+                for tail in self._strings(edge.tails[part]):
+                    end, total = at + len(tail.words), score + tail.score
+                    if words[at:end] == tail.words and (end not in ways or total > ways[end][0]):
+                        ways[end] = total, {**tails, part: tail}
+        if len(words) not in ways:
+            return None
+        return [tail for _, tail in sorted(ways[len(words)][1].items())]
 
-    def _find_best(self, node: int) -> Yield:
-        found = self._kbest.find(node, 0)
-        assert found is not None, "every node has a derivation"
-        return Yield(split_words(found.text), np.array(found.features))
+    def _ranked(self, node: int) -> Iterator[Yield]:
+        for rank in range(_STRINGS_PER_TAIL):
+            if (found := self._kbest.find(node, rank)) is None:
+                return
+            yield Yield(split_words(found.text), np.array(found.features), found.score)
 
-    def _find_strings(self, node: int) -> list[list[str]]:
-        found = (self._kbest.find(node, rank) for rank in range(_STRINGS_PER_TAIL))
-        return [split_words(each.text) for each in takewhile(bool, found) if each]
-
-    def _spell(self, edge: Edge, parts: tuple[str | int, ...]) -> list[str]:
-        return [
-            word
-            for part in parts
-            for word in ([part] if isinstance(part, str) else self._best(edge.tails[part]).words)
-        ]
-
-    def _features(self, edge: Edge) -> Vector:
+    def _features(self, edge: Edge, tails: Sequence[Yield]) -> Vector:
         own = np.array([edge.features.get(name, 0.0) for name in self.forest.weights])
-        return sum((self._best(tail).features for tail in edge.tails), own)
+        return sum((tail.features for tail in tails), own)
 
     def _context(self, wanted: int) -> _Context:
         path, node = [], wanted
@@ -118,10 +122,11 @@ class Paths:
         for node, edge in reversed(path):
             left, right, features = self._contexts[edge.head]
             gap = edge.target.index(edge.tails.index(node))
+            tails = [self._best(tail) for tail in edge.tails]
             self._contexts[node] = _Context(
-                left + self._spell(edge, edge.target[:gap]),
-                self._spell(edge, edge.target[gap + 1 :]) + right,
-                features + self._features(edge) - self._best(node).features,
+                left + _spell(edge.target[:gap], tails),
+                _spell(edge.target[gap + 1 :], tails) + right,
+                features + self._features(edge, tails) - self._best(node).features,
             )
         return self._contexts[wanted]
 
@@ -130,3 +135,9 @@ def _best_of_each(keys: NDArray[np.uint32], scores: Vector) -> NDArray[np.intp]:
     """For each key, of which none from 0 up is missing, where its highest score stands."""
     order = np.lexsort((-scores, keys))
     return order[np.unique(keys[order], return_index=True)[1]]
+
+
+def _spell(target: Sequence[str | int], tails: Sequence[Yield]) -> list[str]:
+    return [
+        word for part in target for word in ([part] if isinstance(part, str) else tails[part].words)
+    ]

@@ -1,6 +1,7 @@
 """A survey as JSON, for other programs and for the page."""
 
 import json
+import re
 from math import inf
 from typing import Any, TypeAlias
 
@@ -13,13 +14,13 @@ FORMAT = 1
 Record: TypeAlias = dict[str, Any]
 
 # So that the text can stand in a <script>, and a sentence is one line for every reader.
-_ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<\x85\u2028\u2029"}
+_ESCAPED = re.compile("[<\x85\u2028\u2029]")
 
 
 def sentence_json(id: int, survey: Survey | Error) -> str:
     record = {"error": str(survey)} if isinstance(survey, Error) else _sentence(survey)
     text = json.dumps({"id": id, **record}, ensure_ascii=False, separators=(",", ":"))
-    return text.translate(_ESCAPES)
+    return _ESCAPED.sub(lambda mark: f"\\u{ord(mark[0]):04x}", text)
 
 
 def _sentence(survey: Survey) -> Record:

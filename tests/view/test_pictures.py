@@ -199,3 +199,14 @@ def test_the_docs_example_runs(pytestconfig, tmp_path, monkeypatch):
     exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert "北京" in texts((tmp_path / "chart.svg").read_text())
     assert "Beijing" in texts((tmp_path / "derivation.svg").read_text())
+
+
+def test_a_glossarys_term_is_named(cli, grammars, tmp_path):
+    (tmp_path / "terms").write_text("法国 总统\tthe Élysée\n北京\tPeking\n")
+    tree = (grammars / "demo" / "test.tree").read_text().splitlines()[0]
+    shown = texts(
+        cli(
+            "forest", "--glossary", "terms", "--format", "svg", "--show", "derivation", stdin=tree
+        ).stdout
+    )
+    assert {"glossary the Élysée", "glossary Peking"} <= set(shown)

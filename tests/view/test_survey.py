@@ -11,6 +11,13 @@ from support import EXACT, TOLERANCE
 
 import jointdec
 
+KINDS = [
+    ("hiero", "t2s"),
+    ("phrase", "t2s"),
+    ("s2t", "t2t"),
+    ("phrase", "hiero", "t2s", "s2t", "t2t"),
+]
+
 
 def close(value):
     return pytest.approx(value, abs=TOLERANCE)
@@ -23,11 +30,12 @@ def hands_on(step):
 @pytest.fixture(scope="module", params=range(24))
 def surveyed(request, tmp_path_factory):
     """The record of a tiny forest, and each of its derivations with its steps."""
-    case = random_case(request.param)
+    case = random_case(request.param, KINDS[request.param // 6])
     system = jointdec.load(case.write(tmp_path_factory.mktemp("tiny")))
     sharing, lm = ("edge", "node")[request.param % 2], request.param % 3 > 0
     forest = system.forest(tree=case.tree_text, sharing=sharing, lm=lm, **EXACT)
     (record,) = json.loads(forest.draw("json", edges=8).text)["sentences"]
+    assert forest.draw().text  # the pictures, too, cope with whatever the models made
     found = [(each, list(each.derivation)) for each in forest.derivations()]
     assert len(found) == len(case.derivations(case.models, sharing, lm=lm))
     return record, found
