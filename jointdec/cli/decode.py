@@ -13,6 +13,7 @@ from pathlib import Path
 
 from jointdec.cli.decoding_flags import (
     add_cluster_flag,
+    add_decision_flags,
     add_decoding_flags,
     cluster_address,
     decoding_options,
@@ -51,10 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_argument(parser)
     add_decoding_flags(parser)
     add_cluster_flag(parser)
-    add = parser.add_argument_group("decisions").add_argument
-    add("--glossary", metavar="FILE", help="on each line, a term, a tab and its translation")
-    add("--rescore", metavar="N", type=int, help="under mtd, give the N best their exact sums")
-    add("--force", metavar="REFS", help="score these translations, in place of a search")
+    add_decision_flags(parser, force_help="score these translations, in place of a search")
     add = parser.add_argument_group("output").add_argument
     add("--alignments", action="store_true", help="add word alignments, in jsonl or moses")
     add("--confidence", action="store_true", help="add each word's confidence, in jsonl")

@@ -61,6 +61,13 @@ def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
     add("--threads", metavar="N", type=int, help="(default: all cores)")
 
 
+def add_decision_flags(parser: argparse.ArgumentParser, *, force_help: str) -> None:
+    add = parser.add_argument_group("decisions").add_argument
+    add("--glossary", metavar="FILE", help="on each line, a term, a tab and its translation")
+    add("--rescore", metavar="N", type=int, help="under mtd, give the N best their exact sums")
+    add("--force", metavar="REFS", help=force_help)
+
+
 def add_cluster_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument_group("many machines").add_argument(
         "--cluster", metavar="ADDRESS", help="decode on the workers of this Dask scheduler"

@@ -9,7 +9,12 @@ from contextlib import closing
 from dataclasses import replace
 
 from jointdec.cli.decode import add_input_argument, announce, check_files, load_run, write_lines
-from jointdec.cli.decoding_flags import add_decoding_flags, decoding_options, system_folder
+from jointdec.cli.decoding_flags import (
+    add_decision_flags,
+    add_decoding_flags,
+    decoding_options,
+    system_folder,
+)
 from jointdec.consensus import SCALE, default_scale
 from jointdec.decisions import check_forcing
 from jointdec.errors import Error, placed
@@ -33,10 +38,7 @@ log = logging.getLogger("jointdec")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_argument(parser)
     add_decoding_flags(parser)
-    add = parser.add_argument_group("decisions").add_argument
-    add("--glossary", metavar="FILE", help="on each line, a term, a tab and its translation")
-    add("--rescore", metavar="N", type=int, help="under mtd, give the N best their exact sums")
-    add("--force", metavar="REFS", help="also show these translations, and why they lost")
+    add_decision_flags(parser, force_help="also show these translations, and why they lost")
     add = parser.add_argument_group("output").add_argument
     add("--ids", metavar="0,3-5", type=_id_ranges, help="the sentences, from 0 (default: all)")
     add("--format", choices=FORMATS, help="(default: as the output's name ends, else html)")
