@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
+from itertools import islice
 from queue import SimpleQueue
 from threading import Event, Semaphore, Thread
 from typing import TYPE_CHECKING, TypeVar
@@ -55,6 +56,20 @@ def map_in_order(
         room.release()
         stop.request()
         pool.shutdown(cancel_futures=True)
+
+
+def map_batches_in_order(
+    work: Callable[[list[Item], _core.Stop], list[Result]],
+    items: Iterable[Item],
+    size: int,
+    threads: int,
+) -> Generator[Result, None, None]:
+    """`map_in_order` for work that takes `size` items at once. Threads change no batch."""
+    remaining = iter(items)
+    batches = iter(lambda: list(islice(remaining, size)), [])
+    with closing(map_in_order(work, batches, threads)) as done:
+        for results in done:
+            yield from results
 
 
 def optional_cluster(cluster: "Client | str | None") -> AbstractContextManager["Cluster | None"]:

@@ -194,7 +194,10 @@ class Run:
             if item.forced is not None:
                 entries = force(self, source, item.forced, derivations, stop)[:nbest]
             elif self.voter:
-                entries = self.voter.translate(source, nbest, derivations, stop)
+                (voted,) = self.voter.translate([source], nbest, derivations, stop)
+                if isinstance(voted, Error):
+                    raise voted
+                entries = voted
             elif self._is_plain:
                 found = self.decoder.translate(source, self.mode, nbest, derivations, stop)
                 words, detokenize = source.words if derivations else (), self.text.detokenize
@@ -203,6 +206,9 @@ class Run:
                 entries = decide(self, source, nbest, derivations, stop)
         except Error as error:
             raise placed(error, item.where) from None
+        return self._result(item, source, entries)
+
+    def _result(self, item: Input, source: _core.Source, entries: list[Translation]) -> Translation:
         failed = self.reads_trees and not source.tree and bool(item.tree or source.words)
         unknown = self.decoder.count_unknown(source) if self.names.models else 0
         return replace(entries[0], nbest=entries, _parse_failed=failed, _unknown_words=unknown)
@@ -228,8 +234,32 @@ class Run:
         nbest: int,
         derivations: bool,
         cluster: "Cluster | None" = None,
+        may_wait: bool = False,
     ) -> Generator[tuple[Input, Translation | Error], None, None]:
+        """With `may_wait`, a result need not come before later items have been read."""
+        if self.voter and may_wait and not cluster:
+            work = partial(self._vote, nbest, derivations)
+            return map_batches_in_order(work, items, self.voter.batch_size, threads)
         make_work = partial(Run.translator, nbest=nbest, derivations=derivations)
         if cluster:
             return cluster.map(self, make_work, items)
         return map_in_order(make_work(self), items, threads)
+
+    def _vote(
+        self, nbest: int, derivations: bool, items: list[Input], stop: _core.Stop
+    ) -> list[tuple[Input, Translation | Error]]:
+        assert self.voter
+        sources: dict[int, _core.Source] = {}
+        results: dict[int, Translation | Error] = {}
+        for at, item in enumerate(items):
+            try:
+                sources[at] = self.source(item)
+            except Error as fault:
+                results[at] = fault
+        voted = self.voter.translate(list(sources.values()), nbest, derivations, stop)
+        for (at, source), found in zip(sources.items(), voted, strict=True):
+            if isinstance(found, Error):
+                results[at] = placed(found, items[at].where)
+            else:
+                results[at] = self._result(items[at], source, found)
+        return [(item, results[at]) for at, item in enumerate(items)]

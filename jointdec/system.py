@@ -156,7 +156,12 @@ class System:
         translations = []
         with optional_cluster(cluster) as opened:
             results = run.translate_all(
-                items, thread_count(threads), nbest=options.nbest, derivations=True, cluster=opened
+                items,
+                thread_count(threads),
+                nbest=options.nbest,
+                derivations=True,
+                cluster=opened,
+                may_wait=True,
             )
             with closing(results):
                 for _, result in results:

@@ -22,7 +22,7 @@ from jointdec.cli.decoding_flags import (
 from jointdec.decisions import check_forcing
 from jointdec.errors import Error
 from jointdec.files import replacing
-from jointdec.formats.inputs import Inputs, read_inputs, references_of
+from jointdec.formats.inputs import Inputs, can_reread, read_inputs, references_of
 from jointdec.formats.lines import STDIN
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
 from jointdec.options import thread_count
@@ -95,7 +95,12 @@ def run(arguments: argparse.Namespace) -> int:
     with optional_cluster(cluster_address(arguments)) as cluster:
         summary = _Summary(decoding.names.models)
         results = decoding.translate_all(
-            inputs.items, threads, nbest=nbest, derivations=with_alignments, cluster=cluster
+            inputs.items,
+            threads,
+            nbest=nbest,
+            derivations=with_alignments,
+            cluster=cluster,
+            may_wait=all(map(can_reread, filter(None, [arguments.input, arguments.trees]))),
         )
         with closing(results), progress_bar("decoding", inputs.count, show=show_bar) as advance:
             lines = output_lines(

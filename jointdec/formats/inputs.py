@@ -45,7 +45,7 @@ def read_inputs(
     if trees is None:
         items, are_trees = _read(path, input_format)
         total = None
-        if count and _can_reread(path):
+        if count and can_reread(path):
             total = sum(1 for _ in items)
             items, _ = _read(path, input_format)
         return Inputs(items, are_trees, total)
@@ -81,13 +81,13 @@ def references_of(
     return read_references(refs, segments, path)
 
 
-def _can_reread(path: StrPath) -> bool:
+def can_reread(path: StrPath) -> bool:
     return path != STDIN and Path(path).is_file()
 
 
 def _counted(path: StrPath, form: str, may_be_trees: bool) -> tuple[Iterable[Input], int]:
     items, _ = _read(path, form, may_be_trees)
-    if _can_reread(path):
+    if can_reread(path):
         return _read(path, form, may_be_trees)[0], sum(1 for _ in items)
     kept = list(items)
     return kept, len(kept)

@@ -7,5 +7,5 @@ Words = tuple[str, ...]
 
 @dataclass
 class Memo:
-    proposals: list[Words] | None = None
+    proposals: list[Words] = field(default_factory=list)
     log_probabilities: dict[Words, float] = field(default_factory=dict)

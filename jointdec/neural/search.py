@@ -111,8 +111,8 @@ class Ensemble:
         """ln p of each of each sentence's translations. Shared prefixes are computed once."""
         encoded = [self._models[0].source.encode(words) for words in sentences]
         results: list[list[float]] = [[] for _ in sentences]
-        # About a third of an n-best list's prefixes of one length differ.
-        width = max(map(len, translations), default=0) // 3 + 1
+        # About a quarter of an n-best list's prefixes of one length differ.
+        width = max(map(len, translations), default=0) // 4 + 1
         for batch in by_length(encoded, self._batch_tokens // width):
             rows = _Rows(self._models, [sentences[index] for index in batch])
             targets = [

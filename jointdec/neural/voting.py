@@ -1,12 +1,14 @@
 """The neural model in a run: it scores the grammars' best translations, and proposes its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from operator import mul
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Levenshtein
 
 from jointdec import _core
+from jointdec.errors import Error
 from jointdec.formats.lines import split_words
 from jointdec.neural.memo import Memo, Words
 from jointdec.neural.settings import FEATURES
@@ -19,52 +21,103 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Candidate:
     words: Words
-    features: dict[str, float]
+    features: dict[str, float]  # in the order of the run's
     surplus: float = 0.0  # under mtd, what the other derivations add to the best one's score
     derivation: _core.Translation | None = None
+    distance: int = 0  # without one, the edits from the nearest translation that has one
+
+
+@dataclass
+class _Ballot:
+    index: int
+    source: _core.Source
+    memo: Memo
+    candidates: list[Candidate] = field(default_factory=list)
 
 
 class Voter:
+    """It takes sentences in batches, since for one alone a CPU mostly waits for the weights."""
+
+    batch_size = 32
+
     def __init__(self, run: "Run", name: str) -> None:
         self._run, self._config = run, run.resources.config.neural[name]
         self._ensemble = run.resources.ensemble(name)
         self.features = [f"{name}.{feature}" for feature in FEATURES]
+        names = [*run.names.features, *self.features]
+        self._weights = [run.plan.weights.get(name, 0.0) for name in names]
 
     def translate(
-        self, source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
-    ) -> list[Translation]:
-        ranked = self.rank(source, Memo(), stop, derivations=derivations)
-        return [self._to_translation(candidate, source) for candidate in ranked[:nbest]]
+        self,
+        sources: Sequence[_core.Source],
+        nbest: int,
+        derivations: bool,
+        stop: _core.Stop | None,
+    ) -> list[list[Translation] | Error]:
+        ranked = self.rank(sources, [Memo() for _ in sources], stop, derivations=derivations)
+        return [
+            found if isinstance(found, Error) else [self._entry(c, source) for c in found[:nbest]]
+            for source, found in zip(sources, ranked, strict=True)
+        ]
 
     def rank(
         self,
-        source: _core.Source,
-        memo: Memo,
+        sources: Sequence[_core.Source],
+        memos: Sequence[Memo],
         stop: _core.Stop | None,
         *,
         derivations: bool = False,
-    ) -> list[Candidate]:
-        """All candidates, best first. They do not depend on how many the caller wants."""
-        sentence = source.words
-        if memo.proposals is None:
-            self._ensemble.check(sentence)
-            (beam,) = self._ensemble.translate([sentence], self._config.beam)
-            memo.proposals = [tuple(hypothesis.words) for hypothesis in beam]
-        derived = self._derive(source, memo.proposals, derivations, stop)
-        others = [] if source.has_terms else [w for w in memo.proposals if w not in derived]
-        # Proposals too: the beam may have spelled a word in other subwords than a grammar's would.
-        if new := [words for words in [*derived, *others] if words not in memo.log_probabilities]:
-            (values,) = self._ensemble.log_probabilities([sentence], [new])
-            memo.log_probabilities.update(zip(new, values, strict=True))
+    ) -> list[list[Candidate] | Error]:
+        """For each sentence, all its candidates, best first, or else its fault."""
+        faults: dict[int, Error] = {}
+        ballots = []
+        for index, (source, memo) in enumerate(zip(sources, memos, strict=True)):
+            try:
+                self._ensemble.check(source.words)
+                ballots.append(_Ballot(index, source, memo))
+            except Error as fault:
+                faults[index] = fault
+        self._propose([ballot for ballot in ballots if not ballot.memo.proposals])
+        for ballot in ballots:
+            try:
+                self._gather(ballot, derivations, stop)
+            except Error as fault:
+                faults[ballot.index] = fault
+        self._judge(ballots)
+        results = {ballot.index: self._ranked(ballot) for ballot in ballots} | faults
+        return [results[index] for index in range(len(sources))]
 
-        candidates = []
-        reached = [(candidate, 0) for candidate in derived.values()]
-        for candidate, distance in reached + [self._borrow(words, derived) for words in others]:
-            words = candidate.words
-            own = (memo.log_probabilities[words], words in memo.proposals, distance > 0, distance)
-            features = candidate.features | dict(zip(self.features, map(float, own), strict=True))
-            candidates.append(replace(candidate, features=features))
-        return sorted(candidates, key=lambda candidate: -self._score(candidate))
+    def _propose(self, ballots: Sequence[_Ballot]) -> None:
+        sentences = [ballot.source.words for ballot in ballots]
+        beams = self._ensemble.translate(sentences, self._config.beam)
+        for ballot, beam in zip(ballots, beams, strict=True):
+            ballot.memo.proposals = [tuple(hypothesis.words) for hypothesis in beam]
+
+    def _gather(self, ballot: _Ballot, derivations: bool, stop: _core.Stop | None) -> None:
+        source, proposals = ballot.source, ballot.memo.proposals
+        derived = self._derive(source, proposals, derivations, stop)
+        # Only a derivation shows that a glossary's terms were kept.
+        others = [] if source.has_terms else [words for words in proposals if words not in derived]
+        ballot.candidates = [*derived.values(), *(self._borrow(words, derived) for words in others)]
+
+    def _judge(self, ballots: Sequence[_Ballot]) -> None:
+        """Proposals are scored again too: the beam may have cut a word into unusual subwords."""
+        unscored = [
+            [c.words for c in ballot.candidates if c.words not in ballot.memo.log_probabilities]
+            for ballot in ballots
+        ]
+        sentences = [ballot.source.words for ballot in ballots]
+        scores = self._ensemble.log_probabilities(sentences, unscored)
+        for ballot, translations, values in zip(ballots, unscored, scores, strict=True):
+            ballot.memo.log_probabilities.update(zip(translations, values, strict=True))
+
+    def _ranked(self, ballot: _Ballot) -> list[Candidate]:
+        memo = ballot.memo
+        for candidate in ballot.candidates:
+            words, distance = candidate.words, candidate.distance
+            own = memo.log_probabilities[words], words in memo.proposals, distance > 0, distance
+            candidate.features.update(zip(self.features, map(float, own), strict=True))
+        return sorted(ballot.candidates, key=lambda candidate: -self._score(candidate))
 
     def _derive(
         self,
@@ -81,14 +134,14 @@ class Voter:
         forced = decoder.force(source, proposals, derivations, stop)
         derived = {}
         for found, log_sum in [*((each, each.score) for each in listed), *filter(None, forced)]:
-            features = dict(zip(decoder.features, found.features, strict=True))
+            features = dict(zip(self._run.names.features, found.features, strict=True))
             candidate = Candidate(tuple(split_words(found.text)), features, 0.0, found)
             if mode == _core.Mode.mtd:
                 candidate = replace(candidate, surplus=log_sum - self._score(candidate))
             derived[candidate.words] = candidate
         return derived
 
-    def _borrow(self, words: Words, derived: dict[Words, Candidate]) -> tuple[Candidate, int]:
+    def _borrow(self, words: Words, derived: dict[Words, Candidate]) -> Candidate:
         """A proposal without a derivation takes the rule features of the nearest one with one.
 
         Zeros would favour it, since rules mostly cost, and by an amount that differs from sentence
@@ -98,18 +151,17 @@ class Voter:
         if lm := self._run.resources.lm:
             whole["lm"], whole["lm_oov"] = lm.score(words)
         if not derived:
-            return Candidate(words, dict.fromkeys(self._run.decoder.features, 0.0) | whole), 0
+            return Candidate(words, dict.fromkeys(self._run.names.features, 0.0) | whole)
         distances = {other: Levenshtein.distance(words, other) for other in derived}
         least = min(distances.values())
         nearest = max((derived[w] for w, d in distances.items() if d == least), key=self._score)
-        return Candidate(words, nearest.features | whole, nearest.surplus), least
+        return Candidate(words, nearest.features | whole, nearest.surplus, distance=least)
 
     def _score(self, candidate: Candidate) -> float:
-        weights = self._run.plan.weights
-        terms = (weights.get(name, 0.0) * value for name, value in candidate.features.items())
-        return sum(terms) + candidate.surplus
+        terms = map(mul, self._weights, candidate.features.values())
+        return float(sum(terms)) + candidate.surplus
 
-    def _to_translation(self, candidate: Candidate, source: _core.Source) -> Translation:
+    def _entry(self, candidate: Candidate, source: _core.Source) -> Translation:
         names, detokenize = self._run.names, self._run.text.detokenize
         score, features, words = self._score(candidate), candidate.features, list(candidate.words)
         if candidate.derivation:

@@ -13,7 +13,7 @@ from jointdec import _core, _tuning
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
 from jointdec.neural.memo import Memo
-from jointdec.parallel import map_in_order
+from jointdec.parallel import map_batches_in_order, map_in_order
 from jointdec.run import Plan, Run
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Candidates
@@ -43,11 +43,6 @@ class Sentence:
 
 def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
     """One sentence's candidates under the run's mode, with the decoder's choice first."""
-    if run.voter:
-        ranked = run.voter.rank(sentence.source(), sentence.memo, stop)
-        rows = [[candidate.features[name] for name in run.features] for candidate in ranked]
-        texts = [" ".join(candidate.words) for candidate in ranked]
-        return Candidates(texts, np.array(rows), offsets=[each.surplus for each in ranked])
     if run.plan.setting.mode == "mtd":
         found = _tuning.harvest_sums(
             run.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
@@ -55,6 +50,23 @@ def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candi
     else:
         found = _tuning.Forest(run.decoder, sentence.source(), stop).nbest(nbest, stop)
     return Candidates(*found)
+
+
+def _harvest_votes(
+    run: Run, sentences: list[Sentence], stop: _core.Stop
+) -> list[Candidates | Error]:
+    """With a neural model. Under mtd, a sum's part beyond its best derivation is a constant."""
+    assert run.voter
+    results: list[Candidates | Error] = []
+    sources, memos = [each.source() for each in sentences], [each.memo for each in sentences]
+    for found in run.voter.rank(sources, memos, stop):
+        if isinstance(found, Error):
+            results.append(found)
+            continue
+        rows = [list(candidate.features.values()) for candidate in found]
+        texts = [" ".join(candidate.words) for candidate in found]
+        results.append(Candidates(texts, np.array(rows), offsets=[each.surplus for each in found]))
+    return results
 
 
 _Work = Callable[[Sentence, _core.Stop], Candidates]
@@ -68,6 +80,8 @@ def _guarded(work: _Work, sentence: Sentence, stop: _core.Stop) -> Candidates | 
 
 
 def _work(nbest: int, run: Run) -> Callable[[Sentence, _core.Stop], Candidates | Error]:
+    if run.voter:
+        return lambda sentence, stop: _harvest_votes(run, [sentence], stop)[0]
     return partial(_guarded, partial(harvest, run, nbest))
 
 
@@ -97,6 +111,9 @@ class DevelopmentDecoder:
         run = Run(self.resources, self.plan(weights))
         if self._cluster:
             return self._collect(self._cluster.map(run, partial(_work, self.nbest), self.sentences))
+        if run.voter:
+            work, size = partial(_harvest_votes, run), run.voter.batch_size
+            return self._collect(map_batches_in_order(work, self.sentences, size, self.threads))
         return self.map(partial(harvest, run, self.nbest))
 
     def map(self, work: _Work) -> Iterator[Candidates]:

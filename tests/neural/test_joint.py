@@ -107,7 +107,8 @@ def test_tuning_learns_to_trust_it_and_asks_it_nothing_twice(folder, toy, monkey
     asked, score = [], Ensemble.log_probabilities
 
     def recording(ensemble, sentences, translations):
-        asked.extend((tuple(sentences[0]), words) for words in translations[0])
+        for sentence, listed in zip(sentences, translations, strict=True):
+            asked.extend((tuple(sentence), words) for words in listed)
         return score(ensemble, sentences, translations)
 
     monkeypatch.setattr(Ensemble, "log_probabilities", recording)
