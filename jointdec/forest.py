@@ -215,7 +215,7 @@ class Forest:
         return f"<Forest of {size} from {', '.join(self.models)}, {lm} the LM>"
 
     def _repr_svg_(self) -> str | None:
-        return self.draw("svg").text if len(self.source) <= MAX_WORDS else None
+        return self.draw("svg", nbest=3).text if len(self.source) <= MAX_WORDS else None
 
     def _distribution(self, scale: float) -> _core.Distribution:
         return _core.Distribution(self._graph, _checked(scale))

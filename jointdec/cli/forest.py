@@ -76,6 +76,11 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if arguments.force is not None:
         check_forcing(options)
+        if picture.format not in ("html", "json"):
+            raise Error("only the formats html and json show the translations given to --force")
+    to_terminal = arguments.output is None and sys.stdout.isatty()
+    if to_terminal and picture.format == "html":
+        raise Error("the page is for a browser, so name a file for it, as with -o why.html")
     check_files(arguments)
     resources = Resources(system_folder(arguments))
     named_models(resources, options)  # a misspelt name should not wait for the input
@@ -95,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
     faults = []
     chosen = (items[id] for id in ids)
     results = decoding.translate_all(chosen, threads, nbest=picture.nbest, derivations=True)
-    show_bar = sys.stderr.isatty() and not (arguments.output is None and sys.stdout.isatty())
+    show_bar = sys.stderr.isatty() and not to_terminal
 
     def surveys() -> Iterator[tuple[int, Survey | Error]]:
         for id, (item, result) in zip(ids, results, strict=True):

@@ -3,6 +3,7 @@
 
 const byId = (id) => document.getElementById(id);
 const run = JSON.parse(byId("run").content.textContent);
+const models = Object.keys(run.colours);
 const sentences = [...document.querySelectorAll("script.sentence")].map((script) =>
   JSON.parse(script.textContent),
 );
@@ -42,9 +43,9 @@ function dot(model) {
   return element;
 }
 
-function marks(models) {
-  const diamond = make("span", { className: "diamond", title: `shared by ${models.join(", ")}` });
-  return [...models.map(dot), models.length > 1 ? diamond : null];
+function marks(reaching) {
+  const diamond = make("span", { className: "diamond", title: `shared by ${reaching.join(", ")}` });
+  return [...reaching.map(dot), reaching.length > 1 ? diamond : null];
 }
 
 // `words`, marked where they leave their longest common subsequence with `base`.
@@ -262,7 +263,7 @@ function showDerivation(newRank) {
 function nbestRow(entry, at) {
   const first = entries[0];
   const change = entry.score - first.score;
-  const models = [...new Set(entry.steps.map((step) => step.model).filter(Boolean))].sort();
+  const used = [...new Set(entry.steps.map((step) => step.model).filter(Boolean))].sort();
   const onclick = () => {
     showDerivation(at);
     explainTranslation();
@@ -272,7 +273,7 @@ function nbestRow(entry, at) {
     { onclick },
     make("span", { className: "number faint" }, at + 1),
     difference(entry.words, first.words, { brief: at > 0 && entry.words.length > LONG_SENTENCE }),
-    make("span", {}, isGiven(entry) ? make("b", {}, "given ") : null, models.map(dot)),
+    make("span", {}, isGiven(entry) ? make("b", {}, "given ") : null, used.map(dot)),
     make("span", { className: "number" }, fixed(entry.score)),
     make("span", { className: `number ${direction(change)}` }, at ? signed(change) : ""),
   );
@@ -323,10 +324,10 @@ byId("sentences").append(
   ...sentences.map((each) => make("option", {}, `${each.id}: ${each.error ?? each.source.join(" ")}`)),
 );
 byId("sentences").hidden = sentences.length < 2;
-document.body.style.setProperty("--models", Object.keys(run.colours).length);
+document.body.style.setProperty("--models", models.length);
 byId("setting").textContent = run.setting;
 byId("legend").append(
-  ...Object.keys(run.colours).map((model) => make("span", {}, dot(model), model)),
-  make("span", {}, make("span", { className: "diamond" }), "shared: several models reach it"),
+  ...models.map((model) => make("span", {}, dot(model), model)),
+  make("span", { hidden: models.length < 2 }, make("span", { className: "diamond" }), "shared: several models reach it"),
 );
 showSentence();

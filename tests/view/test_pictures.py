@@ -184,6 +184,7 @@ def test_ids_choose_sentences(cli):
         (["--ids", "0-99999999999999"], "none has the id 99999999999999"),
         (["--ids", "5-3"], "neither an id nor a range"),
         (["--show", "chart"], "only the format svg"),
+        (["--force", "refs", "--format", "dot"], "only the formats html and json"),
         (["--nbest", 201], "nbest"),
         (["--edges", -1], "the number of edges"),
     ],
@@ -210,3 +211,17 @@ def test_a_glossarys_term_is_named(cli, grammars, tmp_path):
         ).stdout
     )
     assert {"glossary the Élysée", "glossary Peking"} <= set(shown)
+
+
+def test_json_keeps_the_keys_of_its_version(grammars, pytestconfig):
+    def paths(value):
+        if isinstance(value, dict):
+            return {(key, *path) for key, each in value.items() for path in {(), *paths(each)}}
+        return set().union(*map(paths, value)) if isinstance(value, list) else set()
+
+    stored = json.loads((pytestconfig.rootpath / "tests/stored/pictures-1.json").read_text())
+    forest = jointdec.load(grammars / "slides").forest(tree=TREE, sharing="node", lm=True)
+    written = json.loads(forest.draw("json").text)
+    assert written["format"] == stored["format"]
+    fixed = {path for path in paths(stored) if path[-2:-1] not in (("features",), ("parts",))}
+    assert fixed <= paths(written)
