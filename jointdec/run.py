@@ -18,7 +18,7 @@ from jointdec.formats.trees import parse_tree, tree_over
 from jointdec.glossary import Entries, Glossary, read_glossary
 from jointdec.neural import require_extra
 from jointdec.options import Options
-from jointdec.parallel import map_in_order
+from jointdec.parallel import map_batches_in_order, map_in_order
 from jointdec.resources import Resources
 from jointdec.translation import CONSENSUS_FEATURES, Translation, from_core
 from jointdec.weights import Setting, flatten_weights, read_weights, warn_of_mismatch
