@@ -1,5 +1,6 @@
 """Terms that must be translated as given."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
@@ -27,13 +28,23 @@ def read_glossary(given: GlossaryLike) -> Entries:
         raise Error(f"a glossary must be a file or a mapping, not {type(given).__name__}")
     entries = []
     for number, line in enumerate(read_lines(given), 1):
-        fields = [field for field in line.split("\t") if field.strip(" ")]
+        fields = [_unquoted(field) for field in line.split("\t") if field.strip(" ")]
         is_comment = len(fields) == 1 and line.startswith("#")
         if fields and not is_comment:
+            where = place(given, number)
+            if "\r" in line:
+                raise Error(f"{where}: a CR alone ends no line; save the file with LF or CRLF")
             if len(fields) != 2:
-                raise Error(f"{place(given, number)}: give a term, a tab and its translation")
-            entries.append(_entry(fields, place(given, number)))
+                found = "only one column" if len(fields) == 1 else f"{len(fields)} columns"
+                raise Error(f"{where}: give a term, a tab and its translation, not {found}")
+            entries.append(_entry(fields, where))
     return tuple(entries)
+
+
+def _unquoted(field: str) -> str:
+    """Undoes a spreadsheet's quoting. Other quotation marks are text."""
+    quoted = re.fullmatch('"((?:[^"]|"")+)"', field.strip(" "))
+    return quoted[1].replace('""', '"') if quoted else field
 
 
 def _entry(fields: Sequence[object], where: str) -> tuple[str, str]:

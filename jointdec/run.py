@@ -211,7 +211,13 @@ class Run:
     def _result(self, item: Input, source: _core.Source, entries: list[Translation]) -> Translation:
         failed = self.reads_trees and not source.tree and bool(item.tree or source.words)
         unknown = self.decoder.count_unknown(source) if self.names.models else 0
-        return replace(entries[0], nbest=entries, _parse_failed=failed, _unknown_words=unknown)
+        return replace(
+            entries[0],
+            nbest=entries,
+            _parse_failed=failed,
+            _unknown_words=unknown,
+            _terms=source.term_count,
+        )
 
     def translator(
         self, *, nbest: int, derivations: bool

@@ -39,6 +39,7 @@ class Translation:
     _steps: Sequence["_Step"] = field(default=(), repr=False, compare=False)
     _table_rules: Sequence[int] = field(default=(), repr=False, compare=False)  # by model
     _unknown_words: int = field(default=0, repr=False, compare=False)
+    _terms: int = field(default=0, repr=False, compare=False)  # of the glossary
     _parse_failed: bool = field(default=False, repr=False, compare=False)
 
     @property

@@ -123,6 +123,23 @@ def test_the_command_gives_the_same_bytes_and_faults(cli, tmp_path, folder, clus
     assert remote.stderr.partition("rules used")[2] == local.stderr.partition("rules used")[2] != ""
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"mode": "mbr", "confidence": True, "glossary": {"a b": "äö"}},
+        {"mode": "mtd", "rescore": 3},
+    ],
+)
+def test_other_decisions_give_the_same_results(folder, cluster, options):
+    system, trees = jointdec.load(folder), random_trees(30)
+    local = system.translate_batch(trees=trees, nbest=2, **options)
+    remote = system.translate_batch(trees=trees, nbest=2, cluster=cluster.client, **options)
+    assert remote == local
+    assert [each.confidence for each in remote] == [each.confidence for each in local]
+    given = {"trees": trees, "translations": [each.words for each in local]}
+    assert system.force_batch(cluster=cluster.client, **given) == system.force_batch(**given)
+
+
 def test_translate_batch_gives_the_same_translations_and_derivations(folder, cluster):
     system, trees = jointdec.load(folder), random_trees(50)
     local = system.translate_batch(trees=trees, nbest=2)

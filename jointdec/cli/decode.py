@@ -93,7 +93,7 @@ def run(arguments: argparse.Namespace) -> int:
     decoding.check(has_trees=inputs.has_trees)
 
     with optional_cluster(cluster_address(arguments)) as cluster:
-        summary = _Summary(decoding.names.models)
+        summary = _Summary(decoding)
         results = decoding.translate_all(
             inputs.items,
             threads,
@@ -158,10 +158,11 @@ def announce(resources: Resources, plan: Plan) -> str:
 
 
 class _Summary:
-    def __init__(self, models: Iterable[str]) -> None:
-        self.rules = Counter(dict.fromkeys(models, 0))
+    def __init__(self, run: Run) -> None:
+        self.rules = Counter(dict.fromkeys(run.names.models, 0))
+        self.has_glossary = bool(run.plan.glossary)
         self.sentences = self.faults = self.failed_parses = self.unknown_words = 0
-        self.forced = self.reached = 0
+        self.forced = self.reached = self.terms = 0
         self.started = time.perf_counter()
 
     def count(self, results: Results, advance: Callable[[int], None]) -> Results:
@@ -174,6 +175,7 @@ class _Summary:
                 self.rules.update(dict(zip(result._names.models, result._table_rules, strict=True)))
                 self.failed_parses += result._parse_failed
                 self.unknown_words += result._unknown_words
+                self.terms += result._terms
                 self.forced += item.forced is not None
                 self.reached += result.score > -math.inf
             advance(1)
@@ -186,6 +188,7 @@ class _Summary:
             f"{self.sentences} sentence{'' if self.sentences == 1 else 's'} in {seconds:.2f} s"
             f" ({self.sentences / seconds:.1f} sentences a second); rules used: {rules or 0};"
             f" failed parses: {self.failed_parses}; unknown words: {self.unknown_words}"
+            + (f"; glossary terms: {self.terms}" if self.has_glossary else "")
             + (f"; reached: {self.reached} of {self.forced}" if self.forced else "")
             + (f"; not translated: {self.faults}" if self.faults else "")
         )

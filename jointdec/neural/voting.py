@@ -97,7 +97,7 @@ class Voter:
         source, proposals = ballot.source, ballot.memo.proposals
         derived = self._derive(source, proposals, derivations, stop)
         # Only a derivation shows that a glossary's terms were kept.
-        others = [] if source.has_terms else [words for words in proposals if words not in derived]
+        others = [] if source.term_count else [words for words in proposals if words not in derived]
         ballot.candidates = [*derived.values(), *(self._borrow(words, derived) for words in others)]
 
     def _judge(self, ballots: Sequence[_Ballot]) -> None:

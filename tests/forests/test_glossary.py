@@ -83,6 +83,7 @@ def test_forests_and_forcing_keep_to_the_glossary():
     [
         b"a b\tone two\n#tag\tthree\n",
         b"\xef\xbb\xbf# terms\r\n\r\n a  b \t\tone  two\t\r\n\t\r\n#tag\tthree",
+        b'"a b"\t"one two"\n"#tag"\t"three"\n',
         gzip.compress(b"a b\tone two\n#tag\tthree\n"),
     ],
 )
@@ -96,7 +97,8 @@ def test_files_as_they_are_saved(tmp_path, content):
     ("content", "message"),
     [
         (b"a\tb\nc,d\n", "line 2: give a term, a tab and its translation"),
-        (b"a\tb\tc\n", "line 1: give a term"),
+        (b"a\tb\tc\n", "line 1: give a term.*not 3 columns"),
+        (b"a\tb\rc\td\r", "line 1: a CR alone"),
         (b"a\t\n", "line 1: give a term"),
         (b"a\t\xe4\n", "line 1: not UTF-8"),
         (b"a\t" + b"x" * 1001, "line 1: longer than the limit"),
@@ -118,3 +120,10 @@ def test_the_command(cli, tmp_path):
     (tmp_path / "terms").write_text("总统\thead of state\n", "utf-8")
     done = cli("decode", "--models", "hiero", "--glossary", "terms", stdin="总统 访问 了 法国 。\n")
     assert "head of state visited France" in done.stdout
+    assert "glossary terms: 1" in done.stderr
+
+
+def test_quotation_marks_in_a_file(tmp_path):
+    (tmp_path / "terms").write_text('a\t"5"" disk"\nb\t" one " or " two "\n')
+    assert translate("a", tmp_path / "terms").translation == '5" disk'
+    assert translate("b", tmp_path / "terms").translation == '" one " or " two "'

@@ -27,7 +27,7 @@ void bind_decoder(py::module_& module) {
            [](Source& source, uint32_t begin, uint32_t end, decltype(Term::translations) given) {
              source.terms.push_back({{begin, end}, std::move(given)});
            })
-      .def_property_readonly("has_terms", [](const Source& s) { return !s.terms.empty(); })
+      .def_property_readonly("term_count", [](const Source& source) { return source.terms.size(); })
       .def_readonly("words", &Source::words)
       .def_readonly("tree", &Source::tree);
 
