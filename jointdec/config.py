@@ -12,7 +12,14 @@ from jointdec.files import replacing
 from jointdec.formats.lines import StrPath
 from jointdec.formats.toml import check_choice, check_count, check_keys, read_toml
 from jointdec.neural.settings import BEAM, MAX_BEAM
-from jointdec.weights import SHARED_FEATURES, Weights, flatten_weights, format_weights
+from jointdec.weights import (
+    CONSENSUS_FEATURES,
+    CONSENSUS_SCALE,
+    SHARED_FEATURES,
+    Weights,
+    flatten_weights,
+    format_weights,
+)
 
 FILE_NAME = "jointdec.toml"
 FORMAT = 1
@@ -141,10 +148,11 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
 
 
 def check_model_name(where: str, name: str) -> None:
-    if not re.fullmatch("[A-Za-z][A-Za-z0-9_-]*", name) or name in SHARED_FEATURES:
+    taken = (*SHARED_FEATURES, *CONSENSUS_FEATURES, CONSENSUS_SCALE)
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_-]*", name) or name in taken:
         raise Error(
             f"{where}: a model's name is a letter and then letters, digits, _ or -,"
-            f" and none of {', '.join(SHARED_FEATURES)}"
+            f" and none of {', '.join(taken)}"
         )
 
 

@@ -5,30 +5,35 @@ from collections.abc import Mapping
 
 from jointdec import _core
 from jointdec.errors import Error
-from jointdec.translation import CONSENSUS_FEATURES, Translation
-from jointdec.weights import Weights
-
-SCALE = "mbr_scale"
+from jointdec.translation import Translation
+from jointdec.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, Weights
 
 # The size of tuned weights means nothing, so these defaults take the LM's weight as the unit.
-_SCALED_LM_WEIGHT = 1.0
-_DEFAULTS = (-2.0, 1.0, 1.0, 1.0, 1.0)
+_SCALE = 2.0
+_DEFAULTS = (-0.7, 0.0, 0.4, 0.4, 0.4)
 
 
 def default_scale(weights: Weights) -> float:
     """What turns scores into log probabilities of about the right sharpness."""
-    return _SCALED_LM_WEIGHT / _unit(weights)
+    return 1 / _unit(weights)
 
 
 def with_consensus_weights(weights: Weights) -> dict[str, float]:
     """Weights that were not tuned for consensus decoding get its defaults."""
-    completed = {SCALE: default_scale(weights), **weights}
-    if completed[SCALE] < 0:
-        raise Error(f"the weight {SCALE} must not be negative")
+    completed = {CONSENSUS_SCALE: _SCALE / _unit(weights), **weights}
+    if completed[CONSENSUS_SCALE] < 0:
+        raise Error(f"the weight {CONSENSUS_SCALE} must not be negative")
     if weights.keys().isdisjoint(CONSENSUS_FEATURES):
         defaults = [value * _unit(weights) for value in _DEFAULTS]
         completed.update(zip(CONSENSUS_FEATURES, defaults, strict=True))
     return completed
+
+
+def consensus_weights(weights: Weights) -> tuple[float, list[float]]:
+    """The scale, and the weights of CONSENSUS_FEATURES."""
+    return weights.get(CONSENSUS_SCALE, 0.0), [
+        weights.get(name, 0.0) for name in CONSENSUS_FEATURES
+    ]
 
 
 def word_confidence(found: Translation, support: Mapping[str, _core.WordSupport]) -> list[float]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jointdec import _core
-from jointdec.consensus import SCALE, default_scale, word_confidence
+from jointdec.consensus import consensus_weights, default_scale, word_confidence
 from jointdec.errors import Error
-from jointdec.translation import CONSENSUS_FEATURES, Translation, from_core, target_words
+from jointdec.translation import Translation, from_core, target_words
 
 if TYPE_CHECKING:
     from jointdec.options import Options
@@ -26,8 +26,7 @@ def decide(
         derivations or plan.confidence,
         plan.rescore,
         default_scale(weights) if plan.confidence else None,
-        weights.get(SCALE, 0.0),
-        [weights.get(name, 0.0) for name in CONSENSUS_FEATURES],
+        *consensus_weights(weights),
         stop,
     )
     entries = [from_core(each, run.names, run.text.detokenize, words) for each in found]

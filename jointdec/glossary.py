@@ -32,8 +32,6 @@ def read_glossary(given: GlossaryLike) -> Entries:
         is_comment = len(fields) == 1 and line.startswith("#")
         if fields and not is_comment:
             where = place(given, number)
-            if "\r" in line:
-                raise Error(f"{where}: a CR alone ends no line; save the file with LF or CRLF")
             if len(fields) != 2:
                 found = "only one column" if len(fields) == 1 else f"{len(fields)} columns"
                 raise Error(f"{where}: give a term, a tab and its translation, not {found}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.config import FILE_NAME
-from jointdec.consensus import SCALE, with_consensus_weights
+from jointdec.consensus import with_consensus_weights
 from jointdec.decisions import decide, force
 from jointdec.derivation import Names
 from jointdec.errors import Error, JointdecWarning, placed
@@ -20,8 +20,15 @@ from jointdec.neural import require_extra
 from jointdec.options import Options
 from jointdec.parallel import map_batches_in_order, map_in_order
 from jointdec.resources import Resources
-from jointdec.translation import CONSENSUS_FEATURES, Translation, from_core
-from jointdec.weights import Setting, flatten_weights, read_weights, warn_of_mismatch
+from jointdec.translation import Translation, from_core
+from jointdec.weights import (
+    CONSENSUS_FEATURES,
+    CONSENSUS_SCALE,
+    Setting,
+    flatten_weights,
+    read_weights,
+    warn_of_mismatch,
+)
 
 if TYPE_CHECKING:
     from jointdec.cluster import Cluster
@@ -151,7 +158,7 @@ class Run:
         """Report, before the first sentence, what the user would otherwise meet late or never."""
         idle = set(self.resources.config.names).difference(self.plan.setting.models)
         own = CONSENSUS_FEATURES if self.plan.setting.mode == "mbr" else ()
-        unchecked = {SCALE, *CONSENSUS_FEATURES}.difference(own)
+        unchecked = {CONSENSUS_SCALE, *CONSENSUS_FEATURES}.difference(own)
         weights = {name: w for name, w in self.names.weights.items() if name not in unchecked}
         warn_of_mismatch(weights, [*self.features, *own], idle)
         if self.reads_trees and not has_trees and self.text.parser:

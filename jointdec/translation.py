@@ -8,13 +8,12 @@ from jointdec import _core
 from jointdec.derivation import Derivation, Names, build_derivation
 from jointdec.errors import Error
 from jointdec.formats.lines import split_words
+from jointdec.weights import CONSENSUS_FEATURES
 
 if TYPE_CHECKING:
     from jointdec._core import _Step
     from jointdec.explanation import Explanation
     from jointdec.text.sides import Side
-
-CONSENSUS_FEATURES = ("mbr_words", "mbr_1", "mbr_2", "mbr_3", "mbr_4")
 
 _OTHERS = "other derivations"  # no feature has a space in its name
 _ROUNDING = 1e-9

@@ -65,7 +65,7 @@ struct Ends {
   }
 };
 
-// The n-grams that some derivation has twice. Each pass tracks 256 of them, with a bit for each.
+// Each pass tracks 256 n-grams, with a bit for each.
 std::vector<uint32_t> repeating_ngrams(const Hypergraph& graph, const EdgeNgrams& ngrams,
                                        const Stop& stop) {
   constexpr uint32_t kWords = 4, kBlock = 64 * kWords;
@@ -103,14 +103,13 @@ std::vector<uint32_t> repeating_ngrams(const Hypergraph& graph, const EdgeNgrams
 
 }  // namespace
 
-Hypergraph split_by_ends(const Hypergraph& graph, size_t limit, HypergraphBuilder::Pruning pruning,
-                         const Stop& stop) {
+Hypergraph split_by_ends(const Hypergraph& graph, size_t limit, const Stop& stop) {
   NodeSplitter<Ends, ViterbiSemiring> splitter(
       graph, limit, stop, [&](const auto& edge, auto tail) {
         return Ends(graph, edge, tail, [](WordId, const Ends&, uint32_t) {});
       });
   const NodeId goal = splitter.parts_of(graph.goal())[0].node;
-  return splitter.builder().build(goal, graph.context, graph.has_lm, pruning);
+  return splitter.builder().build(goal, graph.context, graph.has_lm);
 }
 
 EdgeNgrams::EdgeNgrams(const Hypergraph& split, const Stop& stop) {
@@ -137,6 +136,7 @@ EdgeNgrams::EdgeNgrams(const Hypergraph& split, const Stop& stop) {
     ends[edge.head] = Ends(split, edge, tail, add);
     starts_.push_back(ids_.size());
   }
+  repeating_ = repeating_ngrams(split, *this, stop);
 }
 
 std::vector<double> ngram_posteriors(const Distribution& distribution, const EdgeNgrams& ngrams,
@@ -152,7 +152,7 @@ std::vector<double> ngram_posteriors(const Distribution& distribution, const Edg
   // For the others, each pass finds how likely a node's derivation is to lack each of a few.
   constexpr uint32_t kBlock = 16;
   using Chances = std::array<double, kBlock>;
-  const std::vector<uint32_t> repeating = repeating_ngrams(graph, ngrams, stop);
+  const std::vector<uint32_t>& repeating = ngrams.repeating();
   std::vector<uint32_t> slots(posteriors.size(), UINT32_MAX);
   for (uint32_t slot = 0; slot < repeating.size(); ++slot) slots[repeating[slot]] = slot;
   std::vector<Chances> lacks;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "forest/distribution.h"
-#include "forest/hypergraph_builder.h"
 
 namespace jointdec {
 
@@ -15,8 +14,7 @@ inline constexpr size_t kNgramOrder = 4;  // BLEU's
 // Splits each node by the first and last words of its strings, so that an edge makes the same
 // n-grams in all derivations. LM states are not enough, as they forget the words that the LM
 // cannot use (DeNero, Kumar, Chelba and Och 2010). A node keeps its `limit` best parts; 0 is all.
-Hypergraph split_by_ends(const Hypergraph& graph, size_t limit, HypergraphBuilder::Pruning pruning,
-                         const Stop& stop);
+Hypergraph split_by_ends(const Hypergraph& graph, size_t limit, const Stop& stop);
 
 // Numbers the n-grams that the edges of a split hypergraph complete.
 class EdgeNgrams {
@@ -29,13 +27,15 @@ class EdgeNgrams {
   EdgeNgrams(const Hypergraph& split, const Stop& stop);
 
   const std::vector<Ngram>& all() const { return ngrams_; }
+  // Those that some derivation has twice.
+  const std::vector<uint32_t>& repeating() const { return repeating_; }
   std::span<const uint32_t> of(EdgeId edge) const {
     return {ids_.data() + starts_[edge], ids_.data() + starts_[edge + 1]};
   }
 
  private:
   std::vector<Ngram> ngrams_;
-  std::vector<uint32_t> ids_;
+  std::vector<uint32_t> ids_, repeating_;
   std::vector<size_t> starts_{0};
 };
 

@@ -19,21 +19,19 @@ Hypergraph keep_edges(const Hypergraph& graph, const std::vector<bool>& marked) 
   return builder.build(graph.goal(), graph.context, graph.has_lm);
 }
 
-Hypergraph prune_by_posterior(const Distribution& distribution, double least, size_t count) {
-  const Hypergraph& graph = distribution.graph();
-  const std::vector<double> posteriors = distribution.posteriors().edges;
+std::vector<bool> mark_best_through(const Hypergraph& graph, const BestPaths& best,
+                                    const std::vector<double>& merits, double least, size_t count) {
   std::vector<EdgeId> chosen;
-  for (EdgeId id = 0; id < posteriors.size(); ++id) {
-    if (posteriors[id] >= least) chosen.push_back(id);
+  for (EdgeId id = 0; id < merits.size(); ++id) {
+    if (merits[id] >= least) chosen.push_back(id);
   }
   if (chosen.size() > count) {
     std::ranges::nth_element(chosen, chosen.begin() + count, [&](EdgeId a, EdgeId b) {
-      return std::tie(posteriors[a], a) > std::tie(posteriors[b], b);
+      return std::tie(merits[a], a) > std::tie(merits[b], b);
     });
     chosen.resize(count);
   }
 
-  const BestPaths best(graph);
   std::vector<bool> marked(graph.edges.size());
   for (EdgeId id : chosen) marked[id] = true;
   for (EdgeId id = 0; id < graph.nodes.back().first_edge; ++id) {
@@ -44,7 +42,13 @@ Hypergraph prune_by_posterior(const Distribution& distribution, double least, si
     if (!marked[id]) continue;
     for (NodeId tail : graph.tails(graph.edges[id])) marked[best.below[tail]] = true;
   }
-  return keep_edges(graph, marked);
+  return marked;
+}
+
+Hypergraph prune_by_posterior(const Distribution& distribution, double least, size_t count) {
+  const Hypergraph& graph = distribution.graph();
+  const std::vector<double> posteriors = distribution.posteriors().edges;
+  return keep_edges(graph, mark_best_through(graph, BestPaths(graph), posteriors, least, count));
 }
 
 }  // namespace jointdec

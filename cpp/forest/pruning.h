@@ -10,8 +10,12 @@ namespace jointdec {
 // have a marked edge.
 Hypergraph keep_edges(const Hypergraph& graph, const std::vector<bool>& marked);
 
-// Keeps the best derivation, and the best one through each of the `count` likeliest edges that
-// have at least the posterior `least`.
+// Marks the best derivation, and the best one through each of the `count` edges with the highest
+// merits, if those are at least `least`.
+std::vector<bool> mark_best_through(const Hypergraph& graph, const BestPaths& best,
+                                    const std::vector<double>& merits, double least, size_t count);
+
+// Keeps those edges, with posteriors as the merits.
 Hypergraph prune_by_posterior(const Distribution& distribution, double least, size_t count);
 
 }  // namespace jointdec

@@ -1,15 +1,74 @@
 #include "search/consensus.h"
 
+#include <map>
+
 #include "forest/kbest.h"
+#include "forest/pruning.h"
 
 namespace jointdec {
+namespace {
+
+// What a rule of another model of its group costs in a model's view, in nats.
+constexpr double kForeignRuleCost = 4;
+
+// Copies of the graph whose scores are log probabilities, up to a constant.
+std::vector<Hypergraph> model_views(const Hypergraph& graph, double scale) {
+  std::map<int, int> groups;  // of the models that have an edge
+  for (const Hypergraph::Edge& edge : graph.edges) {
+    const int model = edge.rule->origin->model;
+    if (model != kNoModel) groups.try_emplace(model, graph.place(edge.head).group);
+  }
+  if (groups.empty()) groups.emplace(kNoModel, kNoGroup);  // the sentence is blank
+
+  std::vector<Hypergraph> views;
+  for (const auto& [model, group] : groups) {
+    for (Hypergraph::Edge& edge : views.emplace_back(graph).edges) {
+      const int owner = edge.rule->origin->model;
+      edge.score = scale * edge.score - (owner != kNoModel && owner != model) * kForeignRuleCost;
+      const bool is_goal = edge.head == graph.goal() && edge.arity > 0;
+      if (is_goal && graph.place(graph.tails(edge)[0]).group != group) edge.score = -kInfinity;
+    }
+  }
+  return views;
+}
+
+std::vector<bool> mark_best_derivations(const Hypergraph& graph, size_t edges) {
+  const BestPaths best(graph);
+  std::vector<double> through;
+  for (const Hypergraph::Edge& edge : graph.edges) {
+    through.push_back(best.outside[edge.head] + edge.score);
+    for (NodeId tail : graph.tails(edge)) through.back() += best.inside[tail];
+  }
+  return mark_best_through(graph, best, through, std::numeric_limits<double>::lowest(), edges);
+}
+
+std::vector<double> mean_posteriors(const Hypergraph& split, const EdgeNgrams& ngrams, double scale,
+                                    const Stop& stop) {
+  const std::vector<Hypergraph> views = model_views(split, scale);
+  std::vector<double> mean(ngrams.all().size());
+  for (const Hypergraph& view : views) {
+    const std::vector<double> own = ngram_posteriors(Distribution(view, 1), ngrams, stop);
+    for (size_t id = 0; id < mean.size(); ++id) mean[id] += own[id] / views.size();
+  }
+  return mean;
+}
+
+}  // namespace
+
+Hypergraph prune_for_consensus(const Hypergraph& graph, double scale, size_t edges) {
+  std::vector<bool> kept = mark_best_derivations(graph, edges);
+  for (const Hypergraph& view : model_views(graph, scale)) {
+    const std::vector<bool> marked = mark_best_derivations(view, edges);
+    for (EdgeId id = 0; id < kept.size(); ++id) kept[id] = kept[id] || marked[id];
+  }
+  return keep_edges(graph, kept);
+}
 
 std::vector<Translation> consensus_translations(const Hypergraph& split,
                                                 const ConsensusWeights& weights, size_t count,
                                                 bool with_derivations, const Stop& stop) {
   const EdgeNgrams ngrams(split, stop);
-  const std::vector<double> posteriors =
-      ngram_posteriors(Distribution(split, weights.scale), ngrams, stop);
+  const std::vector<double> posteriors = mean_posteriors(split, ngrams, weights.scale, stop);
   auto add_features = [&](EdgeId edge, ConsensusFeatures& features) {
     features[0] += split.edges[edge].rule->size - split.edges[edge].arity;
     for (uint32_t ngram : ngrams.of(edge)) features[ngrams.all()[ngram].size] += posteriors[ngram];

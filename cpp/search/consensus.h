@@ -1,5 +1,9 @@
 // Consensus decoding: translations gain by the n-grams that they share with the whole search
-// graph (Kumar, Macherey, Dyer and Och 2009; DeNero, Kumar, Chelba and Och 2010).
+// graph (Kumar, Macherey, Dyer and Och 2009).
+//
+// One distribution mostly agrees with its own best derivation. So each model has a view of the
+// graph that leans on its rules, and posteriors are the mean of the views' (after DeNero, Kumar,
+// Chelba and Och 2010, whose models have a forest each).
 #pragma once
 
 #include <array>
@@ -17,6 +21,9 @@ struct ConsensusWeights {
   double scale;  // of scores, in posteriors
   ConsensusFeatures features;
 };
+
+// Keeps the best derivations by score and in each model's view, with about `edges` edges for each.
+Hypergraph prune_for_consensus(const Hypergraph& graph, double scale, size_t edges);
 
 // The best distinct translations by their derivation's score plus those weighted features.
 // `split` comes from split_by_ends.

@@ -8,10 +8,9 @@
 namespace jointdec {
 namespace {
 
-// How much of the search graph consensus decoding keeps, before and after it splits the nodes.
-constexpr size_t kEdgesPerWord = 100;
+// How much of the search graph consensus decoding keeps for each view, and of each node's parts.
+constexpr size_t kEdgesPerWord = 40;
 constexpr size_t kEndsPerNode = 8;
-constexpr size_t kSplitEdgesPerWord = 150;
 
 void append_words(const std::string& text, std::vector<std::string>& words) {
   std::vector<std::string_view> views;
@@ -21,19 +20,18 @@ void append_words(const std::string& text, std::vector<std::string>& words) {
 
 std::vector<Translation> by_consensus(const Decoder& decoder, Decoder::Search& search,
                                       const Request& request, const Stop& stop) {
-  auto list = [&](size_t words, size_t ends) {
-    const Hypergraph split = split_by_ends(search.graph({.edges = kEdgesPerWord * words}), ends,
-                                           {.edges = kSplitEdgesPerWord * words}, stop);
-    return consensus_translations(split, request.consensus, request.count, request.with_derivations,
-                                  stop);
+  auto list = [&](size_t edges, size_t ends) {
+    const Hypergraph pruned = prune_for_consensus(search.graph(), request.consensus.scale, edges);
+    return consensus_translations(split_by_ends(pruned, ends, stop), request.consensus,
+                                  request.count, request.with_derivations, stop);
   };
-  if (decoder.pop_limit() == 0) return list(0, 0);
+  if (decoder.pop_limit() == 0) return list(SIZE_MAX, 0);
   const size_t words = search.forest().context->source.size();
-  std::vector<Translation> found = list(words, kEndsPerNode);
+  std::vector<Translation> found = list(kEdgesPerWord * words, kEndsPerNode);
   if (found.size() == request.count) return found;
   // A plain list of this length widens the search, if that was too narrow for it.
   const size_t available = search.translations(Mode::kMaxDerivation, request.count, false).size();
-  return available > found.size() ? list(words + available, kEndsPerNode + available) : found;
+  return available > found.size() ? list(SIZE_MAX, kEndsPerNode + available) : found;
 }
 
 std::vector<Translation> by_exact_sums(const Decoder& decoder, Decoder::Search& search,

@@ -15,7 +15,7 @@ from jointdec.cli.decoding_flags import (
     decoding_options,
     system_folder,
 )
-from jointdec.consensus import SCALE, default_scale
+from jointdec.consensus import default_scale
 from jointdec.decisions import check_forcing
 from jointdec.errors import Error, placed
 from jointdec.forest import Forest
@@ -29,6 +29,7 @@ from jointdec.translation import Translation
 from jointdec.view.options import FORMATS, MAX_SENTENCES, SUBJECTS, PictureOptions, check_length
 from jointdec.view.pictures import picture_lines
 from jointdec.view.survey import Survey, survey
+from jointdec.weights import CONSENSUS_SCALE
 
 EXAMPLE = "jointdec forest test.tree --system my-system --ids 0-4,17 -o why.html"
 
@@ -132,7 +133,11 @@ def _survey(run: Run, item: Input, best: Translation, given: list[str], edges: i
         forced = run.translate(replace(item, forced=given), nbest=len(given), derivations=True)
     # Only mtd tunes the size of the weights themselves.
     weights = run.names.weights
-    scale = 1.0 if run.plan.setting.mode == "mtd" else weights.get(SCALE, default_scale(weights))
+    scale = (
+        1.0
+        if run.plan.setting.mode == "mtd"
+        else weights.get(CONSENSUS_SCALE, default_scale(weights))
+    )
     return survey(forest, best.nbest, forced.nbest if forced else (), edges=edges, scale=scale)
 
 

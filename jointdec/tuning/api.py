@@ -16,15 +16,16 @@ from jointdec.resources import Resources
 from jointdec.run import Plan, Run, make_plan
 from jointdec.system import System
 from jointdec.tuning.checkpoint import Checkpoint
+from jointdec.tuning.consensus import tune_consensus
 from jointdec.tuning.decoding import DevelopmentDecoder
 from jointdec.tuning.development import DevelopmentSet, read_development_set
 from jointdec.tuning.forests import ForestSearch
 from jointdec.tuning.loop import Iteration, best_iteration, run_mert
-from jointdec.tuning.objective import Objective, Vector
+from jointdec.tuning.objective import Objective
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.options import DEFAULT_NBEST, TuningKeywords, TuningOptions
 from jointdec.tuning.plot import plot_progress
-from jointdec.weights import read_weights, write_weights
+from jointdec.weights import Weights, read_weights, write_weights
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -69,8 +70,6 @@ def tune(
     decoding = Options(**given)
     if decoding.glossary or decoding.rescore or decoding.confidence:
         raise Error("tuning takes no glossary, rescore or confidence")
-    if decoding.mode == "mbr":
-        raise Error("the mode mbr cannot be tuned; it runs on the weights of mdd")
     if options.line_search == "forest" and (decoding.mode != "mdd" or cluster is not None):
         raise Error("the line search over forests is for the mode mdd alone, without a cluster")
     resources = (system if isinstance(system, System) else System(system))._resources
@@ -85,36 +84,38 @@ def tune(
     with optional_cluster(cluster) as opened:
         items, threads = development.items, thread_count(threads)
         decoder = DevelopmentDecoder(run, items, decoding.nbest, threads, opened)
-        weights, origin = decoder.vector(plan.weights), plan.weights_origin
+        weights, origin = plan.weights, plan.weights_origin
         checkpoint = Checkpoint(
             _beside(path, "resume"), _identity(plan, decoder, objective, options)
         )
         for mode in dict.fromkeys(["mdd", decoding.mode]) if is_untuned else [decoding.mode]:
             decoder.setting = replace(plan.setting, mode=mode)
             logger.info(f"tuning {decoder.setting.name}, with starting weights from {origin}")
-            history = _tune_mode(decoder, objective, weights, options, checkpoint.part(mode))
-            best = best_iteration(history)
-            weights, origin = best.weights, f"the run for {mode}"
+            tune_mode = tune_consensus if mode == "mbr" else _tune_models
+            weights, history = tune_mode(
+                decoder, objective, weights, options, checkpoint.part(mode)
+            )
+            best, origin = best_iteration(history), f"the run for {mode}"
 
     outcome = f"{objective.name} {best.score:.2f} on {len(development.items):,} segments"
-    write_weights(path, decoder.named(weights), [f"{plan.setting.name}: {outcome}"])
+    write_weights(path, weights, [f"{plan.setting.name}: {outcome}"])
     plot_progress(history, objective.name, plan.setting.name, _beside(path, "progress.svg"))
     checkpoint.remove()
     logger.info(f"wrote {path}: {outcome}")
     scores = [iteration.score for iteration in history]
-    return TuningResult(decoder.named(weights), best.score, scores, path, len(decoder.faults))
+    return TuningResult(weights, best.score, scores, path, len(decoder.faults))
 
 
-def _tune_mode(
+def _tune_models(
     decoder: DevelopmentDecoder,
     objective: Objective,
-    weights: Vector,
+    start: Weights,
     options: TuningOptions,
     checkpoint: Checkpoint,
-) -> list[Iteration]:
-    sums = decoder.setting.mode == "mtd"
+) -> tuple[dict[str, float], list[Iteration]]:
+    weights, sums = decoder.vector(start), decoder.setting.mode == "mtd"
     forests = ForestSearch(decoder) if options.line_search == "forest" else None
-    return run_mert(
+    history = run_mert(
         forests.decode if forests else decoder,
         objective,
         [weights * _SHARP, weights] if sums else [weights],
@@ -125,6 +126,7 @@ def _tune_mode(
         checkpoint=checkpoint,
         optimiser=forests.optimise if forests else optimise,
     )
+    return decoder.named(best_iteration(history).weights), history
 
 
 def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> tuple[Plan, bool]:

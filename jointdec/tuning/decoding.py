@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jointdec import _core, _tuning
+from jointdec.consensus import consensus_weights
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
 from jointdec.neural.memo import Memo
@@ -17,6 +18,7 @@ from jointdec.parallel import map_batches_in_order, map_in_order
 from jointdec.run import Plan, Run
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Candidates
+from jointdec.weights import Weights
 
 if TYPE_CHECKING:
     from jointdec.cluster import Cluster
@@ -43,6 +45,8 @@ class Sentence:
 
 def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
     """One sentence's candidates under the run's mode, with the decoder's choice first."""
+    if run.plan.setting.mode == "mbr":
+        return _harvest_consensus(run, nbest, sentence, stop)
     if run.plan.setting.mode == "mtd":
         found = _tuning.harvest_sums(
             run.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
@@ -67,6 +71,17 @@ def _harvest_votes(
         texts = [" ".join(candidate.words) for candidate in found]
         results.append(Candidates(texts, np.array(rows), offsets=[each.surplus for each in found]))
     return results
+
+
+def _harvest_consensus(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
+    """A row is the derivation's score, and then the consensus features."""
+    scale, weights = consensus_weights(run.names.weights)
+    found, _ = run.decoder.decide(
+        sentence.source(), run.mode, nbest, False, 0, None, scale, weights, stop
+    )
+    rows = np.array([[each.score, *each.consensus] for each in found])
+    rows[:, 0] -= rows[:, 1:] @ weights
+    return Candidates([each.text for each in found], rows)
 
 
 _Work = Callable[[Sentence, _core.Stop], Candidates]
@@ -98,7 +113,7 @@ class DevelopmentDecoder:
         self._run, self._items, self._cluster = run, items, cluster
         self.sentences = [self._prepare(number) for number in range(len(items))]
 
-    def vector(self, weights: dict[str, float]) -> Vector:
+    def vector(self, weights: Weights) -> Vector:
         return np.array([weights.get(name, 0.0) for name in self.features])
 
     def named(self, weights: Vector) -> dict[str, float]:
@@ -108,7 +123,10 @@ class DevelopmentDecoder:
         return replace(self._run.plan, setting=self.setting, weights=self.named(weights))
 
     def __call__(self, weights: Vector) -> Iterator[Candidates]:
-        run = Run(self.resources, self.plan(weights))
+        return self.decode(self.plan(weights))
+
+    def decode(self, plan: Plan) -> Iterator[Candidates]:
+        run = Run(self.resources, plan)
         if self._cluster:
             return self._collect(self._cluster.map(run, partial(_work, self.nbest), self.sentences))
         if run.voter:

@@ -14,8 +14,8 @@ TREE = "(VP (VV fabiao) (NN yanjiang))"
 
 
 @pytest.mark.parametrize("mode", ["mdd", "mtd"])
-def test_forced_scores_equal_enumeration(tiny, mode):
-    case, system, options = tiny
+def test_forced_scores_equal_enumeration(mixed, mode):
+    case, system, options = mixed
     found = case.derivations(case.models, options["sharing"])
     answers = translation_scores(found, case.weights, mode)
     best = translation_scores(found, case.weights, "mdd")
@@ -32,8 +32,8 @@ def test_forced_scores_equal_enumeration(tiny, mode):
             assert reached == (" ".join(other) in answers)
 
 
-def test_a_forest_keeps_the_derivations_of_one_translation(tiny):
-    case, system, options = tiny
+def test_a_forest_keeps_the_derivations_of_one_translation(mixed):
+    case, system, options = mixed
     found = case.derivations(case.models, options["sharing"])
     forest = system.forest(lm=True, **options)
     for text, log_sum in list(translation_scores(found, case.weights, "mtd").items())[:5]:
@@ -55,8 +55,8 @@ def test_forced_scores_of_the_reference_cases(data, number):
                 assert forced.score == pytest.approx(entry["score"], abs=TOLERANCE)
 
 
-def test_rescoring_makes_a_narrow_search_s_sums_exact(tiny):
-    case, system, options = tiny
+def test_rescoring_makes_a_narrow_search_s_sums_exact(mixed):
+    case, system, options = mixed
     found = case.derivations(case.models, options["sharing"])
     answers = translation_scores(found, case.weights, "mtd")
     narrow = {**options, "pop_limit": 2, "mode": "mtd"}

@@ -17,8 +17,8 @@ def renamed(tree, old, new):
     return (tree[0], *(renamed(child, old, new) for child in tree[1:]))
 
 
-def test_a_term_is_placed_as_an_unknown_word_is(tiny):
-    case, system, options = tiny
+def test_a_term_is_placed_as_an_unknown_word_is(mixed):
+    case, system, options = mixed
     term = leaves(case.tree)[0]
     weights = case.weights | {f"{name}.unknown": 0 for name in case.models}
     masked = replace(case, tree=renamed(case.tree, term, "TERM"))
@@ -98,7 +98,6 @@ def test_files_as_they_are_saved(tmp_path, content):
     [
         (b"a\tb\nc,d\n", "line 2: give a term, a tab and its translation"),
         (b"a\tb\tc\n", "line 1: give a term.*not 3 columns"),
-        (b"a\tb\rc\td\r", "line 1: a CR alone"),
         (b"a\t\n", "line 1: give a term"),
         (b"a\t\xe4\n", "line 1: not UTF-8"),
         (b"a\t" + b"x" * 1001, "line 1: longer than the limit"),

@@ -164,7 +164,7 @@ void bind_hypergraph(py::module_& module) {
       .def("split_by_ends",
            [](const Hypergraph& graph, size_t limit) {
              return interruptible(
-                 [&](const Stop& stop) { return split_by_ends(graph, limit, {}, stop); });
+                 [&](const Stop& stop) { return split_by_ends(graph, limit, stop); });
            })
       .def("pack", &pack);
 }
