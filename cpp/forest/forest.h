@@ -21,6 +21,7 @@ struct Forest {
   std::vector<Bundle> edges;
   std::vector<NodeId> tail_ids;
   std::shared_ptr<ForestContext> context;
+  bool may_lack_edges = false;  // if it was matched under a limit
 
   NodeId node_count() const { return static_cast<NodeId>(first_edges.size() - 1); }
   NodeId goal() const { return node_count() - 1; }

@@ -38,26 +38,45 @@ Place Chart::place(Place::Role role, const Site& site, Label label) const {
   return {role, site.span, group_, site.tree_node, std::string(name)};
 }
 
-bool Chart::add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails) {
-  const size_t before = labelled_edges_;
-  pending_by_label_.resize(labels_.size());
+bool Chart::find_tails(const RuleGroup& group, std::span<Site* const> tails) {
   tails_.resize(tails.size());
-  for (const RuleGroup& group : groups) {
-    size_t met = 0;
-    while (met < tails.size() && (tails_[met] = node(*tails[met], group.tails[met])) != kNoNode) {
-      ++met;
-    }
-    if (met < tails.size()) continue;
-    PendingNode& head = pending_by_label_[group.head];
-    if (head.empty()) pending_labels_.push_back(group.head);
-    head.add_edge({group.rules, group.rule_count}, tails_);
-    ++labelled_edges_;
+  for (size_t at = 0; at < tails.size(); ++at) {
+    if ((tails_[at] = node(*tails[at], group.tails[at])) == kNoNode) return false;
   }
-  check_forest_size(labelled_edges_, 0);
-  return labelled_edges_ > before;
+  return true;
+}
+
+bool Chart::can_meet(std::span<const RuleGroup> groups, std::span<Site* const> tails) {
+  return std::ranges::any_of(groups, [&](auto& group) { return find_tails(group, tails); });
+}
+
+void Chart::add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails) {
+  if (!sieve_) {
+    for (const RuleGroup& group : groups) {
+      if (find_tails(group, tails)) add_labelled(group, tails_);
+    }
+    return;
+  }
+  double best_tails = 0;  // of any label
+  for (Site* tail : tails) best_tails += sieve_->inside(node(*tail));
+  for (const RuleGroup& group : groups) {
+    if (sieve_->admits(group.head, group.estimate + best_tails) && find_tails(group, tails)) {
+      sieve_->offer(group, tails_);
+    }
+  }
+}
+
+void Chart::add_labelled(const RuleGroup& group, std::span<const NodeId> tails) {
+  check_forest_size(++labelled_edges_, 0);
+  pending_by_label_.resize(labels_.size());
+  PendingNode& head = pending_by_label_[group.head];
+  if (head.empty()) pending_labels_.push_back(group.head);
+  head.add_edge({group.rules, group.rule_count}, tails);
 }
 
 void Chart::close(Site& site, Place::Role role) {
+  if (sieve_)
+    sieve_->drain([&](const RuleGroup& group, auto tails) { add_labelled(group, tails); });
   if (!pending_.empty()) site.unlabelled = pending_.commit(forest_, place(role, site, kNoLabel));
   if (pending_labels_.empty()) return;
   std::ranges::sort(pending_labels_);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "forest/forest.h"
+#include "models/edge_sieve.h"
 #include "models/label.h"
 
 namespace jointdec {
@@ -54,8 +56,10 @@ class Chart {
   void add_edge(std::span<const Rule> rules, std::span<const NodeId> tails) {
     pending_.add_edge(rules, tails);
   }
-  // Adds an edge for each group whose labels the tails can meet, and says whether there was one.
-  bool add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails);
+  // Adds an edge for each group whose labels the tails can meet.
+  void add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails);
+  // Whether there is such a group.
+  bool can_meet(std::span<const RuleGroup> groups, std::span<Site* const> tails);
 
   // Calls match_span(span) and match_tree_node(node), so that tails come before their heads:
   // by falling start, then rising end, and on one span, its own edges before the tree's.
@@ -82,6 +86,8 @@ class Chart {
 
   // Makes the tree's nodes sites too. Call it before fill().
   void add_tree();
+  // Thins the labelled edges of each site: see EdgeSieve. Call it before fill().
+  void limit_edges(uint32_t limit) { sieve_.emplace(forest_, limit); }
 
  private:
   struct Labelled {
@@ -90,6 +96,8 @@ class Chart {
   };
 
   Place place(Place::Role role, const Site& site, Label label) const;
+  bool find_tails(const RuleGroup& group, std::span<Site* const> tails);
+  void add_labelled(const RuleGroup& group, std::span<const NodeId> tails);
   void close(Site& site, Place::Role role);
   NodeId find_fitting(Site& site, Label asked);
   void gather(const Site& site, Label asked);
@@ -107,6 +115,7 @@ class Chart {
   std::vector<PendingNode> pending_by_label_;
   std::vector<Label> pending_labels_;
   std::vector<NodeId> tails_, gathered_;
+  std::optional<EdgeSieve> sieve_;
   size_t labelled_edges_ = 0;
 };
 

@@ -89,9 +89,10 @@ class TermRules {
 
 }  // namespace
 
-Forest match_with_terms(const ModelSet& models, const Source& source, const Stop& stop) {
+Forest match_with_terms(const ModelSet& models, const Source& source, uint32_t edge_limit,
+                        const Stop& stop) {
   const ShortSentence sentence(source);
-  Forest forest = models.match(sentence.source, stop);
+  Forest forest = models.match(sentence.source, edge_limit, stop);
   ForestContext& context = *forest.context;
   const auto term_rules = std::make_shared<TermRules>();
   context.rule_owners.push_back(term_rules);

@@ -32,6 +32,7 @@ struct RuleGroup {
   uint32_t rule_count;
   Label head;
   const Label* tails;
+  double estimate;  // the best rule's
 };
 
 // Labels are small and dense, so they are their own hashes. kNoLabel is no key.

@@ -83,7 +83,7 @@ size_t ModelSet::count_unknown(const std::vector<std::string>& words) const {
   });
 }
 
-Forest ModelSet::match(const Source& source, const Stop& stop) const {
+Forest ModelSet::match(const Source& source, uint32_t edge_limit, const Stop& stop) const {
   const uint32_t length = source.words.size();
   if (length > limits::kSentenceWords) {
     throw Error("the sentence has ", length, " words, and the limit is ", limits::kSentenceWords);
@@ -100,14 +100,15 @@ Forest ModelSet::match(const Source& source, const Stop& stop) const {
   PendingNode goal;
   if (length == 0) goal.add_edge({empty_goal_, 1}, {});
   for (size_t group = 0; length > 0 && group < goals_.size(); ++group) {
-    const NodeId whole = match_group(group, sentence, forest);
+    const NodeId whole = match_group(group, edge_limit, sentence, forest);
     if (whole != kNoNode) goal.add_edge({goals_[group], 1}, {&whole, 1});
   }
   goal.commit(forest, {Place::kGoal, {0, length}, kNoGroup, kNoTreeNode, "goal"});
   return forest;
 }
 
-NodeId ModelSet::match_group(int group, Sentence& sentence, Forest& forest) const {
+NodeId ModelSet::match_group(int group, uint32_t edge_limit, Sentence& sentence,
+                             Forest& forest) const {
   std::vector<const Model*> models;
   uint32_t max_span = 0;
   for (int index : names().groups[group]) {
@@ -120,6 +121,10 @@ NodeId ModelSet::match_group(int group, Sentence& sentence, Forest& forest) cons
 
   Chart chart(forest, group, max_span, scorer_.labels());
   if (std::ranges::any_of(models, &Model::reads_tree)) chart.add_tree();
+  if (edge_limit > 0 && models[0]->grammar.has_labels()) {
+    chart.limit_edges(edge_limit);
+    forest.may_lack_edges = true;
+  }
   std::vector<std::unique_ptr<Matcher>> matchers;
   for (const Model* model : models) matchers.push_back(model->start(sentence, chart));
   chart.fill(

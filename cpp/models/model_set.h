@@ -44,12 +44,13 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
 
   // How many of the words no table has on a source side.
   size_t count_unknown(const std::vector<std::string>& words) const;
-  Forest match(const Source& source, const Stop& stop) const;
+  // Tree-targeted groups keep about `edge_limit` edges on each span and tree node; 0 is all.
+  Forest match(const Source& source, uint32_t edge_limit, const Stop& stop) const;
 
  private:
   const Rule& add_rule(RuleKind kind, const std::vector<std::string>& features, uint32_t arity,
                        std::string_view text);
-  NodeId match_group(int group, Sentence& sentence, Forest& forest) const;
+  NodeId match_group(int group, uint32_t edge_limit, Sentence& sentence, Forest& forest) const;
   std::shared_ptr<RuleCache> current_cache() const;
 
   RuleScorer scorer_;

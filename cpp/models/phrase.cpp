@@ -39,11 +39,12 @@ PhraseModel::PhraseModel(const ModelSpec& spec, int index, uint32_t table_limit,
       inverted_(scorer.add_origin(RuleKind::kJoin, index, {spec.name + ".inverted"})) {
   constexpr Symbol left = symbol::variable(0), right = symbol::variable(1);
   const Symbol in_order[] = {left, right, left, right}, swapped[] = {right, left, right, left};
-  joins_[0] = {
-      &scorer.make_rule(straight_, in_order, "[X] ||| [X,1] [X,2] ||| [X,1] [X,2]", arena_), 1,
-      kStraightJoin, kStraightTails};
-  joins_[1] = {&scorer.make_rule(inverted_, swapped, "[X] ||| [X,1] [X,2] ||| [X,2] [X,1]", arena_),
-               1, kInvertedJoin, kInvertedTails};
+  const Rule& straight =
+      scorer.make_rule(straight_, in_order, "[X] ||| [X,1] [X,2] ||| [X,1] [X,2]", arena_);
+  const Rule& inverted =
+      scorer.make_rule(inverted_, swapped, "[X] ||| [X,1] [X,2] ||| [X,2] [X,1]", arena_);
+  joins_[0] = {&straight, 1, kStraightJoin, kStraightTails, straight.estimate()};
+  joins_[1] = {&inverted, 1, kInvertedJoin, kInvertedTails, inverted.estimate()};
 }
 
 std::unique_ptr<Matcher> PhraseModel::start(Sentence& sentence, Chart& chart) const {

@@ -19,8 +19,8 @@ const RuleCache::Entry* RuleCache::add(const RuleOrigin* origin, const char* key
   Rule* copy = reinterpret_cast<Rule*>(entry + 1);
   RuleGroup* group = reinterpret_cast<RuleGroup*>(copy + rule_count);
   Label* labels = reinterpret_cast<Label*>(group + group_count);
-  for (const Rule* first = copy; !groups.empty(); groups = groups.subspan(arity + 2)) {
-    new (group++) RuleGroup{first, groups[0], groups[1], labels};
+  for (uint32_t first = 0; !groups.empty(); groups = groups.subspan(arity + 2)) {
+    new (group++) RuleGroup{copy + first, groups[0], groups[1], labels, rules[first].estimate()};
     labels = std::copy_n(groups.begin() + 2, arity, labels);
     first += groups[0];
   }

@@ -81,7 +81,8 @@ class TreeMatcher final : public Matcher {
     if (model_.grammar.has_labels()) {
       sites_.clear();
       for (uint32_t variable : variables_) sites_.push_back(&chart_.variable(variable));
-      matched_ |= chart_.add_edges(found.groups(), sites_);
+      matched_ = matched_ || chart_.can_meet(found.groups(), sites_);
+      chart_.add_edges(found.groups(), sites_);
       return;
     }
     matched_ = true;

@@ -34,16 +34,19 @@ std::vector<Translation> by_consensus(const Decoder& decoder, Decoder::Search& s
   return available > found.size() ? list(SIZE_MAX, kEndsPerNode + available) : found;
 }
 
-std::vector<Translation> by_exact_sums(const Decoder& decoder, Decoder::Search& search,
-                                       const Request& request, const Stop& stop) {
+std::vector<Translation> by_exact_sums(const Decoder& decoder, const Source& source,
+                                       Decoder::Search& search, const Request& request,
+                                       const Stop& stop) {
   std::vector<Translation> found = search.translations(
       Mode::kMaxTranslation, std::max(request.count, request.rescore), request.with_derivations);
+  std::optional<Forest> whole;
+  if (search.forest().may_lack_edges) whole = decoder.forest(source, stop);
+  const Forest& forest = whole ? *whole : search.forest();
   for (Translation& translation : found | std::views::take(request.rescore)) {
     std::vector<std::string> words;
     append_words(translation.text, words);
     Forced exact =
-        force(search.forest(), decoder.models().lm(), words, request.with_derivations, stop)
-            .value();
+        force(forest, decoder.models().lm(), words, request.with_derivations, stop).value();
     translation = std::move(exact.best);
     translation.score = exact.log_sum;
   }
@@ -61,7 +64,7 @@ Decision decide(const Decoder& decoder, const Source& source, const Request& req
   if (request.mode == Mode::kConsensus) {
     decision.translations = by_consensus(decoder, search, request, stop);
   } else if (request.rescore > 0) {
-    decision.translations = by_exact_sums(decoder, search, request, stop);
+    decision.translations = by_exact_sums(decoder, source, search, request, stop);
   } else {
     decision.translations =
         search.translations(request.mode, request.count, request.with_derivations);

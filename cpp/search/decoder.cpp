@@ -31,7 +31,7 @@ Translation to_translation(const Hypergraph& graph, const Derivation& derivation
 }
 
 Decoder::Search::Search(const Decoder& decoder, const Source& source, const Stop& stop)
-    : decoder_(decoder), stop_(stop), forest_(decoder.forest(source, stop)) {
+    : decoder_(decoder), stop_(stop), forest_(decoder.forest(source, stop, decoder.pop_limit_)) {
   if (const std::lock_guard lock(decoder.idle_mutex_); decoder.idle_.empty()) {
     beams_ = std::make_unique<BeamSearch>();
   } else {

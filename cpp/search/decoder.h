@@ -35,10 +35,10 @@ class Decoder {
   const ModelSet& models() const { return *models_; }
   uint32_t pop_limit() const { return pop_limit_; }
 
-  // All that the models match, before the language model.
-  Forest forest(const Source& source, const Stop& stop) const {
-    return source.terms.empty() ? models_->match(source, stop)
-                                : match_with_terms(*models_, source, stop);
+  // What the models match, before the language model: all of it, unless there is a limit.
+  Forest forest(const Source& source, const Stop& stop, uint32_t edge_limit = 0) const {
+    return source.terms.empty() ? models_->match(source, edge_limit, stop)
+                                : match_with_terms(*models_, source, edge_limit, stop);
   }
 
   // One sentence, searched. It must not outlive its decoder.
