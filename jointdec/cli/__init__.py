@@ -16,6 +16,7 @@ COMMANDS = {
     "forest": "draw the derivations and alternatives behind a translation",
     "train": "make a system from a parallel corpus",
     "info": "describe a system",
+    "import": "make a system from a Moses, cdec, Joshua or Travatar configuration",
     "export": "write a system's tables and language model as text",
     "pack": "write a system in the binary form that loads at once",
     "tune": "fit the weights to a development set",

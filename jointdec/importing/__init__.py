@@ -1,0 +1,1 @@
+"""Turning other toolkits' configurations into systems."""
