@@ -30,14 +30,15 @@ NEURAL_KIND = "imagination"
 class Kind(NamedTuple):
     reads_tree: bool
     dialect: str  # of its text tables, unless the system names another
+    builds_tree: bool = False
 
 
 KINDS = {
     "phrase": Kind(reads_tree=False, dialect="cdec"),
     "hiero": Kind(reads_tree=False, dialect="cdec"),
     "t2s": Kind(reads_tree=True, dialect="travatar"),
-    "s2t": Kind(reads_tree=False, dialect="cdec"),
-    "t2t": Kind(reads_tree=True, dialect="travatar"),
+    "s2t": Kind(reads_tree=False, dialect="cdec", builds_tree=True),
+    "t2t": Kind(reads_tree=True, dialect="travatar", builds_tree=True),
 }
 
 
@@ -53,6 +54,10 @@ class ModelConfig:
     @property
     def reads_tree(self) -> bool:
         return KINDS[self.kind].reads_tree
+
+    @property
+    def builds_tree(self) -> bool:
+        return KINDS[self.kind].builds_tree
 
     def to_table(self) -> dict[str, Any]:
         unused = "max_span" if self.reads_tree else "binarize"

@@ -21,6 +21,7 @@ class Names(NamedTuple):
     models: Sequence[str]
     features: Sequence[str]
     weights: Mapping[str, float]
+    tree_targeted: Sequence[str] = ()  # among the models
 
     def model(self, index: int) -> str | None:
         return self.models[index] if index >= 0 else None

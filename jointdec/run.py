@@ -143,7 +143,8 @@ class Run:
         self.mode = _core.Mode.__members__[plan.setting.mode]
         by_consensus = plan.setting.mode == "mbr"
         weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights
-        self.names = Names(self.decoder.models, self.decoder.features, weights)
+        tree_targeted = [name for name, model in models.items() if model.builds_tree]
+        self.names = Names(self.decoder.models, self.decoder.features, weights, tree_targeted)
         self._is_plain = not (by_consensus or plan.rescore or plan.confidence)
         self._glossary = Glossary(plan.glossary, self.text) if plan.glossary else None
         self.voter = None

@@ -53,6 +53,15 @@ class Translation:
         """Pairs of a position in `source` and a position in `words`, sorted."""
         return self.derivation.alignment if self._steps else []
 
+    @property
+    def target_tree(self) -> str | None:
+        """The bracketed tree over `words`, if s2t or t2t models made the best derivation."""
+        from jointdec.target_tree import target_tree
+
+        models = (self._names.model(step[1]) for step in self._steps)
+        is_built = any(model in self._names.tree_targeted for model in models)
+        return target_tree(self.derivation) if is_built else None
+
     def explain(self) -> "Explanation":
         """The score by rule and feature, with what the mode adds to the derivation's."""
         from jointdec.explanation import explain

@@ -10,6 +10,7 @@ from support import EXACT, TOLERANCE
 from test_exact_search import check_against_enumeration
 
 import jointdec
+from jointdec.resources import DEMO_FOLDER
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(features|weights) without")
 
@@ -92,8 +93,37 @@ def test_pruned_scores_are_lower_bounds(kinds, tmp_path):
         found = case.derivations(case.models, "edge")
         for mode in ("mdd", "mtd"):
             answers = translation_scores(found, case.weights, mode)
-            best = system.translate(tree=case.tree_text, mode=mode, pop_limit=2, table_limit=1)
+            best = system.translate(tree=case.tree_text, mode=mode, pop_limit=1, table_limit=1)
             assert best.score <= answers[best.translation] + TOLERANCE
+        # Rescoring sums over the whole forest, of which the search saw only some edges.
+        best = system.translate(
+            tree=case.tree_text, mode="mtd", rescore=1, pop_limit=1, table_limit=0
+        )
+        assert best.score == pytest.approx(answers[best.translation], abs=TOLERANCE)
+
+
+def test_all_five_train_tune_and_export(tmp_path, cli):
+    corpus, models = DEMO_FOLDER / "corpus", ",".join(KINDS)
+    trees = (corpus / "train.zh.tree").read_text().splitlines()[:40]
+    references = (corpus / "train.en").read_text().splitlines()[:40]
+    system = jointdec.train(
+        *(corpus / "train.zh", corpus / "train.en", tmp_path / "system"),
+        models=models,
+        source_trees=corpus / "train.zh.tree",
+        target_trees=corpus / "train.en.tree",
+        alignments=corpus / "train.align",
+    )
+    cli("export", "system", "--out", "text")
+    exported = jointdec.load(tmp_path / "text")
+    for kind in KINDS:
+        found = system.translate_batch(trees=trees, models=kind)
+        # These sentences were trained on.
+        assert sum(map(str.__eq__, map(str, found), references)) >= 25, kind
+        again = exported.translate_batch(trees=trees, models=kind)
+        assert [each.score for each in again] == pytest.approx([each.score for each in found])
+    tuned = jointdec.tune(system, corpus / "dev.zh.tree", corpus / "dev.en", iterations=1, nbest=10)
+    assert {name.partition(".")[0] for name in tuned.weights} >= set(KINDS)
+    assert tuned.score >= tuned.scores[0] > 30
 
 
 def system_of(folder, weights="", **tables):
@@ -125,6 +155,37 @@ class TestSmallSystems:
         system = system_of(tmp_path, "s2t.p = 1\ns2t.unknown = -9", s2t=rules)
         found = system.translate("a", table_limit=1, nbest=9).nbest
         assert [entry.translation for entry in found] == ["n1", "v", "a"]
+
+    def test_a_narrow_search_keeps_every_label(self, tmp_path):
+        system = system_of(
+            tmp_path,
+            "s2t.p = 1\nt2t.p = 1\ns2t.unknown = -9\nt2t.unknown = -9",
+            s2t=["[N] ||| a b ||| noun ||| p=-1", "[V] ||| a b ||| verb ||| p=-2"],
+            t2t=['S ( x0:A C ( "c" ) ) ||| "to" x0:V @ S ||| p=0'],
+        )
+        best = system.translate(tree="(S (A (B a) (B b)) (C c))", pop_limit=1)
+        assert best.target_tree == "(S to (V verb))"
+
+    def test_the_target_tree(self, tmp_path, cli):
+        rules = [
+            "[S] ||| [NP,1] [VP',2] ||| [NP,1] [VP',2] ||| p=1",
+            "[VP'] ||| b [N,1] [DT,2] ||| has [DT,2] [N,1] ||| p=1",
+            "[DT] ||| c ||| ||| p=1",
+            "[NP] ||| a ||| ( it ) ||| p=1",
+            "[''] ||| d ||| quote ||| p=1",
+        ]
+        system_of(tmp_path, "s2t.p = 1\nhiero.p = 1", s2t=rules, hiero=["[X] ||| e ||| f ||| p=1"])
+        assert cli("decode", "--format", "tree", stdin="a b new c\n\na d\ne\n").stdout.split(
+            "\n"
+        ) == [
+            "(S (NP -LRB- it -RRB-) has (X new))",
+            "",
+            "(GLUE (NP -LRB- it -RRB-) ('' quote))",
+            "(X f)",
+            "",
+        ]
+        refused = cli("decode", "--format", "tree", "--models", "hiero", status=2)
+        assert "of kind s2t or t2t" in refused.stderr
 
     def test_a_node_whose_rules_all_lack_a_tail_gets_the_fallback(self, tmp_path):
         rules = ['S ( x0:A ) ||| "the" x0:N @ S ||| p=1', 'A ( "a" ) ||| "go" @ V ||| p=1']

@@ -64,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options, threads = decoding_options(arguments), thread_count(arguments.threads)
     nbest = options.nbest
-    if nbest > 1 and arguments.format in ("text", "sgml"):
+    if nbest > 1 and arguments.format in ("text", "sgml", "tree"):
         log.warning("warning: only --format jsonl and --format moses show the --nbest list")
         nbest = 1
     with_alignments = arguments.alignments and arguments.format in ("jsonl", "moses")
@@ -91,6 +91,9 @@ def run(arguments: argparse.Namespace) -> int:
     announce(resources, plan)
     decoding = load_run(resources, plan)
     decoding.check(has_trees=inputs.has_trees)
+    with_trees = arguments.format == "tree"
+    if with_trees and not decoding.names.tree_targeted:
+        raise Error("--format tree needs a model that builds target trees, of kind s2t or t2t")
 
     with optional_cluster(cluster_address(arguments)) as cluster:
         summary = _Summary(decoding)
@@ -98,7 +101,7 @@ def run(arguments: argparse.Namespace) -> int:
             inputs.items,
             threads,
             nbest=nbest,
-            derivations=with_alignments,
+            derivations=with_alignments or with_trees,
             cluster=cluster,
             may_wait=all(map(can_reread, filter(None, [arguments.input, arguments.trees]))),
         )

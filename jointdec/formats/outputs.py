@@ -8,9 +8,10 @@ from typing import Any
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
 from jointdec.formats.sgml import Segment, sgml_lines
+from jointdec.target_tree import flat_tree
 from jointdec.translation import Translation
 
-OUTPUT_FORMATS = ("text", "jsonl", "moses", "sgml")
+OUTPUT_FORMATS = ("text", "jsonl", "moses", "sgml", "tree")
 
 Results = Iterable[tuple[Input, Translation | Error]]
 
@@ -31,6 +32,8 @@ def output_lines(
     for index, (_, result) in enumerate(results):
         if form == "text":
             yield _text(result)
+        elif form == "tree":
+            yield "" if isinstance(result, Error) or not _text(result) else _tree(result)
         elif form == "jsonl":
             record = {"id": index, **_record(result, with_nbest, with_alignments)}
             yield json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS)
@@ -42,6 +45,10 @@ def output_lines(
 
 def _text(result: Translation | Error) -> str:
     return "" if isinstance(result, Error) or result.score == -math.inf else result.translation
+
+
+def _tree(result: Translation) -> str:
+    return result.target_tree or flat_tree(result.words)
 
 
 def _record(result: Translation | Error, with_nbest: bool, with_alignments: bool) -> dict[str, Any]:
