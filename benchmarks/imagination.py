@@ -1,6 +1,6 @@
 """The Imagination model on Multi30K, with and without the image task.
 
-    python -m benchmarks.imagination CORPUS OUT --preset small --seeds 1 2 3
+    python -m benchmarks.imagination CORPUS OUT --preset small --seeds 1 --epochs 3
 
 CORPUS holds train.{en,de}.gz, {val,test}.{en,de} and images.npz. Results that are already in OUT
 are kept, so models can be trained on one machine and the report made on another.
@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 import jointdec
 from benchmarks.imagination_data import described_images
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.neural.settings import PRESETS
+from jointdec.neural.settings import EPOCHS, PRESETS
 
 TASKS = ("text", "images")
 SPLITS = ("val", "test")
@@ -41,7 +41,7 @@ def translate(corpus: Path, models: list[Path], stem: Path) -> None:
             imagine("translate", *models, *options, log=stem.with_suffix(".log"))
 
 
-def run_model(corpus: Path, images: Described, model: Path) -> None:
+def run_model(corpus: Path, images: Described, model: Path, epochs: int) -> None:
     preset, task, seed = model.name.split("-")
     log = model.with_suffix(".log")
 
@@ -53,7 +53,7 @@ def run_model(corpus: Path, images: Described, model: Path) -> None:
             *("train", "--source", corpus / "train.en.gz", "--target", corpus / "train.de.gz"),
             *("--dev-source", corpus / "val.en", "--dev-refs", corpus / "val.de"),
             *(described("train") if task == "images" else []),
-            *("--preset", preset, "--seed", seed, "--out", model),
+            *("--preset", preset, "--seed", seed, "--epochs", epochs, "--out", model),
             log=log,
         )
     translate(corpus, [model], model)
@@ -110,6 +110,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--preset", choices=PRESETS, default="small")
     parser.add_argument("--seeds", nargs="+", default=["1", "2", "3"])
+    parser.add_argument("--epochs", type=int, default=EPOCHS)
     parser.add_argument("--jobs", type=int, default=1, help="models trained at once")
     parser.add_argument("--ridge", action="store_true", help="also rank by ridge regression")
     options = parser.parse_args()
@@ -118,7 +119,7 @@ def main() -> None:
     models = {task: [out / f"{preset}-{task}-{seed}" for seed in options.seeds] for task in TASKS}
     with ThreadPoolExecutor(options.jobs) as pool:
         every = [model for task in TASKS for model in models[task]]
-        list(pool.map(lambda model: run_model(corpus, images, model), every))
+        list(pool.map(lambda model: run_model(corpus, images, model, options.epochs), every))
         names = list(options.seeds)
         if len(names) > 1:
             names.append("ensemble")

@@ -1,6 +1,7 @@
 """`jointdec imagine`: the neural model."""
 
 import argparse
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -64,9 +65,9 @@ def run(options: argparse.Namespace) -> int:
     return status
 
 
-def _count(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) <= 10_000):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10,000")
+def _count(text: str, most: int = 10_000) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= most):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to {most:,}")
     return int(text)
 
 
@@ -113,7 +114,13 @@ def _add_translate(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     flag("model", nargs="+", metavar="DIR", help="a model's folder, or several for an ensemble")
     flag("--input", default=STDIN, metavar="FILE", help="tokenised text (default: standard input)")
-    flag("--beam", type=_count, default=settings.BEAM, metavar="N", help="default: %(default)s")
+    flag(
+        "--beam",
+        type=partial(_count, most=settings.MAX_BEAM),
+        default=settings.BEAM,
+        metavar="N",
+        help="default: %(default)s",
+    )
     flag("--nbest", type=_count, metavar="N", help="list the best translations, in jsonl")
     flag("--format", choices=["text", "jsonl"], default="text", help="default: %(default)s")
     flag("-o", "--output", metavar="FILE", help="default: standard output")
