@@ -14,7 +14,7 @@ from jointdec.tuning.decoding import NOTHING, DevelopmentDecoder, Sentence
 from jointdec.tuning.geometry import Geometry
 from jointdec.tuning.line_search import climb
 from jointdec.tuning.objective import Vector
-from jointdec.tuning.optimiser import REACH, optimise
+from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.pool import Candidates, Pool
 
 
@@ -39,20 +39,27 @@ class ForestSearch:
         return decoder.map(search)
 
     def optimise(
-        self, pool: Pool, weights: Vector, *, seed: Sequence[int], threads: int, **_: bool
+        self,
+        pool: Pool,
+        weights: Vector,
+        *,
+        seed: Sequence[int],
+        threads: int,
+        radius: float,
+        **_: bool,
     ) -> Vector:
         if not np.array_equal(weights, self._weights):  # a resumed run has no forests yet
             list(self.decode(weights))
-        weights = optimise(pool, weights, seed=seed, threads=threads)
+        weights = optimise(pool, weights, seed=seed, threads=threads, radius=radius)
         geometry = Geometry(pool)
-        reach = REACH * geometry.size(weights)
+        reach = 2 * radius * geometry.size(weights)  # a forest knows more than a list
         wider = pool.copy()  # so that the loop's pool follows from the checkpoints alone
         for direction in geometry.directions(np.random.default_rng([*seed, 1])) if reach else []:
             for number, candidates in enumerate(self._envelopes(weights, direction, reach)):
                 if candidates.translations:
                     wider.add(number, candidates)
             weights = climb(wider.at(weights, threads), weights, direction[None], reach)
-        return optimise(wider, weights, seed=[*seed, 2], threads=threads)
+        return optimise(wider, weights, seed=[*seed, 2], threads=threads, radius=radius / 2)
 
     def _envelopes(self, weights: Vector, direction: Vector, reach: float) -> Iterator[Candidates]:
         def envelope(sentence: Sentence, stop: _core.Stop) -> Candidates:

@@ -6,7 +6,7 @@ from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Pool
 
 _RANDOM_DIRECTIONS = 10
-_RIDGE = 0.02  # of the median variance; keeps rare features from getting huge steps
+_RIDGE = 0.15  # of the median variance; keeps rare features from getting huge steps
 _NOISE = 1e-4  # a feature that varies less than this differs only by rounding
 
 

@@ -7,18 +7,24 @@ from jointdec.tuning.objective import Vector
 
 # Of the interval searched. A narrower optimum is rounding noise, and decoding would miss it.
 _MIN_WIDTH = 1e-5
-_MIN_GAIN = 1e-9
+# Changing k translations at random moves the score by about √k times the typical jump. A step
+# that gains less than twice that fits the development set's accidents, and loses on new text.
+_DEVIATIONS = 2
+_LARGEST_JUMP = 12.5  # over the number of segments; so that on a tiny set, one change can be enough
 
 
-def best_step(point: Point, direction: Vector, low: float, high: float) -> tuple[float, float]:
-    """The middle of the best stretch of the line, the nearest of equals, and its score."""
+def best_step(point: Point, direction: Vector, low: float, high: float) -> float:
+    """The middle of the stretch of the line that gains most beyond luck, or else 0."""
     steps, scores = point.profile(direction, low, high)
-    starts = np.flatnonzero(np.diff(scores, prepend=-1))
-    steps, scores = np.append(steps[starts], high), scores[starts]
-    scores = np.where(np.diff(steps) >= _MIN_WIDTH * (high - low), scores, -1)
-    middles = (steps[:-1] + steps[1:]) / 2
-    best = middles[scores == scores.max()]
-    return float(best[np.abs(best).argmin()]), float(scores.max())
+    here = min(int(np.searchsorted(steps, 0, side="right")), len(scores)) - 1
+    changes = np.abs(np.arange(len(scores)) - here)
+    jump = min(
+        np.linalg.norm(np.diff(scores)) / len(scores) ** 0.5, _LARGEST_JUMP / point.segment_count
+    )
+    gains = scores - point.score() - _DEVIATIONS * jump * np.sqrt(changes)
+    gains[np.diff(steps) < _MIN_WIDTH * (high - low)] = 0
+    best = gains.argmax()
+    return float(steps[best] + steps[best + 1]) / 2 if gains[best] > 1e-9 else 0
 
 
 def climb(point: Point, weights: Vector, directions: Vector, reach: float) -> Vector:
@@ -26,21 +32,16 @@ def climb(point: Point, weights: Vector, directions: Vector, reach: float) -> Ve
 
     `point` is at `weights` before, and at the result afterwards.
     """
-    score = point.score()
     for direction in directions:
-        step, promised = best_step(point, direction, -reach, reach)
-        if promised > score + _MIN_GAIN:
-            weights, score = weights + step * direction, promised
+        if step := best_step(point, direction, -reach, reach):
+            weights = weights + step * direction
             point.move_to(weights)
     return weights
 
 
 def rescale(point: Point, weights: Vector, factor: float) -> Vector:
     """Search the scale of the weights, up and down by `factor`, as one more direction."""
-    score = point.score()
-    searches = [best_step(point, weights, *span) for span in ((1 / factor - 1, 0), (0, factor - 1))]
-    step, promised = max(searches, key=lambda search: search[1])
-    if promised > score + _MIN_GAIN:
+    if step := best_step(point, weights, 1 / factor - 1, factor - 1):
         weights = weights * (1 + step)
         point.move_to(weights)
     return weights

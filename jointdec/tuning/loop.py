@@ -8,6 +8,7 @@ import numpy as np
 
 from jointdec.progress import progress_bar
 from jointdec.tuning.checkpoint import Checkpoint
+from jointdec.tuning.course import Course
 from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.pool import Candidates, Pool
@@ -17,7 +18,6 @@ logger = logging.getLogger("jointdec")
 Decode = Callable[[Vector], Iterable[Candidates]]
 """Translates the development set with these weights: one item for each segment, in order."""
 
-_SMALL_GAIN = 0.05
 _FEW = 0.02  # a share of the pool's translations that counts as nothing new
 
 
@@ -48,17 +48,18 @@ def run_mert(
     """Decode with each of `starts`, and go on from the last for up to `iterations` more."""
     pool = Pool(objective, len(starts[0]))
     history: list[Iteration] = []
+    course: Course | None = None  # once the starts are decoded
     for number in range(len(starts) + iterations):
-        optimised = number >= len(starts)
         if stored := checkpoint.load(number) if checkpoint else None:
             weights, decoded = stored
-        elif optimised:
+        elif course:
             weights = optimiser(
                 pool,
-                history[-1].weights,
+                course.centre,
                 seed=[seed, number],
                 threads=threads,
                 scale_matters=scale_matters,
+                radius=course.radius,
             )
             if any(np.array_equal(weights, earlier.weights) for earlier in history):
                 break
@@ -69,7 +70,7 @@ def run_mert(
             if checkpoint:
                 checkpoint.save(number, weights, decoded)
 
-        promised = pool.at(weights, threads).score() if optimised else None
+        promised = pool.at(weights, threads).score() if course else None
         known = pool.translation_count
         statistics = np.sum([pool.add(*item) for item in enumerate(decoded)], axis=0)
         history.append(
@@ -80,13 +81,13 @@ def run_mert(
             f"iteration {number}: {objective.name} {history[-1].score:.2f}, "
             f"{new:,} new translations{' (from the earlier run)' if stored else ''}"
         )
-        if optimised and new <= _FEW * known and not _gained(history):
-            break
+        if course and promised is not None:
+            course.record(weights, history[-1].score, promised, found_new=new > _FEW * known)
+            if course.finished:
+                break
+        elif number == len(starts) - 1:
+            course = Course(weights, history[-1].score)
     return history
-
-
-def _gained(history: Sequence[Iteration]) -> bool:
-    return history[-1].score > best_iteration(history[:-1]).score + _SMALL_GAIN
 
 
 def _decode_all(decode: Decode, weights: Vector, number: int, total: int) -> list[Candidates]:

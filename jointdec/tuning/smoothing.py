@@ -13,17 +13,25 @@ from jointdec._tuning import Point
 from jointdec.tuning.geometry import Geometry
 from jointdec.tuning.objective import Objective, Vector
 
-_SHARPNESS = 10.0  # the size of the weights in the distribution over candidates
+_SHARPNESS = 6.0  # the size of the weights in the distribution over candidates
 _STIFFNESS = 0.05  # twice the share of the score that a step of the weights' own size costs
+_WALL = 0.002  # the share of the score that a step of the radius costs; it rises steeply beyond
 _ROUNDS = 40
 _SETTLED = 1e-5  # a share of the score
 
 
 def smooth_optimum(
-    point: Point, objective: Objective, geometry: Geometry, weights: Vector
+    point: Point, objective: Objective, geometry: Geometry, weights: Vector, radius: float
 ) -> Vector:
     """Long steps are penalised, because the pool knows little of weights far from these."""
+    # A list's scores are nearly equal, so shrinking all weights looks like a short step. But it
+    # lengthens the rest of the step, and is taken out.
     basis = geometry.basis * geometry.size(weights)
+    basis -= np.outer(weights, geometry.size_gradient(weights) @ geometry.basis)
+
+    # Without this, the brevity penalty would fit the expected length and not the winners'.
+    point.move_to(weights)
+    correction = point.expect(1e12) - point.expect(_SHARPNESS / geometry.size(weights))
 
     def log_score(statistics: Vector) -> float:
         return math.log(objective.smooth_score(statistics) + 1e-9)
@@ -33,11 +41,12 @@ def smooth_optimum(
         size = geometry.size(moved)
         sharpness = _SHARPNESS / size
         point.move_to(moved)
-        statistics = point.expect(sharpness)
+        statistics = point.expect(sharpness) + correction
         gradient = point.gradient(_slopes(log_score, statistics), sharpness)
         by_weight = gradient[:-1] - gradient[-1] * sharpness / size * geometry.size_gradient(moved)
-        value = log_score(statistics) - _STIFFNESS / 2 * float(step @ step)
-        return value, by_weight @ basis - _STIFFNESS * step
+        square = float(step @ step)
+        value = log_score(statistics) - _STIFFNESS / 2 * square - _WALL * (square / radius**2) ** 2
+        return value, by_weight @ basis - (_STIFFNESS + 4 * _WALL * square / radius**4) * step
 
     return weights + basis @ _maximise(evaluate, geometry.dimensions)
 

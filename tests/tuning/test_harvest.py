@@ -19,7 +19,7 @@ def all_features(run):
     graph = run.decoder.forest(SENTENCE.source(), True)
     rows = [[] for _ in range(graph.node_count)]
     for edge in range(graph.edge_count):
-        head, tails, _, _, _, features, _ = graph.edge(edge)
+        head, tails, *_, features, _ = graph.edge(edge)
         own = np.zeros(len(run.names.features))
         for feature, value in features:
             own[feature] += value

@@ -62,7 +62,7 @@ def test_mtd_starts_as_good_as_tuned_mdd(toy):
 
 
 def test_forests_see_what_short_lists_miss(toy):
-    options = {"nbest": 2, "iterations": 1}
+    options = {"nbest": 2, "iterations": 2}
     lists = jointdec.tune(toy, "dev.tree", "dev.ref", **options)
     forests = jointdec.tune(toy, "dev.tree", "dev.ref", line_search="forest", **options)
     assert forests.score > lists.score + 10

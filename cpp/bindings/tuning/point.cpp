@@ -17,6 +17,8 @@ void bind_point(py::module_& module) {
              auto values = view(weights, point.pool().feature_count);
              without_gil([&] { point.move_to(values); });
            })
+      .def_property_readonly("segment_count",
+                             [](const Point& point) { return point.pool().segments.size(); })
       .def("winners", &Point::winners)
       .def("score", &Point::score)
       .def("profile",
