@@ -15,6 +15,7 @@ from jointdec.weights import SHARED_FEATURES, read_weights, write_weights
 SINGLES = ("hiero", "t2s")
 JOINTS = ("node", "edge")
 _COMBINED_NBEST = "20"
+_FURTHER_ITERATIONS = {"mtd": "3", "mbr": "2"}  # these modes start from tuned mdd weights
 
 
 class Runs:
@@ -61,6 +62,7 @@ class Runs:
             *self._source("dev"),
             *_setting(name),
             *start,
+            *(["--iterations", _FURTHER_ITERATIONS[mode]] if start else []),
             *self._tuning_flags(),
             "--out",
             path,

@@ -8,7 +8,7 @@ from jointdec.tuning.objective import Vector
 
 _FIRST_RADIUS, _WIDE_RADIUS = 0.15, 1.0  # in units of the size of the weights
 _GROWTH, _SHRINKAGE = 1.5, 0.5
-_SMALL_GAIN = 0.05
+_SMALL_GAIN = 0.1
 _SETBACK = 0.01  # a share of the score; a smaller fall may be chance
 _PATIENCE = 3  # iterations in a row without a gain
 

@@ -13,7 +13,7 @@ DEFAULT_NBEST = 100
 
 @dataclass(frozen=True, kw_only=True)
 class TuningOptions:
-    iterations: int = 12
+    iterations: int = 10
     seed: int = 1
     metric: str = "bleu"
     lowercase: bool = False

@@ -154,3 +154,17 @@ def test_a_stopped_run_goes_on_to_the_same_result(tmp_path, damage):
         last.write_bytes(last.read_bytes()[:2000])
     assert run(3, Checkpoint(tmp_path, "this")) == whole
     assert task.decodes == len(whole) - {None: 2, "cut off": 1, "another run": 0}[damage] > 0
+
+
+def test_after_a_fall_the_loop_takes_a_shorter_step_from_the_best_weights():
+    task = Task(100, 40)
+
+    def decode(weights):
+        lists = list(task.decode(weights))
+        return [Candidates([], [])] * len(lists) if task.decodes == 2 else lists
+
+    history = run_mert(decode, task.objective, [START], iterations=20, seed=1)
+    first, second = (np.linalg.norm(item.weights - START) for item in history[1:3])
+    assert history[1].score == 0
+    assert second < first < np.linalg.norm(START)
+    assert best_iteration(history).score > 95
