@@ -46,7 +46,7 @@ def number(value):
     return f"{value:.3f}".replace("-", "−")
 
 
-def test_clicks_on_translations_spans_and_alternatives(page, visit, grammars):
+def test_clicks_on_translations_and_words(page, visit, grammars):
     tree = (grammars / "demo" / "test.tree").read_text().splitlines()[0]
     first, second = jointdec.load().translate(tree=tree, nbest=2).nbest
     details = visit(stdin=tree)
@@ -68,15 +68,21 @@ def test_clicks_on_translations_spans_and_alternatives(page, visit, grammars):
     expect(details.locator("h2")).to_contain_text(f"→ {' '.join(step.words)}")
     expect(details.locator("code").last).to_have_text(step.rule)
 
-    page.locator('#chart .cell[data-span="4-5"]').click()
-    expect(details.locator("h2")).to_contain_text("北京")
-    expect(page.locator("#chart .lit text")).to_have_text(["北京"])
-    expect(details.locator("summary").first).to_contain_text("Beijing")
-    copy = details.locator("details", has=page.locator("summary", has_text="北京"))
+
+def test_clicks_on_a_cell_and_an_alternative(page, visit, grammars):
+    system = jointdec.load(grammars / "slides")
+    best = system.translate(tree=TREE)
+    other = system.force(tree=TREE, translation="give a yanjiang")
+    details = visit("--system", system.folder, "--pop-limit", 0, stdin=TREE)
+    page.locator('#chart .cell[data-span="1-2"]').click()
+    expect(page.locator("#chart .lit text")).to_have_text(["yanjiang"])
+    expect(details.locator("summary [dir]")).to_have_text(["talk", "yanjiang"])
+    copy = details.locator("details").last
     copy.locator("summary").click()
-    expect(copy.locator("ins", has_text="北京")).to_be_visible()
+    expect(copy.locator("ins", has_text="yanjiang")).to_be_visible()
     expect(copy.locator("tbody")).to_contain_text("hiero.unknown")
-    expect(copy.locator("tfoot .number")).to_have_text(copy.locator("summary .number").inner_text())
+    loss = number(other.score - best.score)
+    expect(copy.locator("summary .number, tfoot .number")).to_have_text([loss, loss])
 
 
 def test_markup_is_text(page, visit, markup):
