@@ -121,6 +121,7 @@ def test_moses_phrase_pairs(tmp_path):
         ("s2t", "joshua", "[S] ||| [NP,1] ||| [NP,1] ||| 1", "only a gap"),
         ("t2t", "travatar", 'N ( "a" ) ||| "b" ||| p=1', "a target label is missing"),
         ("t2s", "cdec", "(S [NP] ||| [1] ||| 1", "never closed"),
+        ("t2s", "cdec", "(S [NP]) ||| [1] |||0.5", "not a cdec tree rule"),
     ],
 )
 def test_a_wrong_line_is_named(kind, dialect, line, message, tmp_path):

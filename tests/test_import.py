@@ -151,7 +151,13 @@ def test_moses_chart(tmp_path):
     assert_best(system, rules + glue + 3 * 0.2 + 3 - 100 + 0.5 * LN10 * LOG10_LM - 2)
     assert system.models == ("hiero",)
     assert "max_span = 12" in (system.folder / "jointdec.toml").read_text()
-    for name in ("OpSequenceModel", "OSM0 = 0.1", "table-limit = 20", "pop-limit = 1000"):
+    for name in (
+        "OpSequenceModel",
+        "OSM0 = 0.1",
+        "table-limit = 20",
+        "pop-limit = 1000",
+        "/gone/rules",
+    ):
         assert name in notes
 
 
@@ -228,6 +234,10 @@ def test_travatar(tmp_path):
     assert_best(system, 0.5 * -4 + 0.2 * 2 + 0.3 * LOG10_LM - 2 - 4 * 2, tree=tree)
     assert "delete_unknown" in notes
     assert "parse = 1" in notes
+
+
+def test_a_language_model_without_a_weight_is_noted(tmp_path):
+    assert "language model has no weight" in imported(tmp_path, TRAVATAR, {"main=": "Main="})[1]
 
 
 def test_travatar_hiero(tmp_path):

@@ -34,7 +34,7 @@ std::optional<Bracketed> to_target_gap(std::string_view token,
 void RuleParser::parse_cdec() {
   const size_t source = reads_trees() ? 0 : 1;
   if (reads_trees()) {
-    if (fields_.size() < 2 || field(0).empty() || !field(0)[0].starts_with('(')) {
+    if (fields_.size() < 3 || field(0).empty() || !field(0)[0].starts_with('(')) {
       throw Error("not a cdec tree rule, which reads: (NP [DT] (NN a)) ||| [1] b ||| features");
     }
     parse_cdec_fragment(field(0));

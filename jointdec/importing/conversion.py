@@ -48,9 +48,12 @@ class Conversion:
         path = Path(os.path.expandvars(name))
         folders = [self.config.parent, *self.look_in]
         base = PureWindowsPath(name).name  # which splits at both kinds of slash
-        for each in [folders[0] / path, path, *(folder / base for folder in folders)]:
+        stated = [self.config.parent / path, path]
+        for each in [*stated, *(folder / base for folder in folders)]:
             for spelling in (each, Path(f"{each}.gz")):
                 if spelling.is_file():
+                    if each not in stated:
+                        self.notes.append(f"{name} is not there, and {spelling} stands in for it")
                     return spelling
             if name and each.is_dir():
                 raise Error(f"{where}: {name} is a folder; name the text file it was made from")

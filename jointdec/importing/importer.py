@@ -43,6 +43,10 @@ def import_system(config: Path, out: Path, *, weights: Path | None, look_in: lis
         system = Conversion(config, look_in, given, partial)
         convert(lines, system)
         system.note_unused_weights()
+        if not system.weights.get("lm"):
+            system.notes.append(
+                f"the language model {'has no weight' if system.lm else 'is missing'}"
+            )
         if system.lm:
             _write_lm(system.lm, system)
         if system.escape == "xml":

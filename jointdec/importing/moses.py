@@ -9,6 +9,7 @@ from functools import partial
 from jointdec.config import DEFAULT_MAX_SPAN
 from jointdec.errors import Error
 from jointdec.formats.arpa import is_binary_lm
+from jointdec.formats.lines import split_words
 from jointdec.importing.conversion import FORBIDDEN, Conversion, Table
 from jointdec.importing.settings import (
     Line,
@@ -82,7 +83,7 @@ def convert(lines: Sequence[Line], system: Conversion) -> None:
 def _features(settings: Settings) -> Iterator[_Feature]:
     seen = Counter[str]()
     for where, text in settings.lines("feature"):
-        kind, *words = text.split()
+        kind, *words = split_words(text)
         options = Settings(assignment(where, word) for word in words)
         if not (name := options.text("name")):
             name = f"{kind}{seen[kind]}"
