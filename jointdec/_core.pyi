@@ -82,7 +82,9 @@ class LanguageModel:
     def score(self, words: Sequence[str], /) -> tuple[float, float]: ...  # lm and lm_oov
 
 class ModelSpec:
-    def __init__(self, name: str, kind: str, table: Table, max_span: int, /) -> None: ...
+    def __init__(
+        self, name: str, kind: str, table: Table, max_span: int, reordering: Table | None, /
+    ) -> None: ...
 
 class Source:
     def __init__(self, words: Sequence[str], tree: Tree | None, /) -> None: ...

@@ -50,6 +50,14 @@ class ModelConfig:
     escape: str = "none"
     max_span: int = DEFAULT_MAX_SPAN  # of a model that reads no tree
     binarize: str = "none"  # of a model that does
+    reordering: str | None = None  # of a phrase model: a second table, which scores its joins
+
+    @property
+    def reordering_table(self) -> "ModelConfig | None":
+        """How to load that table."""
+        return (
+            ModelConfig("phrase", self.reordering, escape=self.escape) if self.reordering else None
+        )
 
     @property
     def reads_tree(self) -> bool:
@@ -92,9 +100,9 @@ class SystemConfig:
     @property
     def files(self) -> list[str]:
         """Of its language model and all its models."""
-        rules = [model.rules for model in self.models.values()]
+        tables = [file for m in self.models.values() for file in (m.rules, m.reordering)]
         networks = [file for model in self.neural.values() for file in model.networks]
-        return [*filter(None, [self.lm]), *rules, *networks]
+        return [*filter(None, [self.lm, *tables]), *networks]
 
 
 def find_folder(given: StrPath) -> Path:
@@ -170,7 +178,10 @@ def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
     if table["kind"] == NEURAL_KIND:
         return _to_neural(where, table)
     own_key = "binarize" if KINDS[table["kind"]].reads_tree else "max_span"
-    check_keys(where, table, ["kind", "rules", "dialect", "escape", own_key])
+    own_keys = [own_key, "reordering"] if table["kind"] == "phrase" else [own_key]
+    check_keys(where, table, ["kind", "rules", "dialect", "escape", *own_keys])
+    if "reordering" in table:
+        _to_path(f"reordering in {where}", table["reordering"])
     model = ModelConfig(**{**table, "rules": _to_path(f"rules in {where}", table.get("rules"))})
     if model.dialect is not None:
         check_choice(f"dialect in {where}", model.dialect, _core.Dialect.__members__)

@@ -22,6 +22,10 @@ def packed_table_name(model: str) -> str:
     return f"{model}.pack"
 
 
+def packed_reordering_name(model: str) -> str:
+    return f"{model}.reordering.pack"
+
+
 def pack(system: StrPath, out: StrPath) -> None:
     """Copy a system to the new folder `out`, with packed tables and a binary language model."""
     resources = Resources(find_folder(system))
@@ -35,6 +39,9 @@ def pack(system: StrPath, out: StrPath) -> None:
         for name, model in config.models.items():
             models[name] = replace(model, rules=packed_table_name(name), dialect=None)
             (partial / models[name].rules).write_bytes(memoryview(load_table(folder, model)))
+            if reordering := resources.reordering(name):
+                models[name] = replace(models[name], reordering=packed_reordering_name(name))
+                (partial / packed_reordering_name(name)).write_bytes(memoryview(reordering))
             advance(1)
         if config.lm:
             pack_lm(folder / config.lm, partial / PACKED_LM)

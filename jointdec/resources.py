@@ -6,7 +6,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from jointdec import _core
-from jointdec.config import read_config
+from jointdec.config import ModelConfig, read_config
 from jointdec.formats.arpa import load_lm
 from jointdec.formats.tables import load_table
 from jointdec.neural import require_extra
@@ -23,7 +23,7 @@ class Resources:
     def __init__(self, folder: Path) -> None:
         self.config = read_config(folder)
         self.folder = folder.resolve()
-        self._tables: dict[str, _core.Table] = {}
+        self._tables: dict[ModelConfig, _core.Table] = {}
         self._ensembles: dict[str, Ensemble] = {}
         self._loading = Lock()
 
@@ -40,10 +40,17 @@ class Resources:
         return load_lm(self.folder / self.config.lm) if self.config.lm else None
 
     def table(self, name: str) -> _core.Table:
+        return self._load(self.config.models[name])
+
+    def reordering(self, name: str) -> _core.Table | None:
+        table = self.config.models[name].reordering_table
+        return self._load(table) if table else None
+
+    def _load(self, table: ModelConfig) -> _core.Table:
         with self._loading:
-            if name not in self._tables:
-                self._tables[name] = load_table(self.folder, self.config.models[name])
-            return self._tables[name]
+            if table not in self._tables:
+                self._tables[table] = load_table(self.folder, table)
+            return self._tables[table]
 
     def ensemble(self, name: str) -> "Ensemble":
         require_extra()

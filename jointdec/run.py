@@ -128,7 +128,13 @@ class Run:
         self.reads_trees = bool(binarize)
         self.needs_parser = False  # as `check` finds
         specs = [
-            _core.ModelSpec(name, m.kind, resources.table(name), 0 if m.reads_tree else m.max_span)
+            _core.ModelSpec(
+                name,
+                m.kind,
+                resources.table(name),
+                0 if m.reads_tree else m.max_span,
+                resources.reordering(name),
+            )
             for name, m in models.items()
         ]
         self.decoder = _core.Decoder(

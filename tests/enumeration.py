@@ -27,6 +27,7 @@ class Model:
     kind: str
     rules: list  # (source, target, features), or (source, target, features, labels)
     max_span: int = 10
+    reordering: dict | None = None  # by (feature, word), and by ("widths", "2 1")
 
 
 @dataclass(eq=False)
@@ -112,6 +113,12 @@ def _without(found, join):
     return [each for each in found if each[2] != join]
 
 
+def _log_odds(reordering, left, right):
+    keys = {"left_first": left[0], "left_last": left[-1], "widths": f"{len(left)} {len(right)}"}
+    keys |= {"right_first": right[0], "right_last": right[-1]}
+    return sum(reordering.get(key, 0) for key in keys.items())
+
+
 def group_derivations(models, tree, limit):
     """(words, features) for each derivation that the named models make together."""
     words, nodes = leaves(tree), []
@@ -137,7 +144,11 @@ def group_derivations(models, tree, limit):
             if model.kind == "phrase":
                 for split, (join, order) in product(range(begin + 1, end), JOINS.items()):
                     tails = [in_gap(begin, split), _without(in_gap(split, end), join)]
-                    found += _apply(order, {f"{name}.{join}": 1}, tails, limit, join)
+                    own = {f"{name}.{join}": 1}
+                    if model.reordering and join == "inverted":
+                        halves = words[begin:split], words[split:end]
+                        own[f"{name}.reordering"] = _log_odds(model.reordering, *halves)
+                    found += _apply(order, own, tails, limit, join)
         return found
 
     @cache

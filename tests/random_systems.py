@@ -40,6 +40,10 @@ class Case:
             config += [f"[models.{name}]", f'kind = "{model.kind}"', f'rules = "{name}"']
             own = f"max_span = {model.max_span}", f'binarize = "{self.binarize}"'
             config.append(own[model.kind in READS_TREE])
+            if model.reordering:
+                lines = [f"[X] ||| {s} ||| ||| {f}={v}\n" for (f, s), v in model.reordering.items()]
+                (folder / f"{name}.reordering").write_text("".join(lines))
+                config.append(f'reordering = "{name}.reordering"')
         config += ["[weights]", *(f"{name} = {value}" for name, value in self.weights.items())]
         (folder / "jointdec.toml").write_text("\n".join(config))
         return folder
@@ -85,11 +89,21 @@ def _draw_case(rng, kinds):
         weights |= {f"{name}.{key}": _number(rng) for key in ("p", "q", "rules", "unknown", "bias")}
         if kind == "phrase":
             weights |= {f"{name}.{join}": _number(rng) for join in enumeration.JOINS}
+            if rng.random() < 0.6:
+                models[name].reordering = _draw_reordering(rng)
+                weights[f"{name}.reordering"] = _number(rng)
     return Case(tree, binarize, models, random_ngrams(rng), weights)
 
 
 def _number(rng):
     return round(rng.uniform(-1, 1), 3)
+
+
+def _draw_reordering(rng):
+    places = ["left_first", "left_last", "right_first", "right_last"]
+    keys = [(place, word) for place in places for word in SOURCE_WORDS[1:]]
+    keys += [("widths", widths) for widths in ("1 1", "1 2", "2 1", "3 1")]
+    return {key: _number(rng) for key in keys}
 
 
 def _draw_tree(rng, width):

@@ -114,7 +114,8 @@ def test_all_five_train_tune_and_export(tmp_path, cli):
         alignments=corpus / "train.align",
     )
     cli("export", "system", "--out", "text")
-    exported = jointdec.load(tmp_path / "text")
+    jointdec.pack(tmp_path / "text", tmp_path / "packed")
+    exported = jointdec.load(tmp_path / "packed")
     for kind in KINDS:
         found = system.translate_batch(trees=trees, models=kind)
         # These sentences were trained on.
@@ -123,6 +124,7 @@ def test_all_five_train_tune_and_export(tmp_path, cli):
         assert [each.score for each in again] == pytest.approx([each.score for each in found])
     tuned = jointdec.tune(system, corpus / "dev.zh.tree", corpus / "dev.en", iterations=1, nbest=10)
     assert {name.partition(".")[0] for name in tuned.weights} >= set(KINDS)
+    assert "phrase.reordering" in tuned.weights
     assert tuned.score >= tuned.scores[0] > 30
 
 

@@ -7,8 +7,9 @@
 namespace jointdec {
 namespace {
 
-constexpr std::string_view kBuiltInNames[] = {"lm",      "lm_oov", "words",    "glue",    "rules",
-                                              "unknown", "bias",   "straight", "inverted"};
+constexpr std::string_view kBuiltInNames[] = {"lm",       "lm_oov",    "words", "glue",
+                                              "rules",    "unknown",   "bias",  "straight",
+                                              "inverted", "reordering"};
 
 // A table rule's record runs from the start of its group to its own start.
 const char* start_of(const Rule& rule) { return rule.record.data() + rule.record.size(); }

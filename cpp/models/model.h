@@ -13,7 +13,8 @@ namespace jointdec {
 struct ModelSpec {
   std::string name, kind;
   std::shared_ptr<const Table> table;
-  uint32_t max_span;  // 0 for a model that reads the source tree
+  uint32_t max_span;                        // 0 for a model that reads the source tree
+  std::shared_ptr<const Table> reordering;  // of a phrase model; may be null
 };
 
 // Serves one sentence. Calls come in the order of Chart::fill.
@@ -45,17 +46,6 @@ class StringModel : public Model {
  public:
   using Model::Model;
   std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;
-};
-
-class PhraseModel final : public StringModel {
- public:
-  PhraseModel(const ModelSpec& spec, int index, uint32_t table_limit, RuleScorer& scorer);
-  std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;
-
- private:
-  const BuiltInOrigin straight_, inverted_;
-  Arena arena_;
-  RuleGroup joins_[2];
 };
 
 // Rules of tree fragments: t2s, and with target labels t2t.

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "models/phrase.h"
 
 namespace jointdec {
 namespace {

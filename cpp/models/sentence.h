@@ -31,6 +31,9 @@ class Sentence {
   std::span<const Rule> make_rule(const BuiltInOrigin& origin, std::span<const Symbol> target,
                                   std::string_view text);
 
+  // Lives as long as the sentence's forests.
+  Arena& arena() { return *arena_; }
+
   const Stop& stop;
 
  private:

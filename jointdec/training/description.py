@@ -31,6 +31,8 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         size = f"{table.rule_count:,} rules"
         yield f"model {name}", f"{model.kind}, {size}, {limit}; {_file(folder, model.rules)}"
         yield "", f"features: {' '.join(table.features) or 'none'}"
+        if model.reordering and resources.reordering(name):
+            yield "", f"reordering: {_file(folder, model.reordering)}"
     for name, neural in config.neural.items():
         limits = f"beam {neural.beam}, candidates {neural.candidates}"
         files = "; ".join(_file(folder, file) for file in neural.networks)

@@ -81,7 +81,10 @@ def _write_table(
 ) -> ModelConfig:
     model, table = resources.config.models[name], resources.table(name)
     # Other toolkits know nothing of entities, so words are spelled plainly if they all can be.
-    escape = "xml" if _training.needs_escape(table) else "none"
+    reordering = resources.reordering(name)
+    escape = (
+        "xml" if any(map(_training.needs_escape, filter(None, [table, reordering]))) else "none"
+    )
     if escape == "xml":
         message = (
             f"{name} has words like ||| or [X], so its table spells & | [ ] < > \" ' as entities;"
@@ -94,6 +97,10 @@ def _write_table(
         inputs = [str(source.tree) for source in sources if source.tree]
     else:
         inputs = [" ".join(source.words) for source in sources]
+    binarize, spelling = (
+        _core.Binarize.__members__[model.binarize],
+        _core.Escape.__members__[escape],
+    )
     total = table.rule_count if inputs is None else None
     with _create(path) as stream, progress_bar(f"{name} rules", total) as advance:
 
@@ -101,14 +108,11 @@ def _write_table(
             stream.write(lines)
             advance(lines.count(b"\n"))
 
-        count = _training.write_rules(
-            table,
-            inputs,
-            model.max_span,
-            _core.Binarize.__members__[model.binarize],
-            _core.Escape.__members__[escape],
-            write,
-        )
+        count = _training.write_rules(table, inputs, model.max_span, binarize, spelling, write)
+    if reordering:
+        model = replace(model, reordering=path.name.replace(".rules", ".reordering"))
+        with _create(path.with_name(str(model.reordering))) as stream:
+            _training.write_rules(reordering, None, 0, binarize, spelling, stream.write)
     _log.info("%s: %s of %s rules", name, f"{count:,}", f"{table.rule_count:,}")
     # Only Moses can spell a fragment that lacks its inner brackets.
     dialect = "moses" if table.is_flat else KINDS[model.kind].dialect

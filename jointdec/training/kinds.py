@@ -34,7 +34,8 @@ _RULE_WEIGHTS = {
 
 TRAINED_KINDS = {
     "phrase": TrainedKind(
-        _training.phrase_extractor, _RULE_WEIGHTS | {"straight": 0.0, "inverted": -1.0}
+        _training.phrase_extractor,
+        _RULE_WEIGHTS | {"straight": 0.0, "inverted": 0.0, "reordering": 0.6},
     ),
     "hiero": TrainedKind(_training.hiero_extractor, _RULE_WEIGHTS),
     "t2s": TrainedKind(lambda _: _training.t2s_extractor(), _RULE_WEIGHTS),

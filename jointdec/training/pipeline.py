@@ -14,7 +14,7 @@ from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.lines import STDIN, StrPath, name_of
 from jointdec.formats.toml import check_choice, check_count
 from jointdec.options import thread_count
-from jointdec.packing import PACKED_LM, packed_table_name
+from jointdec.packing import PACKED_LM, packed_reordering_name, packed_table_name
 from jointdec.system import System
 from jointdec.text import UNITS, TextSettings
 from jointdec.training import stages
@@ -119,6 +119,8 @@ def train(
             links = stages.alignment_stage(workspace, corpus, aligner, seed, threads)
             corpus = replace(corpus, links=links)
         parts = [stages.rules_stage(workspace, k, corpus, max_span, threads, memory) for k in kinds]
+        if "phrase" in kinds:
+            parts.append(stages.reordering_stage(workspace, corpus, max_span))
 
         config = SystemConfig(
             {kind: _model_config(kind, max_span) for kind in kinds},
@@ -164,7 +166,8 @@ def _as_list(paths: Sequence[StrPath] | StrPath) -> list[StrPath]:
 
 def _model_config(kind: str, max_span: int) -> ModelConfig:
     rules = packed_table_name(kind)
-    return ModelConfig(kind, rules, escape="xml", max_span=max_span, binarize=BINARIZE)
+    reordering = packed_reordering_name(kind) if kind == "phrase" else None
+    return ModelConfig(kind, rules, None, "xml", max_span, BINARIZE, reordering)
 
 
 def _warn_unused(flag: str) -> None:

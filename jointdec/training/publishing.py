@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jointdec.config import FILE_NAME, SystemConfig, write_config
 from jointdec.errors import Error
-from jointdec.packing import PACKED_LM, packed_table_name
+from jointdec.packing import PACKED_LM, packed_reordering_name, packed_table_name
 from jointdec.training.exporting import ARPA_COPY
 from jointdec.training.kinds import TRAINED_KINDS
 from jointdec.training.workspace import remove_other_versions
@@ -46,6 +46,6 @@ def publish(out: Path, files: Sequence[Path], config: SystemConfig, mark: Path) 
 def _system_files(out: Path) -> Iterable[Path]:
     """The files in `out` that training or tuning could have written."""
     names = [PACKED_LM, ARPA_COPY, *map(packed_table_name, TRAINED_KINDS)]
-    names += ["source.truecase.json", "target.truecase.json"]
+    names += [packed_reordering_name("phrase"), "source.truecase.json", "target.truecase.json"]
     patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]
     return [path for pattern in patterns for path in out.glob(pattern)]

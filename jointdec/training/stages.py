@@ -1,7 +1,7 @@
 """The stages of training that follow the preparation of the text. Each gives its result's path."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
@@ -11,7 +11,7 @@ from jointdec.config import KINDS
 from jointdec.errors import Error
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.packing import PACKED_LM, pack_lm, packed_table_name
+from jointdec.packing import PACKED_LM, pack_lm, packed_reordering_name, packed_table_name
 from jointdec.text import TextPipeline
 from jointdec.training.alignment import align
 from jointdec.training.exporting import ARPA_COPY, write_text
@@ -98,14 +98,9 @@ def rules_stage(
     ]
 
     def make(folder: Path, advance: Advance) -> str:
-        pairs = _training.Corpus(_core.Binarize.__members__[BINARIZE])
-        columns = [load_lines(file) if file else repeat("") for file in files]
-        for lines in zip(*columns, strict=False):
-            if lines[0]:
-                pairs.add(*lines)
         sort_bytes = memory // 2  # the rest is for the corpus, the lexicon and Python
         count = _training.train_table(
-            pairs,
+            _load_corpus(files),
             trained.extractor(max_span),
             os.fsencode(folder / packed_table_name(kind)),
             os.fsencode(workspace.scratch),
@@ -120,3 +115,23 @@ def rules_stage(
 
     digests = [file and digest_of(file) for file in files]
     return workspace.stage(f"{kind} rules", (digests, max_span), make) / packed_table_name(kind)
+
+
+def reordering_stage(workspace: Workspace, corpus: AlignedCorpus, max_span: int) -> Path:
+    files, name = [corpus.source, corpus.target, corpus.links], packed_reordering_name("phrase")
+
+    def make(folder: Path, _: Advance) -> str:
+        pairs = _load_corpus([*files, None, None])
+        joins = _training.train_reordering(pairs, max_span, os.fsencode(folder / name))
+        return f"from {joins:,} joins"
+
+    return workspace.stage("reordering", ([*map(digest_of, files)], max_span), make) / name
+
+
+def _load_corpus(files: Sequence[Path | None]) -> _training.Corpus:
+    pairs = _training.Corpus(_core.Binarize.__members__[BINARIZE])
+    columns = [load_lines(file) if file else repeat("") for file in files]
+    for lines in zip(*columns, strict=False):
+        if lines[0]:
+            pairs.add(*lines)
+    return pairs

@@ -170,3 +170,18 @@ def test_t2t_takes_the_highest_label_of_a_span_or_else_x(tmp_path):
         'S ( x0:A B ( "b" ) ) ||| x0:NP "y" "z" @ TOP',
         'S ( A ( "a" ) B ( "b" ) ) ||| "x" "y" "z" @ TOP',
     }
+
+
+def test_the_reordering_model_finds_the_odds_of_a_swap(tmp_path):
+    corpus, path = _training.Corpus(_core.Binarize.right), tmp_path / "table"
+    swaps_in_ten = {"often": 8, "seldom": 1}
+    for word, swaps in swaps_in_ten.items():
+        for at in range(3000):
+            corpus.add(f"{word} noun", "x y", "0-1 1-0" if at % 10 < swaps else "0-0 1-1", "", "")
+    corpus.add("a b c", "x y", "0-0 1-1 2-0", "", "")  # no join
+    assert _training.train_reordering(corpus, 3, bytes(path)) == 6000
+    lines = {source: values for (source, _), (_, values) in read_table(path).items()}
+    shared = lines["1", "1"]["widths"] + sum(lines["noun",].values())
+    for word, swaps in swaps_in_ten.items():
+        log_odds = shared + lines[word,]["left_first"] + lines[word,]["left_last"]
+        assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(swaps / 10, abs=0.04)

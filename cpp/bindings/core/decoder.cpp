@@ -17,7 +17,9 @@ void bind_decoder(py::module_& module) {
 
   py::class_<ModelSpec>(module, "ModelSpec")
       .def(py::init([](std::string name, std::string kind, std::shared_ptr<Table> table,
-                       uint32_t max_span) { return ModelSpec{name, kind, table, max_span}; }));
+                       uint32_t max_span, std::shared_ptr<Table> reordering) {
+        return ModelSpec{name, kind, table, max_span, reordering};
+      }));
 
   py::class_<Source>(module, "Source")
       .def(py::init([](std::vector<std::string> words, const Tree* tree) {

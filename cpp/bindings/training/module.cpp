@@ -2,6 +2,7 @@
 #include "grammar/rule_format.h"
 #include "training/hiero_extractor.h"
 #include "training/phrase_extractor.h"
+#include "training/reordering_training.h"
 #include "training/rule_filter.h"
 #include "training/s2t_extractor.h"
 #include "training/t2s_extractor.h"
@@ -103,6 +104,12 @@ PYBIND11_MODULE(_training, module) {
       },
       "corpus"_a, "extractor"_a, "path"_a, "scratch_folder"_a, "threads"_a, "sort_bytes"_a,
       "advance"_a);
+
+  module.def(
+      "train_reordering", [](const Corpus& corpus, uint32_t max_span, const std::string& path) {
+        return interruptible(
+            [&](const Stop& stop) { return train_reordering(corpus, max_span, path, stop); });
+      });
 
   module.def("needs_escape", &needs_escape);
   module.def(
