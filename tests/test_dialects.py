@@ -164,3 +164,22 @@ def test_a_real_moses_syntax_table_reads_xml_trees(data, tmp_path):
     references = [line.replace("&apos;", "'") for line in lines_of(folder / "corpus.target")]
     # These are the sentences that the rules came from.
     assert corpus_bleu([each.translation for each in found], [references], force=True).score > 50
+
+
+@pytest.mark.parametrize("folder", ["hiero", "t2s"])
+def test_a_real_glue_grammar_loads_as_labelled_rules(folder, data, tmp_path):
+    system = system_of(tmp_path, "s2t", "moses", data / "formats/moses" / folder / "glue-grammar")
+    assert system.translate("<s> a </s>").target_tree == "(S (S (S <s>) (X a)) </s>)"
+
+
+def test_training_reads_real_xml_trees_on_both_sides(data, tmp_path):
+    text = data / "formats/moses/xml-trees/parallelC.de-en.en"
+    trees = text.with_suffix(".parsed.en")
+    lines, links = lines_of(text), tmp_path / "links"
+    same = (" ".join(f"{at}-{at}" for at in range(len(line.split()))) for line in lines)
+    links.write_text("\n".join(same))
+    options = {"source_trees": trees, "target_trees": trees, "alignments": links}
+    system = jointdec.train(text, text, tmp_path / "copier", models="s2t,t2t", **options)
+    best = system.translate(lines[0], tree=lines_of(trees)[0], models="t2t")
+    assert best.translation == lines[0].strip()
+    assert best.target_tree.startswith("(sent ")
