@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from jointdec.weights import SHARED_FEATURES, read_weights, write_weights
 SINGLES = ("hiero", "t2s")
 JOINTS = ("node", "edge")
 _COMBINED_NBEST = "20"
-_FURTHER_ITERATIONS = {"mtd": "3", "mbr": "2"}  # these modes start from tuned mdd weights
+_FURTHER_ITERATIONS = "2"  # for the modes that start from tuned mdd weights
 
 
 class Runs:
@@ -62,7 +63,8 @@ class Runs:
             *self._source("dev"),
             *_setting(name),
             *start,
-            *(["--iterations", _FURTHER_ITERATIONS[mode]] if start else []),
+            *shlex.split(self._options.tune_flags),
+            *(["--iterations", _FURTHER_ITERATIONS] if start else []),
             *self._tuning_flags(),
             "--out",
             path,

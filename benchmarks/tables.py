@@ -143,6 +143,7 @@ def main() -> None:
     add("--work", type=Path, required=True, help="a folder for this system's runs")
     add("--seeds", type=int, nargs="+", default=[1])
     add("--threads", type=int, default=1)
+    add("--tune-flags", default="", metavar="FLAGS", help="more flags for jointdec tune")
     add("--only", nargs="*", default=["*"], help=f"patterns for the runs to make, of {NAMES}")
     add("--no-tables", action="store_true", help="only make the runs")
     options = parser.parse_args()
