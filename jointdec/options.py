@@ -23,7 +23,7 @@ class Options:
     sharing: str = "edge"
     mode: str = "mdd"
     weights: Weights | StrPath | None = None  # in place of all the system's
-    pop_limit: int = 200  # 0 is none
+    pop_limit: int = 100  # 0 is none
     table_limit: int = 30  # 0 is none
     nbest: int = 1
     glossary: GlossaryLike | None = None

@@ -1,162 +1,297 @@
 #include "search/beam_search.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace jointdec {
+namespace {
 
-void BeamSearch::run(const Forest& forest, const LanguageModel* lm, Limits limits,
-                     const Stop& stop) {
+// A forest with at most this many rules is too cheap to be worth a narrow search.
+constexpr size_t kSmallForestRules = 100;
+
+// These are in LM weights. How much more a rule's junctions may give than the surroundings
+// promised its tails:
+constexpr double kHope = 0.5, kHopePerGap = 1;
+// and what its own outer words may gain, before they are looked up.
+constexpr double kRimHope = 1;
+// A cell that repeats a better hypothesis has successors that mostly do too.
+constexpr double kRepeatPenalty = 1;
+
+// The words of `target` that go from `at` away from a gap, `step` at a time.
+End words_from(std::span<const Symbol> target, size_t at, int step) {
+  const size_t next = at + step;
+  const bool two = next < target.size() && symbol::is_word(target[next]);
+  return {symbol::id(target[at]), two ? symbol::id(target[next]) : kNoWord};
+}
+
+bool is_small(const Forest& forest) {
+  size_t rules = 0;
+  return std::ranges::all_of(forest.edges, [&](const Forest::Bundle& edge) {
+    return (rules += edge.rule_count) <= kSmallForestRules;
+  });
+}
+
+}  // namespace
+
+BeamSearch::BeamSearch(const RunNames& run, const LanguageModel* lm, uint32_t pop_limit)
+    : lm_(lm),
+      pop_limit_(pop_limit),
+      lm_weight_(run.weight(run.lm)),
+      oov_weight_(run.weight(run.lm_oov)) {
+  if (pop_limit == 0 || lm_weight_ <= 0) return;
+  junctions_.emplace(*lm, lm_weight_);
+  surroundings_.emplace(*lm, *junctions_, lm_weight_);
+}
+
+void BeamSearch::run(const Forest& forest, Breadth breadth, const Stop& stop) {
   forest_ = &forest;
-  lm_ = lm;
   stop_ = &stop;
   context_ = forest.context;
-  const RunNames& run = *context_->run;
-  lm_weight_ = run.weight(run.lm);
-  oov_weight_ = run.weight(run.lm_oov);
-  guide_cut_ = false;
-  max_arity_ = std::ranges::max(forest.edges, {}, &Forest::Bundle::arity).arity;
-  tail_items_.resize(max_arity_);
-  tail_states_.resize(max_arity_);
-  join_.assign(forest.edges.size(), 0);
-  edge_loss_.resize(forest.edges.size());
-  best_.resize(forest.node_count());
-
-  for (NodeId node = 0; node < forest.node_count(); ++node) {
-    best_[node] = -kInfinity;
-    for (EdgeId id : forest.incoming(node)) {
-      double score = forest.edges[id].rules->estimate();
-      for (NodeId tail : forest.tails(forest.edges[id])) score += best_[tail];
-      edge_loss_[id] = score;
-      best_[node] = std::max(best_[node], score);
-    }
-  }
-  update_slack();
-  pass(limits.pops > 0 ? limits.pops : UINT32_MAX, kInfinity, 0);
-}
-
-void BeamSearch::update_slack() {
-  const Forest& forest = *forest_;
-  slack_.assign(forest.node_count(), kInfinity);
-  slack_[forest.goal()] = 0;
-  for (NodeId node = forest.node_count(); node-- > 0;) {
-    if (slack_[node] == kInfinity) continue;
-    for (EdgeId id : forest.incoming(node)) {
-      const double loss = node == forest.goal() ? 0 : float(best_[node]) - edge_loss_[id];
-      for (NodeId tail : forest.tails(forest.edges[id])) {
-        slack_[tail] = std::min(slack_[tail], slack_[node] + loss);
-      }
-    }
-  }
-}
-
-void BeamSearch::pass(uint32_t pops, double width, double slack_factor) {
+  breadth_ = junctions_ && !is_small(forest) ? breadth : kFull;
+  const uint32_t max_arity = std::ranges::max(forest.edges, {}, &Forest::Bundle::arity).arity;
+  right_rows_.resize(max_arity);
+  chosen_.resize(max_arity);
+  tail_items_.resize(max_arity);
+  tail_states_.resize(max_arity);
+  rim_gains_.resize(forest.node_count());
   items_.clear();
-  hypotheses_.clear();
-  beams_.assign(forest_->node_count(), {});
-  for (NodeId node = 0; node < forest_->goal(); ++node) {
-    const double own_width = width - slack_factor * slack_[node];
-    if (slack_[node] < kInfinity && own_width >= 0) fill_beam(node, pops, own_width);
-  }
-  fill_beam(forest_->goal(), UINT32_MAX, kInfinity);
-}
 
-void BeamSearch::fill_beam(NodeId node, uint32_t pops, double width) {
-  const Forest& forest = *forest_;
-  heap_.clear();
-  ranks_.assign(max_arity_ + 1, 0);  // the corners all share these
-  for (EdgeId id : forest.incoming(node)) {
-    double score = forest.edges[id].rules->estimate() + join_[id];
-    for (NodeId tail : forest.tails(forest.edges[id])) {
-      score += beams_[tail].size > 0 ? hypotheses_[beams_[tail].first].score : -kInfinity;
-    }
-    edge_loss_[id] = score;
-    if (score > -kInfinity) heap_.push_back({static_cast<float>(score), id, 0});
+  Budget full;
+  if (pop_limit_ > 0) full.pops = pop_limit_;
+  if (junctions_) {
+    full.hypotheses = Beams::kMaxSize;
+    surroundings_->guess(forest);
+    beams_.reset(forest.node_count(), &*junctions_, &*surroundings_);
+  } else {
+    beams_.reset(forest.node_count(), nullptr, nullptr);
   }
-  std::make_heap(heap_.begin(), heap_.end());
-
-  const NodeId first_item = items_.node_count();
-  items_by_state_.clear();
-  double best = -kInfinity;
-  for (; pops > 0 && !heap_.empty() && heap_.front().priority >= best - width; --pops) {
-    stop_->check();
-    std::pop_heap(heap_.begin(), heap_.end());
-    const Cell cell = heap_.back();
-    heap_.pop_back();
-    const double score = score_cell(node, cell, first_item);
-    best = std::max(best, score);
-    push_successors(cell, (score + cell.priority) / 2, best - width);
+  budgets_.plan(forest, pop_limit_, lm_weight_);
+  for (NodeId node = 0; node < forest.goal(); ++node) {
+    if (!budgets_.leads_to_goal(node)) continue;
+    const Budget budget = breadth_ == kNarrow ? budgets_[node] : full;
+    if (budget.pops > 0) fill_beam(node, budget);
   }
-  best_[node] = best;
-
-  beams_[node] = {static_cast<uint32_t>(hypotheses_.size()), items_.node_count() - first_item};
-  for (NodeId item = first_item; item < items_.node_count(); ++item) {
-    hypotheses_.push_back({items_.best(item), item});
-  }
-  std::sort(hypotheses_.begin() + beams_[node].first, hypotheses_.end(),
-            [](const Hypothesis& a, const Hypothesis& b) { return a.score > b.score; });
-}
-
-double BeamSearch::score_cell(NodeId node, const Cell& cell, NodeId first_item) {
-  const Forest::Bundle& edge = forest_->edges[cell.edge];
-  const std::span<const NodeId> tails = forest_->tails(edge);
-  const uint32_t* ranks = &ranks_[cell.first_rank];
-  const Rule& rule = edge.rules[ranks[0]];
-  double tail_scores = 0;
-  const NodeId fresh = items_.node_count();
-  if (states_.size() <= fresh) states_.resize(fresh + 1024);
-  for (uint32_t i = 0; i < edge.arity; ++i) {
-    const Hypothesis& tail = hypotheses_[beams_[tails[i]].first + ranks[i + 1]];
-    tail_scores += tail.score;
-    tail_items_[i] = tail.item;
-    tail_states_[i] = &states_[tail.item];
-  }
-
-  float lm = 0;
-  uint64_t hash = 0;
-  if (lm_) {
-    const Place::Role role = context_->places[node].role;
-    const bool begin =
-        role >= Place::kGlue && (tails.empty() || context_->places[tails[0]].role != Place::kGlue);
-    const bool end = role == Place::kGoal;
-    lm = lm_->join(rule.lm_target(), tail_states_.data(), {begin, end}, states_[fresh]);
-    if (!end) hash = hash_of(states_[fresh]);
-  }
-  const NodeId item = items_by_state_.insert(hash, fresh);
-  if (item == fresh) items_.add_node(node);
-  const double own = rule.score + oov_weight_ * rule.lm_oov + lm_weight_ * lm;
-  items_.add_edge(item, &rule, own, lm, {tail_items_.data(), edge.arity});
-  (void)first_item;
-  return own + tail_scores;
-}
-
-void BeamSearch::push_successors(const Cell& cell, double priority, double floor) {
-  const Forest::Bundle& edge = forest_->edges[cell.edge];
-  const std::span<const NodeId> tails = forest_->tails(edge);
-  for (uint32_t raised = edge.arity + 1; raised-- > 0;) {
-    const uint32_t rank = ranks_[cell.first_rank + raised];
-    double step = -kInfinity;
-    if (raised == 0) {
-      if (rank + 1 < edge.rule_count) {
-        step = edge.rules[rank + 1].estimate() - edge.rules[rank].estimate();
-      }
-    } else if (const Beam beam = beams_[tails[raised - 1]]; rank + 1 < beam.size) {
-      step = hypotheses_[beam.first + rank + 1].score - hypotheses_[beam.first + rank].score;
-    }
-    if (priority + step > floor) {
-      heap_.push_back(
-          {static_cast<float>(priority + step), cell.edge, static_cast<uint32_t>(ranks_.size())});
-      std::push_heap(heap_.begin(), heap_.end());
-      for (uint32_t i = 0; i <= edge.arity; ++i) {
-        ranks_.push_back(ranks_[cell.first_rank + i] + (i == raised));
-      }
-    }
-    if (rank > 0) break;
-  }
+  fill_beam(forest.goal(), Budget());
 }
 
 Hypergraph BeamSearch::graph(HypergraphBuilder::Pruning pruning) const {
   return items_.build(items_.node_count() - 1, context_, lm_ != nullptr, pruning);
+}
+
+LanguageModel::Boundaries BeamSearch::boundaries_of(std::span<const NodeId> tails) const {
+  if (place_->role < Place::kGlue || !lm_) return {};
+  const bool begun = !tails.empty() && context_->places[tails[0]].role == Place::kGlue;
+  return {!begun, place_->role == Place::kGoal};
+}
+
+// What the surroundings promise a hypothesis of the node with these outer words.
+float BeamSearch::rim_gain(WordId first, WordId last) {
+  if (!surroundings_) return 0;
+  float gain = 0;
+  if (first != kNoWord && place_->role < Place::kGlue) {
+    gain += surroundings_->gain(kLeft, place_->span.begin, first);
+  }
+  if (last != kNoWord) gain += surroundings_->gain(kRight, place_->span.end, last);
+  return gain;
+}
+
+float BeamSearch::rim_gain(const Rule& rule) {
+  auto word = [](Symbol part) { return symbol::is_word(part) ? symbol::id(part) : kNoWord; };
+  const std::span<const Symbol> target = rule.lm_target();
+  return target.empty() ? 0 : rim_gain(word(target.front()), word(target.back()));
+}
+
+// For a gap that does not follow another one.
+Beams::Row BeamSearch::left_row(std::span<const Symbol> target, size_t at, NodeId tail,
+                                bool begins) {
+  if (at > 0) return beams_.beside_words(tail, kLeft, words_from(target, at - 1, -1));
+  if (begins) return beams_.beside_words(tail, kLeft, {lm_->begin_sentence(), kNoWord});
+  if (place_->role >= Place::kGlue) return Beams::kZeros;
+  return beams_.beside_surroundings(tail, kLeft, place_->span.begin);
+}
+
+// Calls visit(gap, its place in the target, its tail, its right row), from the last gap down.
+template <class Visit>
+void BeamSearch::visit_gaps(const Rule& rule, std::span<const NodeId> tails, uint32_t down_to,
+                            Visit visit) {
+  const std::span<const Symbol> target = rule.lm_target();
+  Beams::Row right = Beams::kZeros;
+  for (size_t at = target.size(), gap = tails.size(); gap > down_to;) {
+    if (symbol::is_word(target[--at])) continue;
+    const NodeId tail = tails[symbol::id(target[at])];
+    if (at + 1 == target.size()) {
+      right = beams_.beside_surroundings(tail, kRight, place_->span.end);
+    } else if (symbol::is_word(target[at + 1])) {
+      right = beams_.beside_words(tail, kRight, words_from(target, at + 1, 1));
+    } else {
+      right = beams_.before_gap(tail, tails[symbol::id(target[at + 1])], right);
+    }
+    visit(--gap, at, tail, right);
+  }
+}
+
+void BeamSearch::fill_beam(NodeId node, const Budget& budget) {
+  node_ = node;
+  place_ = &context_->places[node];
+  first_item_ = items_.node_count();
+  items_by_state_.clear();
+  fresh_.clear();
+  queue_rules(budget.pop_width);
+  double floor = -kInfinity;
+  for (uint32_t left = budget.pops; left > 0 && !heap_.empty(); --left) {
+    stop_->check();
+    floor = std::max(floor, pop(floor) - budget.pop_width);
+    if (!heap_.empty() && heap_.front().priority < floor) break;
+  }
+  keep_best(budget);
+}
+
+// Queues the best cell of each rule that comes within `width` of the best of all.
+void BeamSearch::queue_rules(double width) {
+  heap_.clear();
+  cells_.clear();
+  choices_.clear();
+  const double rim_hope = kRimHope * lm_weight_;
+  double floor = -kInfinity;
+  // Each edge's best rule goes first, to raise the floor for the rest.
+  for (bool best_rules : {true, false}) {
+    for (EdgeId id : forest_->incoming(node_)) {
+      const Forest::Bundle& edge = forest_->edges[id];
+      const std::span<const NodeId> tails = forest_->tails(edge);
+      double tail_scores = 0, hope = (kHope + kHopePerGap * edge.arity) * lm_weight_;
+      if (std::ranges::any_of(tails, [&](NodeId tail) { return beams_[tail].empty(); })) continue;
+      for (NodeId tail : tails) {
+        tail_scores += beams_[tail][0].score;
+        hope += rim_gains_[tail];
+      }
+      for (uint32_t index = !best_rules; index < (best_rules ? 1 : edge.rule_count); ++index) {
+        const Rule& rule = edge.rules[index];
+        double score = tail_scores + rule.estimate();
+        if (score + hope + rim_hope < floor) break;
+        score += rim_gain(rule);
+        if (score + hope < floor) continue;
+        if (junctions_) {
+          const std::span<const Symbol> target = rule.lm_target();
+          const bool begins = boundaries_of(tails).begin;
+          visit_gaps(rule, tails, 0, [&](uint32_t, size_t at, NodeId tail, Beams::Row right) {
+            if (at > 0 && !symbol::is_word(target[at - 1])) return;
+            score += beams_.best_fit({tail, left_row(target, at, tail, begins), right});
+          });
+        }
+        if (score < floor) continue;
+        floor = std::max(floor, score - width);
+        heap_.push_back({static_cast<float>(score), static_cast<uint32_t>(cells_.size())});
+        cells_.push_back({id, index, 0, 0, Beams::kNone});
+      }
+      stop_->check();
+    }
+  }
+  std::erase_if(heap_, [&](Queued queued) { return queued.priority < static_cast<float>(floor); });
+  std::make_heap(heap_.begin(), heap_.end());
+}
+
+void BeamSearch::Filling::append(End its_first, End its_last) {
+  if (its_first.outer == kNoWord) return;
+  if (first.outer == kNoWord) {
+    first = its_first;
+  } else if (first.inner == kNoWord) {
+    first.inner = its_first.outer;
+  }
+  last = {its_last.outer, its_last.inner == kNoWord ? last.outer : its_last.inner};
+}
+
+// Also leaves the tails in tail_items_ and tail_states_, and the choices in chosen_ and choices_.
+BeamSearch::Filling BeamSearch::fill_gaps(const Cell& cell, LanguageModel::Boundaries boundaries) {
+  const Forest::Bundle& edge = forest_->edges[cell.edge];
+  const std::span<const NodeId> tails = forest_->tails(edge);
+  const std::span<const Symbol> target = edge.rules[cell.rule].lm_target();
+  visit_gaps(edge.rules[cell.rule], tails, cell.gap,
+             [&](uint32_t gap, size_t, NodeId, Beams::Row right) { right_rows_[gap] = right; });
+  Filling filling;
+  End before;
+  for (uint32_t at = 0, gap = 0; at < target.size(); ++at) {
+    const uint32_t id = symbol::id(target[at]);
+    if (symbol::is_word(target[at])) {
+      filling.append({id, kNoWord}, {id, kNoWord});
+      continue;
+    }
+    const NodeId tail = tails[id];
+    if (gap < cell.gap) {
+      chosen_[gap].index = choices_[cell.earlier_choices + gap];
+    } else {
+      const Beams::Row left = at > 0 && !symbol::is_word(target[at - 1])
+                                  ? beams_.beside_words(tail, kLeft, before)
+                                  : left_row(target, at, tail, boundaries.begin);
+      const uint32_t choice = gap == cell.gap ? cell.choice : Beams::kNone;
+      chosen_[gap] = beams_.choose({tail, left, right_rows_[gap]}, choice);
+    }
+    choices_.push_back(chosen_[gap++].index);
+    const Beams::Hypothesis& hypothesis = beams_[tail][choices_.back()];
+    filling.tail_scores += hypothesis.score;
+    filling.append(hypothesis.first, hypothesis.last);
+    before = hypothesis.last;
+    tail_items_[id] = hypothesis.item;
+    tail_states_[id] = &states_[hypothesis.item];
+  }
+  return filling;
+}
+
+// Scores the best cell, queues its successors above `floor`, and gives its promise.
+double BeamSearch::pop(double floor) {
+  std::pop_heap(heap_.begin(), heap_.end());
+  const Queued queued = heap_.back();
+  heap_.pop_back();
+  const Cell cell = cells_[queued.cell];
+  const Forest::Bundle& edge = forest_->edges[cell.edge];
+  const Rule& rule = edge.rules[cell.rule];
+  const LanguageModel::Boundaries boundaries = boundaries_of(forest_->tails(edge));
+  const NodeId unused = items_.node_count();
+  if (states_.size() <= unused) states_.resize(unused + 1024);
+  const uint32_t own_choices = choices_.size();
+  const Filling filling = fill_gaps(cell, boundaries);
+
+  float lm = 0;
+  uint64_t state = 0;
+  if (lm_) {
+    lm = lm_->join(rule.lm_target(), tail_states_.data(), boundaries, states_[unused]);
+    if (!boundaries.end) state = hash_of(states_[unused]);
+  }
+  const NodeId item = items_by_state_.insert(state, unused);
+  if (item == unused) {
+    items_.add_node(node_);
+    fresh_.push_back({{-kInfinity, item, filling.first, filling.last},
+                      rim_gain(filling.first.outer, filling.last.outer)});
+  }
+  const double own = rule.score + oov_weight_ * rule.lm_oov + lm_weight_ * lm;
+  items_.add_edge(item, &rule, own, lm, {tail_items_.data(), edge.arity});
+
+  Fresh& fresh = fresh_[item - first_item_];
+  const double score = own + filling.tail_scores, promise = score + fresh.rim_gain;
+  double priority = (promise + queued.priority) / 2;
+  if (score <= fresh.hypothesis.score && junctions_) priority -= kRepeatPenalty * lm_weight_;
+  fresh.hypothesis.score = std::max(fresh.hypothesis.score, score);
+  for (uint32_t gap = cell.gap; gap < edge.arity; ++gap) {
+    const auto [index, next, step] = chosen_[gap];
+    if (next == Beams::kNone || priority + step < floor) continue;
+    heap_.push_back({static_cast<float>(priority + step), static_cast<uint32_t>(cells_.size())});
+    std::push_heap(heap_.begin(), heap_.end());
+    cells_.push_back({cell.edge, cell.rule, own_choices, gap, next});
+  }
+  return promise;
+}
+
+void BeamSearch::keep_best(const Budget& budget) {
+  if (fresh_.empty()) return;
+  const double floor = std::ranges::max(fresh_, {}, &Fresh::promise).promise() - budget.beam_width;
+  std::erase_if(fresh_, [&](const Fresh& fresh) { return fresh.promise() < floor; });
+  std::ranges::sort(fresh_, [](const Fresh& a, const Fresh& b) {
+    return std::pair(-a.promise(), a.hypothesis.item) < std::pair(-b.promise(), b.hypothesis.item);
+  });
+  kept_.clear();
+  for (const Fresh& fresh : fresh_ | std::views::take(budget.hypotheses)) {
+    kept_.push_back(fresh.hypothesis);
+  }
+  beams_.set(node_, kept_);
+  rim_gains_[node_] = fresh_[0].rim_gain;
 }
 
 }  // namespace jointdec

@@ -1,77 +1,109 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/hash_index.h"
 #include "base/stop.h"
 #include "forest/forest.h"
 #include "forest/hypergraph_builder.h"
-#include "search/language_model.h"
+#include "search/beams.h"
+#include "search/budget.h"
 
 namespace jointdec {
 
-// Intersects a forest with a language model, by cube pruning. Hypotheses with equal LM states
-// merge, and keep all their incoming edges. One thread reuses it for sentence after sentence.
+// Intersects a forest with a language model, by cube pruning that looks ahead: docs/search.md has
+// the method. Hypotheses with equal LM states merge, and keep all their incoming edges. One thread
+// reuses it for sentence after sentence.
 class BeamSearch {
  public:
-  struct Limits {
-    uint32_t pops;   // at each node; 0 is no limit, and makes the search exact
-    bool use_guide;  // whether to stop early where the best derivations seem not to pass
-  };
+  // `lm` may be null. A pop limit of 0 is none, and makes the search exact.
+  BeamSearch(const RunNames& run, const LanguageModel* lm, uint32_t pop_limit);
 
-  // `lm` may be null.
-  void run(const Forest& forest, const LanguageModel* lm, Limits limits, const Stop& stop);
+  // A narrow search spends less than the pop limit where more is unlikely to change the best
+  // translation. A full one uses it up.
+  enum Breadth { kNarrow, kFull };
+  void run(const Forest& forest, Breadth breadth, const Stop& stop);
+  // Of the last run. A small forest is always searched in full.
+  Breadth breadth() const { return breadth_; }
 
   // The search graph of the last run.
   Hypergraph graph(HypergraphBuilder::Pruning pruning) const;
-  // Whether the guide cut anything from it that the pop limit had room for.
-  bool guide_cut() const { return guide_cut_; }
   // Lets go of the last forest.
   void release() { context_.reset(); }
 
  private:
-  struct Hypothesis {
-    double score;
-    NodeId item;
-  };
-  struct Beam {
-    uint32_t first = 0, size = 0;  // in hypotheses_, best first
-  };
-  // A choice of rule and of a hypothesis for each tail, which the LM has not scored yet.
+  // A rule of an edge, with a hypothesis for each gap, which the LM has not scored yet. Gaps count
+  // in target order. Those before `gap` are filled as in the cell that led here, that one takes
+  // `choice`, and later ones take what fits best. So each cell has one predecessor.
   struct Cell {
-    float priority;
     EdgeId edge;
-    uint32_t first_rank;  // in ranks_: the rule's, then each tail's
-    bool operator<(const Cell& other) const { return priority < other.priority; }
+    uint32_t rule, earlier_choices, gap, choice;
+  };
+  struct Queued {
+    float priority;
+    uint32_t cell;
+    bool operator<(const Queued& other) const { return priority < other.priority; }
+  };
+  // What a cell makes, before the LM.
+  struct Filling {
+    double tail_scores = 0;
+    End first, last;
+    void append(End its_first, End its_last);
   };
 
-  void pass(uint32_t pops, double width, double slack_factor);
-  void update_slack();
-  void fill_beam(NodeId node, uint32_t pops, double width);
-  double score_cell(NodeId node, const Cell& cell, NodeId first_item);
-  void push_successors(const Cell& cell, double priority, double floor);
+  void fill_beam(NodeId node, const Budget& budget);
+  void queue_rules(double width);
+  double pop(double floor);
+  Filling fill_gaps(const Cell& cell, LanguageModel::Boundaries boundaries);
+  void keep_best(const Budget& budget);
 
+  LanguageModel::Boundaries boundaries_of(std::span<const NodeId> tails) const;
+  float rim_gain(WordId first, WordId last);
+  float rim_gain(const Rule& rule);
+  Beams::Row left_row(std::span<const Symbol> target, size_t at, NodeId tail, bool begins);
+  template <class Visit>
+  void visit_gaps(const Rule& rule, std::span<const NodeId> tails, uint32_t down_to, Visit visit);
+
+  const LanguageModel* const lm_;
+  const uint32_t pop_limit_;
+  const double lm_weight_, oov_weight_;
+  // These two are empty if the search is exact, or the LM does not count.
+  std::optional<Junctions> junctions_;
+  std::optional<Surroundings> surroundings_;
+
+  // The sentence.
   const Forest* forest_ = nullptr;
-  const LanguageModel* lm_ = nullptr;
   const Stop* stop_ = nullptr;
   std::shared_ptr<const ForestContext> context_;
-  double lm_weight_ = 0, oov_weight_ = 0;
-  bool guide_cut_ = false;
-
-  std::vector<double> slack_, best_;
-  std::vector<float> edge_loss_, join_;
-
+  Breadth breadth_ = kFull;
+  Budgets budgets_;
   HypergraphBuilder items_;
   std::vector<LmState> states_;  // by item
-  std::vector<Hypothesis> hypotheses_;
-  std::vector<Beam> beams_;  // by forest node
+  Beams beams_;
+  std::vector<float> rim_gains_;  // by node, of its first hypothesis
+
+  // The node.
+  NodeId node_ = kNoNode, first_item_ = 0;
+  const Place* place_ = nullptr;
   HashIndex items_by_state_;
-  std::vector<Cell> heap_;
-  std::vector<uint32_t> ranks_;
+  struct Fresh {
+    Beams::Hypothesis hypothesis;
+    float rim_gain;
+    double promise() const { return hypothesis.score + rim_gain; }
+  };
+  std::vector<Fresh> fresh_;  // by item
+  std::vector<Beams::Hypothesis> kept_;
+  std::vector<Cell> cells_;
+  std::vector<Queued> heap_;
+  std::vector<uint32_t> choices_;
+
+  // The cell.
+  std::vector<Beams::Row> right_rows_;
+  std::vector<Beams::Choice> chosen_;
   std::vector<NodeId> tail_items_;
   std::vector<const LmState*> tail_states_;
-  uint32_t max_arity_ = 0;
 };
 
 }  // namespace jointdec

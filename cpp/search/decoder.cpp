@@ -33,12 +33,13 @@ Translation to_translation(const Hypergraph& graph, const Derivation& derivation
 Decoder::Search::Search(const Decoder& decoder, const Source& source, const Stop& stop)
     : decoder_(decoder), stop_(stop), forest_(decoder.forest(source, stop, decoder.pop_limit_)) {
   if (const std::lock_guard lock(decoder.idle_mutex_); decoder.idle_.empty()) {
-    beams_ = std::make_unique<BeamSearch>();
+    beams_ =
+        std::make_unique<BeamSearch>(decoder.names(), decoder.models_->lm(), decoder.pop_limit_);
   } else {
     beams_ = std::move(decoder.idle_.back());
     decoder.idle_.pop_back();
   }
-  beams_->run(forest_, decoder.models_->lm(), {decoder.pop_limit_, true}, stop);
+  beams_->run(forest_, BeamSearch::kNarrow, stop);
 }
 
 Decoder::Search::~Search() {
@@ -57,8 +58,8 @@ StringSums Decoder::Search::sums(uint32_t breadth) const {
 std::vector<Translation> Decoder::Search::translations(Mode mode, size_t count,
                                                        bool with_derivations) {
   std::vector<Translation> found = list(mode, count, with_derivations);
-  if (found.size() == count || !beams_->guide_cut()) return found;
-  beams_->run(forest_, decoder_.models_->lm(), {decoder_.pop_limit_, false}, stop_);
+  if (found.size() == count || beams_->breadth() == BeamSearch::kFull) return found;
+  beams_->run(forest_, BeamSearch::kFull, stop_);
   return list(mode, count, with_derivations);
 }
 

@@ -27,6 +27,26 @@ class KenLanguageModel final : public LanguageModel {
     return model_.GetVocabulary().Index(StringPiece(word.data(), word.size()));
   }
 
+  WordId begin_sentence() const override { return model_.GetVocabulary().BeginSentence(); }
+  WordId end_sentence() const override { return model_.GetVocabulary().EndSentence(); }
+
+  Gain gain(WordId first, WordId second, WordId word) const override {
+    const State& nothing = model_.NullContextState();
+    State shorter = nothing, longer, after;
+    model_.FullScore(nothing, second, longer);
+    if (first != kNoWord) {
+      shorter = longer;
+      model_.FullScore(nothing, first, after);
+      model_.FullScore(after, second, longer);
+      if (longer.length < 2) return {0, false, false};
+    }
+    const float without = model_.FullScore(shorter, word, after).rest;
+    const lm::FullScoreReturn with = model_.FullScore(longer, word, after);
+    const unsigned length = first == kNoWord ? 2 : 3;
+    return {with.rest - without, with.ngram_length == length && !with.independent_left,
+            after.length == length};
+  }
+
   float estimate(std::span<const Symbol> target) const override {
     float score = 0;
     State states[2];

@@ -11,6 +11,8 @@
 
 namespace jointdec {
 
+inline constexpr WordId kNoWord = UINT32_MAX;
+
 // The words at both ends of a phrase that still matter to its neighbours.
 using LmState = lm::ngram::ChartState;
 
@@ -39,6 +41,16 @@ class LanguageModel {
   virtual unsigned order() const = 0;
   // kUnknown for <s> and </s> too: as words, they must not end a sentence.
   virtual WordId index(std::string_view word) const = 0;
+  virtual WordId begin_sentence() const = 0;
+  virtual WordId end_sentence() const = 0;
+
+  struct Gain {
+    float value;
+    bool extends_left, extends_right;  // whether a longer n-gram has these words
+  };
+  // What the score of `word` gains when the first word before it becomes known. That is `second`,
+  // if `first` is kNoWord.
+  virtual Gain gain(WordId first, WordId second, WordId word) const = 0;
   // Scores each run of words between the variables apart.
   virtual float estimate(std::span<const Symbol> target) const = 0;
 

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "base/hash_index.h"
+#include "forest/forest.h"
+#include "search/junctions.h"
+
+namespace jointdec {
+
+enum Side : uint32_t { kLeft, kRight };
+
+// The words that will probably stand on either side of a span's translation.
+//
+// A chart is filled bottom-up, so a hypothesis is judged before its neighbours are known. This
+// guesses them beforehand, with a forward and a backward pass over the rules without gaps, laid
+// in source order and joined by bigrams.
+class Surroundings {
+ public:
+  Surroundings(const LanguageModel& lm, Junctions& junctions, float lm_weight)
+      : lm_(lm), junctions_(junctions), lm_weight_(lm_weight) {}
+
+  void guess(const Forest& forest);
+
+  // What a phrase is likely to gain on one side, if it ends there with `word`, at `position`.
+  float gain(Side side, uint32_t position, WordId word) {
+    const uint64_t key = (uint64_t{position} << 1 | side) << 32 | word;
+    const uint32_t at = gain_index_.insert(mix_bits(key), gains_.size());
+    if (at == gains_.size()) [[unlikely]] {
+      gains_.push_back(find_gain(side, position, word));
+    }
+    return gains_[at];
+  }
+
+ private:
+  struct Neighbour {
+    WordId word;
+    float score;  // of the whole translation on its side of the position
+  };
+  struct Phrases {
+    Span span;
+    std::span<const Rule> rules;
+  };
+
+  void sweep(Side side, uint32_t length);
+  void offer(std::vector<Neighbour>& neighbours, Neighbour offered) const;
+  float best_join(Side side, uint32_t position, WordId word);
+  float find_gain(Side side, uint32_t position, WordId word);
+
+  const LanguageModel& lm_;
+  Junctions& junctions_;
+  const float lm_weight_;
+  std::vector<Phrases> phrases_;
+  std::vector<std::vector<Neighbour>> neighbours_[2];  // by side and position, best first
+  HashIndex gain_index_;
+  std::vector<float> gains_;
+};
+
+}  // namespace jointdec
