@@ -44,8 +44,8 @@ def map_in_order(
         except BaseException as error:
             due.put(error)
 
-    Thread(target=feed, daemon=True).start()  # it may wait on a terminal for ever
     try:
+        Thread(target=feed, daemon=True).start()  # it may wait on a terminal for ever
         while (next_due := due.get()) is not None:
             if isinstance(next_due, BaseException):
                 raise next_due

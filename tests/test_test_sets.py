@@ -67,7 +67,7 @@ def test_nist_sgml_gives_text_ids_and_lines():
     [
         SOURCE.replace("\n", "\r\n").encode(),
         b"\xef\xbb\xbf" + SOURCE.rstrip().encode(),
-        gzip.compress(SOURCE.encode()),
+        gzip.compress(SOURCE.encode(), mtime=0),  # the bytes are in the test's id
         ("\n  " + SOURCE.replace("\n", "  ")).encode(),
         SOURCE.replace("</DOC>", "").encode(),
     ],

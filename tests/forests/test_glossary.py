@@ -84,7 +84,7 @@ def test_forests_and_forcing_keep_to_the_glossary():
         b"a b\tone two\n#tag\tthree\n",
         b"\xef\xbb\xbf# terms\r\n\r\n a  b \t\tone  two\t\r\n\t\r\n#tag\tthree",
         b'"a b"\t"one two"\n"#tag"\t"three"\n',
-        gzip.compress(b"a b\tone two\n#tag\tthree\n"),
+        gzip.compress(b"a b\tone two\n#tag\tthree\n", mtime=0),  # the bytes are in the test's id
     ],
 )
 def test_files_as_they_are_saved(tmp_path, content):
