@@ -5,6 +5,7 @@ Weights and outputs are kept in --work, and a finished step is never repeated.
 
 import argparse
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -47,16 +48,22 @@ class Runs:
         write_weights(path := self._folder / f"{models}.start.toml", start)
         return ["--weights", path]
 
-    def decode(self, models: str, split: str) -> tuple[float, float]:
+    def development_bleu(self, models: str) -> str:
+        """As tuning measured it, under its pop limit."""
+        return str(re.findall(r"BLEU ([\d.]+)", self.weights(models).read_text())[0])
+
+    def test(self, models: str) -> tuple[float, float]:
         """BLEU, and sentences for each CPU second, loading included."""
-        output, record = (self._folder / f"{models}.{split}.{end}" for end in ("out", "json"))
+        options = self._options
+        output, record = (self._folder / f"{models}.{end}" for end in ("out", "json"))
         if not record.exists():
-            trees = getattr(self._options, f"{split}_trees")
-            done = self._jointdec("decode", models, [trees, "--weights", self.weights(models)])
+            flags = [options.test_trees, "--weights", self.weights(models)]
+            done = self._jointdec("decode", models, flags)
             output.write_bytes(done.output)
             record.write_text(json.dumps(done.output.count(b"\n") / done.cpu_seconds))
-        refs, tokenize = getattr(self._options, f"{split}_refs"), self._options.tokenize
-        scores = jointdec.score(output, refs, metrics=["bleu"], tokenize=tokenize, resamples=0)
+        scores = jointdec.score(
+            output, options.test_refs, metrics=["bleu"], tokenize=options.tokenize, resamples=0
+        )
         return scores[0]["bleu"].score, json.loads(record.read_text())
 
     def _jointdec(self, command: str, models: str, flags: Command) -> Measurement:
@@ -83,13 +90,13 @@ def main() -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     runs, rows = Runs(options), []
     for models in options.only:
-        runs.weights(models)
+        dev = runs.development_bleu(models)
         if not options.tune_only:
-            (dev, _), (test, speed) = (runs.decode(models, split) for split in ("dev", "test"))
-            rows.append([f"`{models}`", f"{dev:.2f}", f"{test:.2f}", f"{speed:.1f}"])
+            test, speed = runs.test(models)
+            rows.append([f"`{models}`", dev, f"{test:.2f}", f"{speed:.1f}"])
     if rows:
         header = ["models", "development BLEU", "test BLEU", "sentences a second"]
-        print_table("Under mdd, with shared edges and the default limits", header, rows)
+        print_table("Under mdd, with shared edges", header, rows)
 
 
 if __name__ == "__main__":
