@@ -7,6 +7,7 @@ namespace {
 
 // A forest with at most this many rules is too cheap to be worth a narrow search.
 constexpr size_t kSmallForestRules = 100;
+constexpr size_t kStatesAtOnce = 1024;
 
 // These are in LM weights. How much more a rule's junctions may give than the surroundings
 // promised its tails:
@@ -52,7 +53,6 @@ void BeamSearch::run(const Forest& forest, Breadth breadth, const Stop& stop) {
   chosen_.resize(max_arity);
   tail_items_.resize(max_arity);
   tail_states_.resize(max_arity);
-  rim_gains_.resize(forest.node_count());
   items_.clear();
 
   Budget full;
@@ -84,7 +84,7 @@ LanguageModel::Boundaries BeamSearch::boundaries_of(std::span<const NodeId> tail
 }
 
 // What the surroundings promise a hypothesis of the node with these outer words.
-float BeamSearch::rim_gain(WordId first, WordId last) {
+inline float BeamSearch::rim_gain(WordId first, WordId last) {
   if (!surroundings_) return 0;
   float gain = 0;
   if (first != kNoWord && place_->role < Place::kGlue) {
@@ -94,15 +94,15 @@ float BeamSearch::rim_gain(WordId first, WordId last) {
   return gain;
 }
 
-float BeamSearch::rim_gain(const Rule& rule) {
+inline float BeamSearch::rim_gain(const Rule& rule) {
   auto word = [](Symbol part) { return symbol::is_word(part) ? symbol::id(part) : kNoWord; };
   const std::span<const Symbol> target = rule.lm_target();
   return target.empty() ? 0 : rim_gain(word(target.front()), word(target.back()));
 }
 
 // For a gap that does not follow another one.
-Beams::Row BeamSearch::left_row(std::span<const Symbol> target, size_t at, NodeId tail,
-                                bool begins) {
+inline Beams::Row BeamSearch::left_row(std::span<const Symbol> target, size_t at, NodeId tail,
+                                       bool begins) {
   if (at > 0) return beams_.beside_words(tail, kLeft, words_from(target, at - 1, -1));
   if (begins) return beams_.beside_words(tail, kLeft, {lm_->begin_sentence(), kNoWord});
   if (place_->role >= Place::kGlue) return Beams::kZeros;
@@ -135,14 +135,37 @@ void BeamSearch::fill_beam(NodeId node, const Budget& budget) {
   first_item_ = items_.node_count();
   items_by_state_.clear();
   fresh_.clear();
-  queue_rules(budget.pop_width);
-  double floor = -kInfinity;
-  for (uint32_t left = budget.pops; left > 0 && !heap_.empty(); --left) {
-    stop_->check();
-    floor = std::max(floor, pop(floor) - budget.pop_width);
-    if (!heap_.empty() && heap_.front().priority < floor) break;
+  if (place_->role == Place::kUnion && breadth_ == kNarrow) {
+    merge_links(budget.pop_width);
+  } else {
+    queue_rules(budget.pop_width);
+    double floor = -kInfinity;
+    for (uint32_t left = budget.pops; left > 0 && !heap_.empty(); --left) {
+      stop_->check();
+      floor = std::max(floor, pop(floor) - budget.pop_width);
+      if (!heap_.empty() && heap_.front().priority < floor) break;
+    }
   }
   keep_best(budget);
+}
+
+// A link changes no hypothesis, so a union needs neither the queue nor the LM.
+void BeamSearch::merge_links(double width) {
+  auto beam_of = [&](EdgeId id) { return beams_[forest_->tails(forest_->edges[id])[0]]; };
+  double floor = -kInfinity;
+  for (EdgeId id : forest_->incoming(node_)) {
+    if (!beam_of(id).empty()) floor = std::max(floor, beam_of(id)[0].promise() - width);
+  }
+  for (EdgeId id : forest_->incoming(node_)) {
+    for (const Beams::Hypothesis& tail : beam_of(id)) {
+      if (tail.promise() < floor) break;
+      states_[items_.node_count()] = states_[tail.item];
+      Beams::Hypothesis& merged =
+          hypothesis_for(hash_of(states_[tail.item]), tail.first, tail.last);
+      merged.score = std::max(merged.score, tail.score);
+      items_.add_edge(merged.item, forest_->edges[id].rules, 0, 0, {&tail.item, 1});
+    }
+  }
 }
 
 // Queues the best cell of each rule that comes within `width` of the best of all.
@@ -150,43 +173,51 @@ void BeamSearch::queue_rules(double width) {
   heap_.clear();
   cells_.clear();
   choices_.clear();
-  const double rim_hope = kRimHope * lm_weight_;
+  openings_.clear();
   double floor = -kInfinity;
   // Each edge's best rule goes first, to raise the floor for the rest.
-  for (bool best_rules : {true, false}) {
-    for (EdgeId id : forest_->incoming(node_)) {
-      const Forest::Bundle& edge = forest_->edges[id];
-      const std::span<const NodeId> tails = forest_->tails(edge);
-      double tail_scores = 0, hope = (kHope + kHopePerGap * edge.arity) * lm_weight_;
-      if (std::ranges::any_of(tails, [&](NodeId tail) { return beams_[tail].empty(); })) continue;
-      for (NodeId tail : tails) {
-        tail_scores += beams_[tail][0].score;
-        hope += rim_gains_[tail];
-      }
-      for (uint32_t index = !best_rules; index < (best_rules ? 1 : edge.rule_count); ++index) {
-        const Rule& rule = edge.rules[index];
-        double score = tail_scores + rule.estimate();
-        if (score + hope + rim_hope < floor) break;
-        score += rim_gain(rule);
-        if (score + hope < floor) continue;
-        if (junctions_) {
-          const std::span<const Symbol> target = rule.lm_target();
-          const bool begins = boundaries_of(tails).begin;
-          visit_gaps(rule, tails, 0, [&](uint32_t, size_t at, NodeId tail, Beams::Row right) {
-            if (at > 0 && !symbol::is_word(target[at - 1])) return;
-            score += beams_.best_fit({tail, left_row(target, at, tail, begins), right});
-          });
-        }
-        if (score < floor) continue;
-        floor = std::max(floor, score - width);
-        heap_.push_back({static_cast<float>(score), static_cast<uint32_t>(cells_.size())});
-        cells_.push_back({id, index, 0, 0, Beams::kNone});
-      }
-      stop_->check();
+  for (EdgeId id : forest_->incoming(node_)) {
+    const Forest::Bundle& edge = forest_->edges[id];
+    const std::span<const NodeId> tails = forest_->tails(edge);
+    if (std::ranges::any_of(tails, [&](NodeId tail) { return beams_[tail].empty(); })) continue;
+    Opening opening{id, 0, (kHope + kHopePerGap * edge.arity) * lm_weight_};
+    for (NodeId tail : tails) {
+      opening.tail_scores += beams_[tail][0].score;
+      opening.hope += beams_[tail][0].rim_gain;
     }
+    if (queue_rule(opening, 0, width, floor) && edge.rule_count > 1) openings_.push_back(opening);
+  }
+  for (const Opening& opening : openings_) {
+    stop_->check();
+    const uint32_t count = forest_->edges[opening.edge].rule_count;
+    for (uint32_t index = 1; index < count && queue_rule(opening, index, width, floor);) ++index;
   }
   std::erase_if(heap_, [&](Queued queued) { return queued.priority < static_cast<float>(floor); });
   std::make_heap(heap_.begin(), heap_.end());
+}
+
+// Looks ever closer at a rule, while it may reach the floor. Says whether the next one may.
+bool BeamSearch::queue_rule(const Opening& opening, uint32_t index, double width, double& floor) {
+  const Forest::Bundle& edge = forest_->edges[opening.edge];
+  const Rule& rule = edge.rules[index];
+  double score = opening.tail_scores + rule.estimate();
+  if (score + opening.hope + kRimHope * lm_weight_ < floor) return false;
+  score += rim_gain(rule);
+  if (score + opening.hope < floor) return true;
+  if (junctions_) {
+    const std::span<const Symbol> target = rule.lm_target();
+    const std::span<const NodeId> tails = forest_->tails(edge);
+    const bool begins = boundaries_of(tails).begin;
+    visit_gaps(rule, tails, 0, [&](uint32_t, size_t at, NodeId tail, Beams::Row right) {
+      if (at > 0 && !symbol::is_word(target[at - 1])) return;
+      score += beams_.best_fit({tail, left_row(target, at, tail, begins), right});
+    });
+  }
+  if (score < floor) return true;
+  floor = std::max(floor, score - width);
+  heap_.push_back({static_cast<float>(score), static_cast<uint32_t>(cells_.size())});
+  cells_.push_back({opening.edge, index, 0, 0, Beams::kNone});
+  return true;
 }
 
 void BeamSearch::Filling::append(End its_first, End its_last) {
@@ -244,31 +275,24 @@ double BeamSearch::pop(double floor) {
   const Forest::Bundle& edge = forest_->edges[cell.edge];
   const Rule& rule = edge.rules[cell.rule];
   const LanguageModel::Boundaries boundaries = boundaries_of(forest_->tails(edge));
-  const NodeId unused = items_.node_count();
-  if (states_.size() <= unused) states_.resize(unused + 1024);
+  LmState& joined = states_[items_.node_count()];
   const uint32_t own_choices = choices_.size();
   const Filling filling = fill_gaps(cell, boundaries);
 
   float lm = 0;
   uint64_t state = 0;
   if (lm_) {
-    lm = lm_->join(rule.lm_target(), tail_states_.data(), boundaries, states_[unused]);
-    if (!boundaries.end) state = hash_of(states_[unused]);
+    lm = lm_->join(rule.lm_target(), tail_states_.data(), boundaries, joined);
+    if (!boundaries.end) state = hash_of(joined);
   }
-  const NodeId item = items_by_state_.insert(state, unused);
-  if (item == unused) {
-    items_.add_node(node_);
-    fresh_.push_back({{-kInfinity, item, filling.first, filling.last},
-                      rim_gain(filling.first.outer, filling.last.outer)});
-  }
+  Beams::Hypothesis& hypothesis = hypothesis_for(state, filling.first, filling.last);
   const double own = rule.score + oov_weight_ * rule.lm_oov + lm_weight_ * lm;
-  items_.add_edge(item, &rule, own, lm, {tail_items_.data(), edge.arity});
+  items_.add_edge(hypothesis.item, &rule, own, lm, {tail_items_.data(), edge.arity});
 
-  Fresh& fresh = fresh_[item - first_item_];
-  const double score = own + filling.tail_scores, promise = score + fresh.rim_gain;
+  const double score = own + filling.tail_scores, promise = score + hypothesis.rim_gain;
   double priority = (promise + queued.priority) / 2;
-  if (score <= fresh.hypothesis.score && junctions_) priority -= kRepeatPenalty * lm_weight_;
-  fresh.hypothesis.score = std::max(fresh.hypothesis.score, score);
+  if (score <= hypothesis.score && junctions_) priority -= kRepeatPenalty * lm_weight_;
+  hypothesis.score = std::max(hypothesis.score, score);
   for (uint32_t gap = cell.gap; gap < edge.arity; ++gap) {
     const auto [index, next, step] = chosen_[gap];
     if (next == Beams::kNone || priority + step < floor) continue;
@@ -279,19 +303,26 @@ double BeamSearch::pop(double floor) {
   return promise;
 }
 
-void BeamSearch::keep_best(const Budget& budget) {
-  if (fresh_.empty()) return;
-  const double floor = std::ranges::max(fresh_, {}, &Fresh::promise).promise() - budget.beam_width;
-  std::erase_if(fresh_, [&](const Fresh& fresh) { return fresh.promise() < floor; });
-  std::ranges::sort(fresh_, [](const Fresh& a, const Fresh& b) {
-    return std::pair(-a.promise(), a.hypothesis.item) < std::pair(-b.promise(), b.hypothesis.item);
-  });
-  kept_.clear();
-  for (const Fresh& fresh : fresh_ | std::views::take(budget.hypotheses)) {
-    kept_.push_back(fresh.hypothesis);
+// A new one takes the next item, so the caller has put its LM state there.
+Beams::Hypothesis& BeamSearch::hypothesis_for(uint64_t state, End first, End last) {
+  const NodeId unused = items_.node_count(), item = items_by_state_.insert(state, unused);
+  if (item == unused) {
+    items_.add_node(node_);
+    fresh_.push_back({-kInfinity, item, rim_gain(first.outer, last.outer), first, last});
+    if (states_.size() == unused + 1) states_.resize(states_.size() + kStatesAtOnce);
   }
-  beams_.set(node_, kept_);
-  rim_gains_[node_] = fresh_[0].rim_gain;
+  return fresh_[item - first_item_];
+}
+
+void BeamSearch::keep_best(const Budget& budget) {
+  using Hypothesis = Beams::Hypothesis;
+  if (fresh_.empty()) return;
+  const double best = std::ranges::max(fresh_, {}, &Hypothesis::promise).promise();
+  std::erase_if(fresh_,
+                [&](const Hypothesis& one) { return one.promise() < best - budget.beam_width; });
+  std::ranges::sort(fresh_, {},
+                    [](const Hypothesis& one) { return std::pair(-one.promise(), one.item); });
+  beams_.set(node_, std::span(fresh_).first(std::min<size_t>(fresh_.size(), budget.hypotheses)));
 }
 
 }  // namespace jointdec

@@ -46,6 +46,11 @@ class BeamSearch {
     uint32_t cell;
     bool operator<(const Queued& other) const { return priority < other.priority; }
   };
+  // An edge whose tails all have hypotheses.
+  struct Opening {
+    EdgeId edge;
+    double tail_scores, hope;  // of their first hypotheses, and what the junctions may add
+  };
   // What a cell makes, before the LM.
   struct Filling {
     double tail_scores = 0;
@@ -54,9 +59,12 @@ class BeamSearch {
   };
 
   void fill_beam(NodeId node, const Budget& budget);
+  void merge_links(double width);
   void queue_rules(double width);
+  bool queue_rule(const Opening& opening, uint32_t index, double width, double& floor);
   double pop(double floor);
   Filling fill_gaps(const Cell& cell, LanguageModel::Boundaries boundaries);
+  Beams::Hypothesis& hypothesis_for(uint64_t state, End first, End last);
   void keep_best(const Budget& budget);
 
   LanguageModel::Boundaries boundaries_of(std::span<const NodeId> tails) const;
@@ -80,21 +88,15 @@ class BeamSearch {
   Breadth breadth_ = kFull;
   Budgets budgets_;
   HypergraphBuilder items_;
-  std::vector<LmState> states_;  // by item
+  std::vector<LmState> states_{1};  // by item, with room for the next one
   Beams beams_;
-  std::vector<float> rim_gains_;  // by node, of its first hypothesis
 
   // The node.
   NodeId node_ = kNoNode, first_item_ = 0;
   const Place* place_ = nullptr;
   HashIndex items_by_state_;
-  struct Fresh {
-    Beams::Hypothesis hypothesis;
-    float rim_gain;
-    double promise() const { return hypothesis.score + rim_gain; }
-  };
-  std::vector<Fresh> fresh_;  // by item
-  std::vector<Beams::Hypothesis> kept_;
+  std::vector<Beams::Hypothesis> fresh_;  // by item
+  std::vector<Opening> openings_;
   std::vector<Cell> cells_;
   std::vector<Queued> heap_;
   std::vector<uint32_t> choices_;

@@ -20,7 +20,10 @@ class Beams {
   struct Hypothesis {
     double score;
     NodeId item;
+    float rim_gain;  // what the surroundings of its span promise it
     End first, last;
+
+    double promise() const { return score + rim_gain; }
   };
 
   // Without `junctions` and `surroundings`, all rows are kZeros, and beams may have any size.

@@ -1,6 +1,7 @@
 #include "search/decoder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 #include "forest/kbest.h"
@@ -11,6 +12,7 @@ namespace {
 // How much of the search graph max-translation decoding sums over.
 constexpr size_t kSummedEdgesPerWord = 20;
 constexpr size_t kSummedStrings = 6;
+constexpr double kMaxListBreadth = 8;
 
 }  // namespace
 
@@ -68,7 +70,8 @@ std::vector<Translation> Decoder::Search::list(Mode mode, size_t count,
   std::vector<Translation> found;
   std::unordered_set<uint64_t> summed;
   if (mode == Mode::kMaxTranslation) {
-    const StringSums all = sums();
+    // A list needs more strings summed than one translation does.
+    const StringSums all = sums(std::min(std::ceil(std::sqrt(count)), kMaxListBreadth));
     KBest kbest(all.graph, KBest::kAllDerivations);
     for (const auto [node, log_mass] : all.translations | std::views::take(count)) {
       const KBest::Entry best = *kbest.find(node, 0, stop_);
