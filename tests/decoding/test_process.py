@@ -38,7 +38,11 @@ def wait_for_partial_file(folder):
 
 
 def file_size_limit(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        # Python would leave cut-off bytecode behind, and fail on it in every later run.
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    }
 
 
 def test_sentences_are_answered_line_by_line(start, house):
@@ -129,7 +133,7 @@ def test_a_full_disk_under_standard_output(start, house):
 
 def test_a_full_disk_leaves_no_half_output(start, house):
     (house / "in.txt").write_text("haus\n" * 2000)
-    process = start("decode", "in.txt", "-o", "out.txt", preexec_fn=file_size_limit(4096))
+    process = start("decode", "in.txt", "-o", "out.txt", **file_size_limit(4096))
     status, messages = finish(process)
     assert status == 2
     assert "cannot write out.txt" in messages
@@ -138,7 +142,7 @@ def test_a_full_disk_leaves_no_half_output(start, house):
 
 @pytest.mark.parametrize("size", [50, 400])
 def test_a_full_disk_leaves_no_half_packed_system(start, house, size):
-    status, messages = finish(start("pack", ".", "--out", "new", preexec_fn=file_size_limit(size)))
+    status, messages = finish(start("pack", ".", "--out", "new", **file_size_limit(size)))
     assert status == 2
     assert "File too large" in messages
     assert not list(house.glob("*new*"))

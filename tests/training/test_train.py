@@ -293,7 +293,7 @@ def test_a_full_disk_is_an_error_and_leaves_no_system(tmp_path):
         "import resource, sys; from jointdec.cli import main;"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000)); sys.exit(main())"
     )
-    command = [sys.executable, "-c", limited, "train", *as_flags(files), "--out", tmp_path / "out"]
+    command = [sys.executable, "-Bc", limited, "train", *as_flags(files), "--out", tmp_path / "out"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2
     assert "File too large" in done.stderr.splitlines()[-1]
