@@ -159,7 +159,6 @@ class Run:
             from jointdec.neural.voting import Voter
 
             self.voter = Voter(self, name)
-        self.features = [*self.names.features, *(self.voter.features if self.voter else ())]
 
     def check(self, *, has_trees: bool) -> None:
         """Report, before the first sentence, what the user would otherwise meet late or never."""
@@ -167,7 +166,8 @@ class Run:
         own = CONSENSUS_FEATURES if self.plan.setting.mode == "mbr" else ()
         unchecked = {CONSENSUS_SCALE, *CONSENSUS_FEATURES}.difference(own)
         weights = {name: w for name, w in self.names.weights.items() if name not in unchecked}
-        warn_of_mismatch(weights, [*self.features, *own], idle)
+        voted = self.voter.features if self.voter else ()
+        warn_of_mismatch(weights, [*self.names.features, *own, *voted], idle)
         if self.reads_trees and not has_trees and self.text.parser:
             self.text.parser.load()
             self.needs_parser = True

@@ -13,7 +13,13 @@ IMAGE_NETWORK = "microsoft/resnet-50"
 MAX_TOKENS = 1000  # words or subwords in a sentence that is translated, scored or ranked
 MAX_TRAINING_TOKENS = 120
 # Of the model in a system, with starting weights that suit those that `jointdec train` writes.
-FEATURES = {"log_probability": 2.0, "proposed": 0.0, "unreachable": 0.0, "distance": -1.0}
+FEATURES = {
+    "log_probability": 0.5,
+    "words": 1.0,
+    "proposed": 2.0,
+    "unreachable": -5.0,
+    "distance": -2.0,
+}
 
 
 @dataclass(frozen=True, kw_only=True)

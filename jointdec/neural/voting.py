@@ -1,7 +1,7 @@
 """The neural model in a run: it scores the grammars' best translations, and proposes its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from operator import mul
 from typing import TYPE_CHECKING
 
@@ -10,29 +10,23 @@ from rapidfuzz.distance import Levenshtein
 from jointdec import _core
 from jointdec.errors import Error
 from jointdec.formats.lines import split_words
-from jointdec.neural.memo import Memo, Words
 from jointdec.neural.settings import FEATURES
 from jointdec.translation import Translation, from_core
 
 if TYPE_CHECKING:
     from jointdec.run import Run
 
-
-@dataclass(frozen=True)
-class Candidate:
-    words: Words
-    features: dict[str, float]  # in the order of the run's
-    surplus: float = 0.0  # under mtd, what the other derivations add to the best one's score
-    derivation: _core.Translation | None = None
-    distance: int = 0  # without one, the edits from the nearest translation that has one
+Words = tuple[str, ...]
 
 
 @dataclass
-class _Ballot:
-    index: int
-    source: _core.Source
-    memo: Memo
-    candidates: list[Candidate] = field(default_factory=list)
+class Candidate:
+    words: Words
+    features: dict[str, float]  # the grammars'
+    score: float  # theirs too, under the run's mode
+    derivation: _core.Translation | None = None
+    distance: int = 0  # without one, the edits from the nearest candidate that has one
+    votes: tuple[float, ...] = ()  # the values of FEATURES
 
 
 class Voter:
@@ -44,8 +38,7 @@ class Voter:
         self._run, self._config = run, run.resources.config.neural[name]
         self._ensemble = run.resources.ensemble(name)
         self.features = [f"{name}.{feature}" for feature in FEATURES]
-        names = [*run.names.features, *self.features]
-        self._weights = [run.plan.weights.get(name, 0.0) for name in names]
+        self._weights = [run.plan.weights.get(feature, 0.0) for feature in self.features]
 
     def translate(
         self,
@@ -54,119 +47,99 @@ class Voter:
         derivations: bool,
         stop: _core.Stop | None,
     ) -> list[list[Translation] | Error]:
-        ranked = self.rank(sources, [Memo() for _ in sources], stop, derivations=derivations)
+        ranked = self.rank(sources, stop, derivations=derivations)
         return [
             found if isinstance(found, Error) else [self._entry(c, source) for c in found[:nbest]]
             for source, found in zip(sources, ranked, strict=True)
         ]
 
     def rank(
-        self,
-        sources: Sequence[_core.Source],
-        memos: Sequence[Memo],
-        stop: _core.Stop | None,
-        *,
-        derivations: bool = False,
+        self, sources: Sequence[_core.Source], stop: _core.Stop | None, *, derivations: bool = False
     ) -> list[list[Candidate] | Error]:
         """For each sentence, all its candidates, best first, or else its fault."""
-        faults: dict[int, Error] = {}
-        ballots = []
-        for index, (source, memo) in enumerate(zip(sources, memos, strict=True)):
+        results: dict[int, list[Candidate] | Error] = {}
+        sentences = {}
+        for at, source in enumerate(sources):
             try:
                 self._ensemble.check(source.words)
-                ballots.append(_Ballot(index, source, memo))
+                sentences[at] = source.words
             except Error as fault:
-                faults[index] = fault
-        self._propose([ballot for ballot in ballots if not ballot.memo.proposals])
-        for ballot in ballots:
+                results[at] = fault
+
+        beams = self._ensemble.translate(list(sentences.values()), self._config.beam)
+        proposals, gathered = {}, {}
+        for at, beam in zip(sentences, beams, strict=True):
+            proposals[at] = [tuple(hypothesis.words) for hypothesis in beam]
             try:
-                self._gather(ballot, derivations, stop)
+                gathered[at] = self._gather(sources[at], proposals[at], derivations, stop)
             except Error as fault:
-                faults[ballot.index] = fault
-        self._judge(ballots)
-        results = {ballot.index: self._ranked(ballot) for ballot in ballots} | faults
-        return [results[index] for index in range(len(sources))]
+                results[at] = fault
 
-    def _propose(self, ballots: Sequence[_Ballot]) -> None:
-        sentences = [ballot.source.words for ballot in ballots]
-        beams = self._ensemble.translate(sentences, self._config.beam)
-        for ballot, beam in zip(ballots, beams, strict=True):
-            ballot.memo.proposals = [tuple(hypothesis.words) for hypothesis in beam]
+        # Proposals are scored again too: the beam may have cut a word into unusual subwords.
+        scores = self._ensemble.log_probabilities(
+            [sentences[at] for at in gathered],
+            [[candidate.words for candidate in candidates] for candidates in gathered.values()],
+        )
+        for (at, candidates), values in zip(gathered.items(), scores, strict=True):
+            for candidate, value in zip(candidates, values, strict=True):
+                words, distance = candidate.words, candidate.distance
+                votes = value, len(words), words in proposals[at], distance > 0, distance
+                candidate.votes = tuple(map(float, votes))
+            results[at] = sorted(candidates, key=lambda candidate: -self._total(candidate))
+        return [results[at] for at in range(len(sources))]
 
-    def _gather(self, ballot: _Ballot, derivations: bool, stop: _core.Stop | None) -> None:
-        source, proposals = ballot.source, ballot.memo.proposals
-        derived = self._derive(source, proposals, derivations, stop)
-        # Only a derivation shows that a glossary's terms were kept.
-        others = [] if source.term_count else [words for words in proposals if words not in derived]
-        ballot.candidates = [*derived.values(), *(self._borrow(words, derived) for words in others)]
-
-    def _judge(self, ballots: Sequence[_Ballot]) -> None:
-        """Proposals are scored again too: the beam may have cut a word into unusual subwords."""
-        unscored = [
-            [c.words for c in ballot.candidates if c.words not in ballot.memo.log_probabilities]
-            for ballot in ballots
-        ]
-        sentences = [ballot.source.words for ballot in ballots]
-        scores = self._ensemble.log_probabilities(sentences, unscored)
-        for ballot, translations, values in zip(ballots, unscored, scores, strict=True):
-            ballot.memo.log_probabilities.update(zip(translations, values, strict=True))
-
-    def _ranked(self, ballot: _Ballot) -> list[Candidate]:
-        memo = ballot.memo
-        for candidate in ballot.candidates:
-            words, distance = candidate.words, candidate.distance
-            own = memo.log_probabilities[words], words in memo.proposals, distance > 0, distance
-            candidate.features.update(zip(self.features, map(float, own), strict=True))
-        return sorted(ballot.candidates, key=lambda candidate: -self._score(candidate))
-
-    def _derive(
+    def _gather(
         self,
         source: _core.Source,
         proposals: Sequence[Words],
         derivations: bool,
         stop: _core.Stop | None,
-    ) -> dict[Words, Candidate]:
-        """The grammars' best translations, and the proposals that they can reach."""
-        decoder, mode = self._run.decoder, self._run.mode
-        if not decoder.models:
-            return {}
-        listed = decoder.translate(source, mode, self._config.candidates, derivations, stop)
-        forced = decoder.force(source, proposals, derivations, stop)
+    ) -> list[Candidate]:
+        decoder, mode, names = self._run.decoder, self._run.mode, self._run.names
         derived = {}
-        for found, log_sum in [*((each, each.score) for each in listed), *filter(None, forced)]:
-            features = dict(zip(self._run.names.features, found.features, strict=True))
-            candidate = Candidate(tuple(split_words(found.text)), features, 0.0, found)
-            if mode == _core.Mode.mtd:
-                candidate = replace(candidate, surplus=log_sum - self._score(candidate))
-            derived[candidate.words] = candidate
-        return derived
+        if names.models:
+            listed = decoder.translate(source, mode, self._config.candidates, derivations, stop)
+            forced = decoder.force(source, proposals, derivations, stop)
+            for found, log_sum in [*((each, each.score) for each in listed), *filter(None, forced)]:
+                words = tuple(split_words(found.text))
+                features = dict(zip(names.features, found.features, strict=True))
+                score = log_sum if mode == _core.Mode.mtd else found.score
+                derived[words] = Candidate(words, features, score, found)
+        # Only a derivation shows that a glossary's terms were kept.
+        others = [] if source.term_count else [words for words in proposals if words not in derived]
+        reached = list(derived.values())
+        return [*reached, *(self._borrow(words, reached) for words in others)]
 
-    def _borrow(self, words: Words, derived: dict[Words, Candidate]) -> Candidate:
+    def _borrow(self, words: Words, reached: Sequence[Candidate]) -> Candidate:
         """A proposal without a derivation takes the rule features of the nearest one with one.
 
         Zeros would favour it, since rules mostly cost, and by an amount that differs from sentence
         to sentence. What its edits cost is left to the weights of `unreachable` and `distance`.
         """
+        names = self._run.names
         whole = {"words": float(len(words))}
         if lm := self._run.resources.lm:
             whole["lm"], whole["lm_oov"] = lm.score(words)
-        if not derived:
-            return Candidate(words, dict.fromkeys(self._run.names.features, 0.0) | whole)
-        distances = {other: Levenshtein.distance(words, other) for other in derived}
-        least = min(distances.values())
-        nearest = max((derived[w] for w, d in distances.items() if d == least), key=self._score)
-        return Candidate(words, nearest.features | whole, nearest.surplus, distance=least)
+        distance, nearest = min(
+            ((Levenshtein.distance(words, other.words), other) for other in reached),
+            key=lambda pair: (pair[0], -pair[1].score),
+            default=(0, Candidate((), dict.fromkeys(names.features, 0.0), 0.0)),
+        )
+        change = sum(
+            names.weights.get(name, 0.0) * (value - nearest.features[name])
+            for name, value in whole.items()
+        )
+        return Candidate(words, nearest.features | whole, nearest.score + change, None, distance)
 
-    def _score(self, candidate: Candidate) -> float:
-        terms = map(mul, self._weights, candidate.features.values())
-        return float(sum(terms)) + candidate.surplus
+    def _total(self, candidate: Candidate) -> float:
+        return candidate.score + float(sum(map(mul, self._weights, candidate.votes)))
 
     def _entry(self, candidate: Candidate, source: _core.Source) -> Translation:
         names, detokenize = self._run.names, self._run.text.detokenize
-        score, features, words = self._score(candidate), candidate.features, list(candidate.words)
+        score, words = self._total(candidate), list(candidate.words)
+        features = candidate.features | dict(zip(self.features, candidate.votes, strict=True))
         if candidate.derivation:
             derived = from_core(candidate.derivation, names, detokenize, source.words)
             return replace(derived, score=score, features=features)
-        no_rules = [0] * len(names.models)
         bare = Translation(detokenize(words), score, features, source=source.words, words=words)
-        return replace(bare, _names=names, _table_rules=no_rules)
+        return replace(bare, _names=names, _table_rules=[0] * len(names.models))

@@ -25,7 +25,8 @@ from jointdec.tuning.objective import Objective
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.options import DEFAULT_NBEST, TuningKeywords, TuningOptions
 from jointdec.tuning.plot import plot_progress
-from jointdec.weights import Weights, read_weights, write_weights
+from jointdec.tuning.votes import tune_votes
+from jointdec.weights import Setting, Weights, read_weights, write_weights
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -79,8 +80,6 @@ def tune(
     objective = _objective(resources, development, options)
     run = Run(resources, plan)
     run.check(has_trees=development.has_trees)
-    if run.voter and options.line_search == "forest":
-        raise Error("the line search over forests cannot see a neural model's scores")
     with optional_cluster(cluster) as opened:
         items, threads = development.items, thread_count(threads)
         decoder = DevelopmentDecoder(run, items, decoding.nbest, threads, opened)
@@ -88,15 +87,21 @@ def tune(
         checkpoint = Checkpoint(
             _beside(path, "resume"), _identity(plan, decoder, objective, options)
         )
-        for mode in dict.fromkeys(["mdd", decoding.mode]) if is_untuned else [decoding.mode]:
-            decoder.setting = replace(plan.setting, mode=mode)
+        modes = list(dict.fromkeys(["mdd", decoding.mode])) if is_untuned else [decoding.mode]
+        for mode in [] if run.voter and not is_untuned else modes:
+            decoder.setting = replace(_of_grammars(resources, plan.setting), mode=mode)
             logger.info(f"tuning {decoder.setting.name}, with starting weights from {origin}")
             tune_mode = tune_consensus if mode == "mbr" else _tune_models
             weights, history = tune_mode(
                 decoder, objective, weights, options, checkpoint.part(mode)
             )
-            best, origin = best_iteration(history), f"the run for {mode}"
+            origin = f"the run for {mode}"
+        if run.voter:
+            logger.info(f"tuning {plan.setting.name}, with the grammars' weights from {origin}")
+            voting = replace(plan, weights=plan.weights | weights)
+            weights, history = tune_votes(decoder, objective, voting, options, checkpoint)
 
+    best = best_iteration(history)
     outcome = f"{objective.name} {best.score:.2f} on {len(development.items):,} segments"
     write_weights(path, weights, [f"{plan.setting.name}: {outcome}"])
     plot_progress(history, objective.name, plan.setting.name, _beside(path, "progress.svg"))
@@ -134,17 +139,21 @@ def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> t
     if options.weights is not None:
         return make_plan(resources, options, has_trees=has_trees), False
     plan = make_plan(resources, replace(options, weights={}), has_trees=has_trees)
+    grammars = _of_grammars(resources, plan.setting)
+    if grammars != plan.setting and (tuned := grammars.find_tuned(resources.folder)):
+        weights = {**resources.config.weights, **read_weights(tuned)}
+        return replace(plan, weights=weights, weights_origin=str(tuned)), False
     tuned = replace(plan.setting, mode="mdd").weights_path(resources.folder)
     if options.mode != "mdd" and tuned.exists():
         options = replace(options, models=plan.setting.models, weights=tuned)
         return make_plan(resources, options, has_trees=has_trees), False
-    weights, origin = dict(resources.config.weights), "[weights]"
-    # Neural scores make iterations slow, so spare those that the grammars have had already.
-    grammars = tuple(name for name in plan.setting.models if name in resources.config.models)
-    tuned = replace(plan.setting, models=grammars, mode="mdd").weights_path(resources.folder)
-    if grammars != plan.setting.models and tuned.exists():
-        weights, origin = weights | read_weights(tuned), f"{tuned.name} and {origin}"
-    return replace(plan, weights=weights, weights_origin=origin), True
+    return replace(plan, weights=dict(resources.config.weights), weights_origin="[weights]"), bool(
+        grammars.models
+    )
+
+
+def _of_grammars(resources: Resources, setting: Setting) -> Setting:
+    return replace(setting, models=tuple(m for m in setting.models if m in resources.config.models))
 
 
 def _weights_path(resources: Resources, plan: Plan, out: StrPath | None) -> Path:

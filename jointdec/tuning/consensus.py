@@ -48,11 +48,12 @@ def tune_consensus(
         seed=options.seed,
         threads=decoder.threads,
         checkpoint=checkpoint,
-        optimiser=_optimise,
+        optimiser=optimise_beside_score,
     )
     return named(best_iteration(history).weights), history
 
 
-def _optimise(*arguments: Any, **options: Any) -> Vector:
+def optimise_beside_score(*arguments: Any, **options: Any) -> Vector:
+    """For features whose first is a score, which keeps the weight 1."""
     weights = optimise(*arguments, **options)
     return np.array([1.0, *weights[1:] / max(weights[0], _LEAST_SHARE)])

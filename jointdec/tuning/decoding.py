@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,6 @@ from jointdec import _core, _tuning
 from jointdec.consensus import consensus_weights
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
-from jointdec.neural.memo import Memo
 from jointdec.parallel import map_batches_in_order, map_in_order
 from jointdec.run import Plan, Run
 from jointdec.tuning.objective import Vector
@@ -37,7 +36,6 @@ class Sentence:
     number: int
     words: list[str]
     tree: str | None
-    memo: Memo = field(default_factory=Memo, repr=False, compare=False)
 
     def source(self) -> _core.Source:
         return _core.Source(self.words, _core.Tree(self.tree) if self.tree else None)
@@ -59,17 +57,16 @@ def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candi
 def _harvest_votes(
     run: Run, sentences: list[Sentence], stop: _core.Stop
 ) -> list[Candidates | Error]:
-    """With a neural model. Under mtd, a sum's part beyond its best derivation is a constant."""
+    """With a neural model: each row is the grammars' score, and then that model's features."""
     assert run.voter
     results: list[Candidates | Error] = []
-    sources, memos = [each.source() for each in sentences], [each.memo for each in sentences]
-    for found in run.voter.rank(sources, memos, stop):
+    for found in run.voter.rank([sentence.source() for sentence in sentences], stop):
         if isinstance(found, Error):
             results.append(found)
             continue
-        rows = [list(candidate.features.values()) for candidate in found]
+        rows = [[candidate.score, *candidate.votes] for candidate in found]
         texts = [" ".join(candidate.words) for candidate in found]
-        results.append(Candidates(texts, np.array(rows), offsets=[each.surplus for each in found]))
+        results.append(Candidates(texts, np.array(rows)))
     return results
 
 
@@ -106,7 +103,7 @@ class DevelopmentDecoder:
     def __init__(
         self, run: Run, items: Sequence[Input], nbest: int, threads: int, cluster: "Cluster | None"
     ) -> None:
-        self.features = run.features
+        self.features = run.names.features
         self.nbest, self.threads = nbest, threads
         self.faults: set[int] = set()
         self.resources, self.setting = run.resources, run.plan.setting

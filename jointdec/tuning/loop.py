@@ -66,7 +66,7 @@ def run_mert(
         else:
             weights = starts[number]
         if not stored:
-            decoded = _decode_all(decode, weights, number, len(objective.references))
+            decoded = decode_all(decode, weights, number, len(objective.references))
             if checkpoint:
                 checkpoint.save(number, weights, decoded)
 
@@ -90,7 +90,7 @@ def run_mert(
     return history
 
 
-def _decode_all(decode: Decode, weights: Vector, number: int, total: int) -> list[Candidates]:
+def decode_all(decode: Decode, weights: Vector, number: int, total: int) -> list[Candidates]:
     decoded = []
     with progress_bar(f"iteration {number}", total) as advance:
         for candidates in decode(weights):

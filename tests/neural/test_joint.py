@@ -25,6 +25,7 @@ RULES = [
 UNIGRAMS = {"<unk>": -3, "<s>": 0, "</s>": -0.5, "rot": -1, "blau": -1.25, "hund": -1.5}
 ARPA = "\\data\\\nngram 1=6\nngram 2=1\n\n\\1-grams:\n{}\n\\2-grams:\n-1.5\t<s> hund\n\n\\end\\\n"
 WEIGHTS = "lm = 0.1\nlm_oov = 0\nwords = 0.2\nglue = 0\nhiero = {p = 1, rules = 0, unknown = -9}"
+OWN_WEIGHTS = "imagination = {log_probability=2, words=0, proposed=0, unreachable=0, distance=-1}"
 
 
 def command(*arguments):
@@ -35,6 +36,8 @@ def command(*arguments):
 def folder(tmp_path, toy_model):
     lm = ARPA.format("".join(f"{score}\t{word}\t0\n" for word, score in UNIGRAMS.items()))
     folder = write_system(tmp_path / "system", hiero=RULES, lm=lm, weights=WEIGHTS)
+    with (folder / "jointdec.toml").open("a") as config:
+        config.write(OWN_WEIGHTS)
     assert command("imagine", "add", toy_model, "--system", folder) == 0
     return folder
 
@@ -102,22 +105,24 @@ def test_decode_keeps_lines_paired(folder, tmp_path, capfd, models):
     assert texts == ["katze blau", "", "", "hund rot"]
 
 
-@pytest.mark.parametrize("mode", ["mdd", "mtd"])
-def test_tuning_learns_to_trust_it_and_asks_it_nothing_twice(folder, toy, monkeypatch, mode):
+@pytest.mark.parametrize(("mode", "is_tuned"), [("mdd", True), ("mtd", True), ("mdd", False)])
+def test_tuning_learns_to_trust_it_and_asks_it_once(folder, toy, monkeypatch, mode, is_tuned):
     asked, score = [], Ensemble.log_probabilities
 
     def recording(ensemble, sentences, translations):
-        for sentence, listed in zip(sentences, translations, strict=True):
-            asked.extend((tuple(sentence), words) for words in listed)
+        asked.extend(sentences)
         return score(ensemble, sentences, translations)
 
     monkeypatch.setattr(Ensemble, "log_probabilities", recording)
-    (folder / "weights").mkdir()
-    (folder / "weights" / "hiero.mdd.toml").write_text("hiero.p = 100")
-    result = jointdec.tune(folder, toy / "dev.en", toy / "dev.de", mode=mode, iterations=3)
-    assert result.score == pytest.approx(100) and (mode == "mtd" or result.scores[0] < 90)
+    if is_tuned:
+        (folder / "weights").mkdir()
+        (folder / "weights" / "hiero.mdd.toml").write_text("hiero.p = 30")
+    result = jointdec.tune(folder, toy / "dev.en", toy / "dev.de", mode=mode)
+    assert result.scores[0] < 90 and result.score == pytest.approx(100)
     assert result.path.name == f"hiero+imagination.edge.{mode}.toml"
-    assert len(asked) == len(set(asked)) > 0
+    assert len(asked) == 20
+    if is_tuned:
+        assert result.scores[1] < 90 and result.weights["hiero.p"] == 30
     found = jointdec.load(folder).translate_batch(
         (toy / "dev.en").read_text().splitlines(), mode=mode
     )

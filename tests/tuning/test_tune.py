@@ -76,13 +76,13 @@ def test_a_stopped_run_resumes_to_the_same_bytes_on_other_threads(
     path = jointdec.tune(toy, "dev.tree", "dev.ref", threads=1, **options).path
     whole = path.read_bytes()
 
-    def stop(decode, weights, number, total, decode_all=loop._decode_all):
+    def stop(decode, weights, number, total, decode_all=loop.decode_all):
         if number == 2:
             raise KeyboardInterrupt
         return decode_all(decode, weights, number, total)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(loop, "_decode_all", stop)
+        patch.setattr(loop, "decode_all", stop)
         jointdec.tune(toy, "dev.tree", "dev.ref", **options)
     assert path.read_bytes() == whole
 
