@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -22,12 +24,18 @@ class HashIndex {
     if (++stamp_ == 0) *this = HashIndex();
   }
 
+  // For a table whose size varies much: few slots stay in the processor's cache.
+  void clear(size_t expected_size) {
+    clear();
+    mask_ = std::min(std::bit_ceil(2 * expected_size + 2), slots_.size()) - 1;
+  }
+
   // Gives the number that `hash` has; that is `value` if the hash is new.
   uint32_t insert(uint64_t hash, uint32_t value) {
     Slot& slot = slot_of(hash);
     if (slot.stamp == stamp_) return slot.value;
     slot = {hash, value, stamp_};
-    if (++size_ * 2 > slots_.size()) grow();
+    if (++size_ * 2 > mask_) grow();
     return value;
   }
 
@@ -38,19 +46,20 @@ class HashIndex {
   };
 
   Slot& slot_of(uint64_t hash) {
-    const size_t mask = slots_.size() - 1;
-    size_t at = hash & mask;
-    while (slots_[at].stamp == stamp_ && slots_[at].hash != hash) at = (at + 1) & mask;
+    size_t at = hash & mask_;
+    while (slots_[at].stamp == stamp_ && slots_[at].hash != hash) at = (at + 1) & mask_;
     return slots_[at];
   }
 
   void grow() {
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+    mask_ = 2 * mask_ + 1;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(mask_ + 1))) {
       if (slot.stamp == stamp_) slot_of(slot.hash) = slot;
     }
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(256);
+  size_t mask_ = slots_.size() - 1;  // slots beyond it are not in use
   size_t size_ = 0;
   uint32_t stamp_ = 1;
 };

@@ -60,9 +60,9 @@ void BeamSearch::run(const Forest& forest, Breadth breadth, const Stop& stop) {
   if (junctions_) {
     full.hypotheses = Beams::kMaxSize;
     surroundings_->guess(forest);
-    beams_.reset(forest.node_count(), &*junctions_, &*surroundings_);
+    beams_.reset(forest, &*junctions_, &*surroundings_);
   } else {
-    beams_.reset(forest.node_count(), nullptr, nullptr);
+    beams_.reset(forest, nullptr, nullptr);
   }
   budgets_.plan(forest, pop_limit_, lm_weight_);
   for (NodeId node = 0; node < forest.goal(); ++node) {
@@ -202,6 +202,7 @@ bool BeamSearch::queue_rule(const Opening& opening, uint32_t index, double width
   const Rule& rule = edge.rules[index];
   double score = opening.tail_scores + rule.estimate();
   if (score + opening.hope + kRimHope * lm_weight_ < floor) return false;
+  if (index + 1 < edge.rule_count) __builtin_prefetch(edge.rules[index + 1].lm_target().data());
   score += rim_gain(rule);
   if (score + opening.hope < floor) return true;
   if (junctions_) {

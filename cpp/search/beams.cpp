@@ -14,6 +14,7 @@ constexpr uint32_t kLanes = 4;
 using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
 using Ints = int32_t __attribute__((vector_size(sizeof(Floats))));
 
+constexpr size_t kRowsPerEdge = 4;  // seldom more
 constexpr float kWorst = -std::numeric_limits<float>::infinity();
 
 Floats load(const float* at) {
@@ -28,12 +29,12 @@ float largest(Floats values) {
 
 }  // namespace
 
-void Beams::reset(size_t node_count, Junctions* junctions, Surroundings* surroundings) {
+void Beams::reset(const Forest& forest, Junctions* junctions, Surroundings* surroundings) {
   junctions_ = junctions;
   surroundings_ = surroundings;
-  beams_.assign(node_count, {});
+  beams_.assign(forest.node_count(), {});
   hypotheses_.clear();
-  row_index_.clear();
+  row_index_.clear(kRowsPerEdge * forest.edges.size());
   rows_size_ = kMaxSize;
 }
 

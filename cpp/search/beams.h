@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/hash_index.h"
-#include "forest/hypergraph.h"
+#include "forest/forest.h"
 #include "search/surroundings.h"
 
 namespace jointdec {
@@ -27,7 +27,7 @@ class Beams {
   };
 
   // Without `junctions` and `surroundings`, all rows are kZeros, and beams may have any size.
-  void reset(size_t node_count, Junctions* junctions, Surroundings* surroundings);
+  void reset(const Forest& forest, Junctions* junctions, Surroundings* surroundings);
   // The hypotheses must be sorted, best first; with rows, that may be by any measure.
   void set(NodeId node, std::span<const Hypothesis> hypotheses);
   std::span<const Hypothesis> operator[](NodeId node) const {
