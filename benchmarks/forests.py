@@ -55,11 +55,18 @@ def missed_mass(system: jointdec.System, trees: Sequence[str], options: dict[str
         ]
         rescored = system.translate_batch(rescore=10, **run)
         changed = sum(a.words != b.words for a, b in zip(searched, rescored, strict=True))
-        above = sum(share > 1.001 for share in shares)  # the LM's floats round
+        above = sum(map(_is_above, searched, forced))
         print(
             f"| {sharing} | {median(shares):.0%} | {mean(shares):.0%} | {min(shares):.1%}"
             f" | {above} of {len(trees)} | {changed} |"
         )
+
+
+def _is_above(searched: jointdec.Translation, exact: jointdec.Translation | None) -> bool:
+    """Beyond rounding: the LM adds 32-bit floats, in another order in each."""
+    if exact is None:
+        return True
+    return searched.score - exact.score > 1e-6 * abs(exact.explain().by_feature().get("lm", 1))
 
 
 def confidence(
