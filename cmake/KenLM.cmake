@@ -3,7 +3,7 @@
 # KenLM's release installs no headers, so we compile its source distribution. pip downloads it,
 # which honours the user's package index. It stays a shared library because it is LGPL.
 
-set(KENLM_MAX_ORDER 6 CACHE STRING "The highest order of language model that can be loaded")
+set(KENLM_MAX_ORDER 10 CACHE STRING "The highest order of language model that can be loaded")
 set(KENLM_ARCHIVE "$ENV{KENLM_ARCHIVE}" CACHE FILEPATH "A local kenlm-0.3.0.tar.gz, for offline builds")
 
 set(kenlm_version 0.3.0)
