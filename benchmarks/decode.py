@@ -5,11 +5,13 @@ The exit status is 1 if a target is missed.
 """
 
 import argparse
+import itertools
 import json
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks import peers, scaling
 from benchmarks.figures import HEADER, Figure, at_least, at_most
@@ -39,26 +41,42 @@ MOSES2 = peers.PUBLISHED_MOSES2[1]
 TRAVATAR = peers.PUBLISHED_TRAVATAR[0]
 
 
+class Setting(NamedTuple):
+    models: str
+    sharing: str = "edge"
+    mode: str = "mdd"
+    threads: int = 1
+
+
+TIMED = {
+    "hiero": [Setting("hiero")],
+    "t2s": [Setting("t2s")],
+    "joint": [Setting("hiero"), Setting(JOINT), Setting(JOINT, mode="mtd")],
+    "node": [Setting("hiero"), Setting(JOINT, "node"), Setting(JOINT, "node", "mtd")],
+    "wide": [Setting(JOINT)],
+    "threads": [Setting(models, threads=count) for models in ("hiero", JOINT) for count in (1, 2)],
+}
+
+
 @dataclass
 class Benchmark:
     """Each part is a method. Parts share the runs that they have in common."""
 
     work: Workload
     arguments: argparse.Namespace
-    _taken: dict[tuple[str, str, str, int], Measurement] = field(default_factory=dict)
+    _fastest: dict[Setting, Measurement] = field(default_factory=dict)
 
-    def run(
-        self, models: str, sharing: str = "edge", mode: str = "mdd", threads: int = 1
-    ) -> Measurement:
-        """The run with the median CPU time."""
-        key = (models, sharing, mode, threads)
-        if key not in self._taken:
-            runs = [
-                self.work.decode(models, "--sharing", sharing, "--mode", mode, threads=threads)
-                for _ in range(self.arguments.runs)
-            ]
-            self._taken[key] = sorted(runs, key=lambda run: run.cpu_seconds)[len(runs) // 2]
-        return self._taken[key]
+    def time(self, parts: Iterable[str]) -> None:
+        """Take turns among the settings and keep each one's fastest run.
+
+        Other load on a host only slows a run, and comes in spells that would spoil a ratio.
+        """
+        settings = dict.fromkeys(setting for part in parts for setting in TIMED.get(part, ()))
+        for _, setting in itertools.product(range(self.arguments.runs), settings):
+            models, sharing, mode, threads = setting
+            run = self.work.decode(models, "--sharing", sharing, "--mode", mode, threads=threads)
+            runs = self._fastest.get(setting, run), run
+            self._fastest[setting] = min(runs, key=lambda run: run.wall_seconds)
 
     def hiero(self) -> Iterator[Figure]:
         yield from self._against_peer("hiero", "Moses2", MOSES2, yardsticks=3)
@@ -69,7 +87,7 @@ class Benchmark:
     def joint(self) -> Iterator[Figure]:
         yield from self._joint("edge", "mdd", times_hiero=1.2)
         yield from self._joint("edge", "mtd", times_hiero=2)
-        mdd, mtd = self.run(JOINT), self.run(JOINT, mode="mtd")
+        mdd, mtd = self._fastest[Setting(JOINT)], self._fastest[Setting(JOINT, mode="mtd")]
         ratio = mtd.cpu_seconds / mdd.cpu_seconds
         yield at_most(f"{JOINT} edge: time of mtd over mdd", ratio, 1.15, " times")
         features = [json.loads(line)["features"] for line in mdd.output.splitlines()]
@@ -86,12 +104,12 @@ class Benchmark:
         # Only the scores count here, so a second thread may shorten the wait.
         wide = score_sum(self.work.decode(JOINT, "--pop-limit", str(limit), threads=2))
         yield Figure(f"{JOINT} edge mdd: sum of scores at pop limit {limit}", f"{wide:.1f}")
-        gap = 100 * (wide - score_sum(self.run(JOINT))) / abs(wide)
+        gap = 100 * (wide - score_sum(self._fastest[Setting(JOINT)])) / abs(wide)
         yield at_most(f"{JOINT} edge mdd: the default's sum falls short by", gap, 0.2, "%", 3)
 
     def threads(self) -> Iterator[Figure]:
         for models in ("hiero", JOINT):
-            one, two = self.run(models), self.run(models, threads=2)
+            one, two = self._fastest[Setting(models)], self._fastest[Setting(models, threads=2)]
             speedup = one.wall_seconds / two.wall_seconds
             yield at_least(f"{models}: speed of two threads over one", speedup, 1.85, " times")
             same = one.output == two.output
@@ -112,7 +130,7 @@ class Benchmark:
     def _against_peer(
         self, model: str, name: str, peer: peers.Point, yardsticks: float
     ) -> Iterator[Figure]:
-        run = self.run(model)
+        run = self._fastest[Setting(model)]
         taken = run.cpu_seconds / self.work.yardstick
         yield at_least(f"{model}: sum of scores", score_sum(run), peer.score_sum, "", digits=1)
         yield Figure(f"{model}: CPU time", f"{run.cpu_seconds:.2f} s")
@@ -125,8 +143,8 @@ class Benchmark:
 
     def _joint(self, sharing: str, mode: str, times_hiero: float) -> Iterator[Figure]:
         name = f"{JOINT} {sharing} {mode}"
-        ratio_base = self.run("hiero").cpu_seconds
-        run = self.run(JOINT, sharing, mode)
+        ratio_base = self._fastest[Setting("hiero")].cpu_seconds
+        run = self._fastest[Setting(JOINT, sharing, mode)]
         yield Figure(f"{name}: sum of scores", f"{score_sum(run):.1f}")
         taken = f"{run.cpu_seconds:.2f} s, {run.cpu_seconds / self.work.yardstick:.2f} yardsticks"
         yield Figure(f"{name}: CPU time", taken)
@@ -154,7 +172,7 @@ def main() -> None:
         help="; ".join(f"{part}: {what}" for part, what in PARTS.items()) + " (default: all)",
     )
     parser.add_argument(
-        "--runs", type=int, default=1, help="take the median of so many (default: %(default)s)"
+        "--runs", type=int, default=1, help="take the fastest of so many (default: %(default)s)"
     )
     parser.add_argument(
         "--start-also",
@@ -174,6 +192,7 @@ def main() -> None:
     missed = False
     with open_workload(arguments) as work:
         benchmark = Benchmark(work, arguments)
+        benchmark.time(arguments.parts)
         print(HEADER)
         if {"hiero", "t2s", "joint", "node"} & set(arguments.parts):
             print(Figure("one yardstick", f"{work.yardstick:.2f} CPU s"), flush=True)
