@@ -13,17 +13,17 @@ if find_spec("jointdec._core") is None:
         " in the clone, or start Python in another folder to use an installed copy."
     )
 
-from jointdec.derivation import Derivation
 from jointdec.errors import Error, JointdecWarning
-from jointdec.system import System, load
-from jointdec.translation import Translation
 
 if TYPE_CHECKING:
     from jointdec.combination.combiner import combine
+    from jointdec.derivation import Derivation
     from jointdec.forest import Forest
     from jointdec.packing import pack
     from jointdec.scoring import Score, score
+    from jointdec.system import System, load
     from jointdec.training.pipeline import train
+    from jointdec.translation import Translation
     from jointdec.tuning.api import TuningResult, tune
 
 __all__ = [
@@ -46,16 +46,23 @@ __all__ = [
 # Loaded on first use, because decoding must not wait for NumPy or sacrebleu.
 _LAZY_MODULES: dict[str, str] = {
     "combine": "jointdec.combination.combiner",
+    "Derivation": "jointdec.derivation",
     "Forest": "jointdec.forest",
+    "load": "jointdec.system",
     "pack": "jointdec.packing",
     "Score": "jointdec.scoring",
     "score": "jointdec.scoring",
+    "System": "jointdec.system",
     "train": "jointdec.training.pipeline",
+    "Translation": "jointdec.translation",
     "TuningResult": "jointdec.tuning.api",
     "tune": "jointdec.tuning.api",
 }
 
 if not TYPE_CHECKING:
+
+    def __dir__() -> list[str]:
+        return __all__
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY_MODULES:

@@ -119,7 +119,7 @@ void Table::append_features(ByteReader& group, std::vector<FeatureValue>& featur
   }
 }
 
-void Table::read_rule(ByteReader& group, TableRule& rule) const {
+void Table::read_features_and_target(ByteReader& group, TableRule& rule) const {
   rule.features.clear();
   append_features(group, rule.features);
   rule.target.resize(group.below(limits::kRuleSymbols + 1));
@@ -128,6 +128,15 @@ void Table::read_rule(ByteReader& group, TableRule& rule) const {
     group.require(!symbol::is_word(symbol) || symbol::id(symbol) < names_.target.size());
   }
   group.require(rule.uses_each_tail_once());
+}
+
+void Table::read_rule_without_links(ByteReader& group, TableRule& rule) const {
+  read_features_and_target(group, rule);
+  for (uint64_t left = 2 * uint64_t{group.count()}; left > 0; --left) group.varint();
+}
+
+void Table::read_rule(ByteReader& group, TableRule& rule) const {
+  read_features_and_target(group, rule);
   rule.alignment.resize(group.count());
   const size_t source_words = std::ranges::count_if(rule.source, symbol::is_word);
   const size_t target_words = std::ranges::count_if(rule.target, symbol::is_word);

@@ -52,6 +52,7 @@ class Table {
   ByteReader next_group(ByteReader& groups) const { return {groups.string(), name_}; }
   uint32_t read_group_head(ByteReader& group, TableRule& rule) const;
   void read_rule(ByteReader& group, TableRule& rule) const;
+  void read_rule_without_links(ByteReader& group, TableRule& rule) const;
   // The first part of read_rule.
   void append_features(ByteReader& group, std::vector<FeatureValue>& features) const;
   ByteReader reader_at(const char* position) const;
@@ -61,6 +62,7 @@ class Table {
  private:
   Table(std::shared_ptr<const void> storage, std::string_view bytes, std::string name);
   Node node_at(uint64_t offset) const;
+  void read_features_and_target(ByteReader& group, TableRule& rule) const;
 
   std::shared_ptr<const void> storage_;
   std::string_view bytes_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "forest/hypergraph.h"
 #include "grammar/rule_format.h"
 
 namespace jointdec {
@@ -95,7 +96,7 @@ void Grammar::select_in_group(ByteReader group, Scratch& scratch, std::vector<Ru
   best.clear();  // a heap with the worst on top
   for (uint32_t left = table_->read_group_head(group, stored); left > 0; --left) {
     const std::string_view record(group_start, group.rest().data());
-    table_->read_rule(group, stored);
+    table_->read_rule_without_links(group, stored);
     Rule rule{run.weights[rules_feature_],
               0,
               static_cast<uint16_t>(stored.target.size()),
@@ -116,8 +117,10 @@ void Grammar::select_in_group(ByteReader group, Scratch& scratch, std::vector<Ru
       }
     }
     scorer_.score_words(rule);
-    if (best.size() == table_limit_ && lm_only_lowers && !is_better(rule, best.front())) continue;
-    scorer_.estimate_lm(rule);
+    const bool full = best.size() == table_limit_;
+    if (full && lm_only_lowers && !is_better(rule, best.front())) continue;
+    scorer_.estimate_lm(rule, full ? best.front().estimate() : -kInfinity);
+    if (full && !is_better(rule, best.front())) continue;
     best.push_back(rule);
     std::ranges::push_heap(best, is_better);
     if (best.size() > table_limit_) {

@@ -1,5 +1,7 @@
 #include "models/rule_scorer.h"
 
+#include "forest/hypergraph.h"
+
 namespace jointdec {
 
 RuleScorer::RuleScorer(Weights weights, std::shared_ptr<const LanguageModel> lm)
@@ -41,8 +43,12 @@ void RuleScorer::score_words(Rule& rule) const {
   rule.lm_estimate = names_->weight(names_->lm_oov) * rule.lm_oov;
 }
 
-void RuleScorer::estimate_lm(Rule& rule) const {
-  if (lm_) rule.lm_estimate += names_->weights[names_->lm] * lm_->estimate(rule.lm_target());
+void RuleScorer::estimate_lm(Rule& rule, double floor) const {
+  if (!lm_) return;
+  constexpr double kRounding = 1e-3;
+  const double weight = names_->weights[names_->lm];
+  const double lm_floor = weight > 0 ? (floor - rule.estimate()) / weight - kRounding : -kInfinity;
+  rule.lm_estimate += weight * lm_->estimate(rule.lm_target(), lm_floor);
 }
 
 const Rule& RuleScorer::make_rule(const BuiltInOrigin& origin, std::span<const Symbol> symbols,
@@ -63,7 +69,7 @@ const Rule& RuleScorer::make_rule(const BuiltInOrigin& origin, std::span<const S
     rule.score += names_->weights[feature.id] * feature.value;
   }
   score_words(rule);
-  estimate_lm(rule);
+  estimate_lm(rule, -kInfinity);
   return rule;
 }
 

@@ -44,7 +44,8 @@ class RuleScorer {
   // Both complete a rule whose symbols are set. The first adds `words` to its score and sets
   // what `lm_oov` costs; the second, which is dearer, adds the LM's estimate to that.
   void score_words(Rule& rule) const;
-  void estimate_lm(Rule& rule) const;
+  // An estimate that falls below `floor` is left unfinished.
+  void estimate_lm(Rule& rule, double floor) const;
 
   // `symbols` is the target side twice, as in Rule.
   const Rule& make_rule(const BuiltInOrigin& origin, std::span<const Symbol> symbols,

@@ -47,7 +47,7 @@ class KenLanguageModel final : public LanguageModel {
             after.length == length};
   }
 
-  float estimate(std::span<const Symbol> target) const override {
+  float estimate(std::span<const Symbol> target, float floor) const override {
     float score = 0;
     State states[2];
     bool current = false;
@@ -55,6 +55,7 @@ class KenLanguageModel final : public LanguageModel {
     for (Symbol part : target) {
       if (symbol::is_word(part)) {
         score += model_.FullScore(states[current], symbol::id(part), states[!current]).rest;
+        if (score < floor) break;
         current = !current;
       } else {
         states[current].length = 0;

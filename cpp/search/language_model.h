@@ -51,8 +51,8 @@ class LanguageModel {
   // What the score of `word` gains when the first word before it becomes known. That is `second`,
   // if `first` is kNoWord.
   virtual Gain gain(WordId first, WordId second, WordId word) const = 0;
-  // Scores each run of words between the variables apart.
-  virtual float estimate(std::span<const Symbol> target) const = 0;
+  // Scores each run of words between the variables apart. It gives up once it is below `floor`.
+  virtual float estimate(std::span<const Symbol> target, float floor) const = 0;
 
   struct Boundaries {
     bool begin = false, end = false;  // whether to put <s> before, and </s> after

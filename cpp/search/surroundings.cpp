@@ -1,6 +1,7 @@
 #include "search/surroundings.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace jointdec {
 namespace {
@@ -83,7 +84,9 @@ float Surroundings::best_join(Side side, uint32_t position, WordId word) {
 
 float Surroundings::find_gain(Side side, uint32_t position, WordId word) {
   const std::vector<Neighbour>& neighbours = neighbours_[side][position];
-  return neighbours.empty() ? 0 : kTrust * (best_join(side, position, word) - neighbours[0].score);
+  if (neighbours.empty()) return 0;
+  const float gain = best_join(side, position, word) - neighbours[0].score;
+  return std::isfinite(gain) ? kTrust * gain : 0;  // scores may lie beyond a float's range
 }
 
 }  // namespace jointdec

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `EXAMPLE`, `add_arguments` and `run`."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -8,6 +9,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from jointdec.errors import Error
 
@@ -78,11 +80,21 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             allow_abbrev=False,  # a later flag would break a script's abbreviation
         )
         if name == chosen:  # importing the others would slow every start
-            module = import_module(f"jointdec.cli.{name}")
+            module = _import_command(name)
             module.add_arguments(command)
             command.epilog = f"example:\n  {module.EXAMPLE}"
             command.set_defaults(run=module.run)
     return parser
+
+
+def _import_command(name: str) -> ModuleType:
+    """Imports leave no garbage, and looking for it would be a tenth of the start."""
+    gc.disable()
+    try:
+        return import_module(f"jointdec.cli.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _exit_on_signals() -> None:

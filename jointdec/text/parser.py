@@ -1,6 +1,5 @@
 """Parsing our tokens with a spaCy model."""
 
-import html
 import threading
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -84,7 +83,9 @@ def _document(pipeline: "Language", words: Sequence[str]) -> "Doc":
     """The words as the model met them in its own training."""
     from spacy.tokens import Doc
 
-    shown = [html.unescape(word) or word for word in words]  # corpora tokenised by Moses
+    from html import unescape  # its table of entities would slow every start
+
+    shown = [unescape(word) or word for word in words]  # corpora tokenised by Moses
     starts: list[bool | int | None] = [True] * len(words)
     for index in range(1, len(shown)):
         if shown[index] == "'t" and len(shown[index - 1]) > 1 and shown[index - 1].endswith("n"):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import jointdec
+from jointdec import _core
 
 TREE = "(NP (DT das) (NN haus))"
 DEMO = Path(__file__).parents[2] / "grammars" / "demo"
@@ -111,7 +112,7 @@ def test_a_table_of_the_wrong_kind(packed):
 
 def test_a_table_of_a_later_format(packed):
     table = bytearray((packed / "hiero.pack").read_bytes())
-    table[len(jointdec._core.TABLE_MAGIC)] = 99
+    table[len(_core.TABLE_MAGIC)] = 99
     (packed / "hiero.pack").write_bytes(table)
     with pytest.raises(jointdec.Error, match=r"format 99.*upgrade jointdec"):
         nbest(packed)

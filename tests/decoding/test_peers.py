@@ -68,3 +68,12 @@ def test_scores_follow_from_the_outputs(peers, trees, oracle, models, sharing, m
     used = [{step.model for step in r.derivation if step.kind == "table"} for r in results]
     mixed = sum(each == {"hiero", "t2s"} for each in used)
     assert mixed > len(results) / 4 if (models, sharing) == ("hiero,t2s", "edge") else mixed == 0
+
+
+@pytest.mark.parametrize(("model", "peer"), [("hiero", "cdec"), ("t2s", "travatar")])
+def test_the_search_is_as_good_as_the_peers(peers, trees, model, peer):
+    with (peers.folder / f"{peer}.tsv").open(encoding="utf-8") as stream:
+        rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))[::STEP]
+    ours = peers.translate_batch(trees=trees, models=model, weights=peers.folder / f"{peer}.toml")
+    theirs = sum(float(row["score_pop200"]) for row in rows)
+    assert sum(result.score for result in ours) > theirs - 0.001 * abs(theirs)

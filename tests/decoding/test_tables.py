@@ -6,6 +6,7 @@ import pytest
 from support import write_system
 
 import jointdec
+from jointdec import _core
 from jointdec.formats.lines import read_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore:features without a weight")
@@ -156,7 +157,7 @@ def test_layouts_of_arpa_files(house, old, new):
 
 @pytest.mark.filterwarnings("ignore:.*lacks <")
 def test_a_language_model_of_too_high_an_order(house):
-    orders = range(1, jointdec._core.MAX_LM_ORDER + 2)
+    orders = range(1, _core.MAX_LM_ORDER + 2)
     header = "".join(f"ngram {n}=1\n" for n in orders)
     sections = "".join(f"\n\\{n}-grams:\n-1\t{'a ' * n}\n" for n in orders)
     (house / "lm.arpa").write_text(f"\\data\\\n{header}{sections}\n\\end\\\n")
