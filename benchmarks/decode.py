@@ -155,7 +155,7 @@ class Benchmark:
     def _first_translation(self, name: str, system: Path, source: Path) -> Figure:
         first = self.work.write("first", source.read_text(encoding="utf-8").split("\n")[:1])
         command = [*JOINTDEC, "decode", "--system", str(system), "--threads", "1"]
-        waits = [measure(command, stdin=first).first_line_seconds for _ in range(5)]
+        waits = [measure(command, stdin=first).first_line_seconds for _ in range(15)]
         name = f"first translation with all models of {name}, wall time"
         return at_most(name, statistics.median(waits), 0.25, " s")
 

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import statistics
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,7 +42,7 @@ def length_figures(work: Workload, runs: int) -> Iterator[Figure]:
         def cost(trees: list[str], models: str = models) -> tuple[float, float]:
             source = work.write("long.tree", trees)
             taken = [measure(work.command(models), stdin=source) for _ in range(runs)]
-            seconds = statistics.median(run.cpu_seconds for run in taken)
+            seconds = min(run.cpu_seconds for run in taken)
             return seconds, max(run.peak_mb for run in taken)
 
         seconds, peak_mb = cost(long_trees(work, 200, 1))

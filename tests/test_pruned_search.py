@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import pytest
+from support import TOLERANCE, write_system
 
 import jointdec
 from jointdec.weights import read_weights
-from support import TOLERANCE, write_system
 
 DEMO = Path(__file__).parents[1] / "grammars/demo"
 TREES = (DEMO / "test.tree").read_text("utf-8").splitlines()

@@ -81,9 +81,9 @@ def _load(model: str, trained_version: str | None) -> "Language":
 
 def _document(pipeline: "Language", words: Sequence[str]) -> "Doc":
     """The words as the model met them in its own training."""
-    from spacy.tokens import Doc
-
     from html import unescape  # its table of entities would slow every start
+
+    from spacy.tokens import Doc
 
     shown = [unescape(word) or word for word in words]  # corpora tokenised by Moses
     starts: list[bool | int | None] = [True] * len(words)
