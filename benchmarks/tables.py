@@ -34,7 +34,8 @@ class Results:
         self._bleus = {
             runs.output(name): self._score([runs.output(name)], 0).score
             for name in NAMES
-            for runs in self._having(name)
+            for runs in seeds
+            if runs.output(name).exists()
         }
 
     def bleus(self, name: str) -> list[float]:
@@ -43,8 +44,8 @@ class Results:
     def bleu(self, name: str) -> str:
         return f"{mean(bleus):.2f}" if (bleus := self.bleus(name)) else "-"
 
-    def better_single(self, mode: str) -> str:
-        names = [f"{model}.{mode}" for model in SINGLES]
+    def better_single(self) -> str:
+        names = [f"{model}.mdd" for model in SINGLES]
         return max(names, key=lambda name: mean(self.bleus(name) or [0]))
 
     def figures(self, name: str, key: str) -> list[float]:
@@ -63,7 +64,7 @@ class Results:
         return f"{gain:+.2f} (p = {p_value:.3f})"
 
     def _having(self, *names: str) -> list[Runs]:
-        return [runs for runs in self._seeds if all(runs.output(n).exists() for n in names)]
+        return [runs for runs in self._seeds if all(runs.output(n) in self._bleus for n in names)]
 
     def _score(self, outputs: Sequence[Path], resamples: int) -> jointdec.Score:
         options = self._options
@@ -84,15 +85,16 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 def print_tables(results: Results) -> None:
+    single = results.better_single()
     print_table(
         "Each model alone, and jointly",
-        ["run", "CPU s", "BLEU", "against the mode's better single model", "against mdd"],
+        ["run", "CPU s", "BLEU", f"against {single}", "against its mdd"],
         (
             [
                 name,
                 results.seconds(name),
                 results.bleu(name),
-                results.against(name, results.better_single(mode)),
+                results.against(name, single),
                 results.against(name, f"{models}.mdd"),
             ]
             for mode in MODES
@@ -100,7 +102,7 @@ def print_tables(results: Results) -> None:
             for name in [f"{models}.{mode}"]
         ),
     )
-    baselines = (results.better_single("mdd"), "edge.mdd")
+    baselines = (single, "edge.mdd")
     print_table(
         "Against system combination",
         ["run", "CPU s", "BLEU", *(f"against {baseline}" for baseline in baselines)],
