@@ -7,8 +7,10 @@ The exit status is 1 if a target is missed.
 import argparse
 import itertools
 import json
+import os
 import statistics
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -43,16 +45,12 @@ TRAVATAR = peers.PUBLISHED_TRAVATAR[0]
 
 class Setting(NamedTuple):
     models: str
-    sharing: str = "edge"
-    mode: str = "mdd"
     threads: int = 1
 
 
 TIMED = {
     "hiero": [Setting("hiero")],
     "t2s": [Setting("t2s")],
-    "joint": [Setting("hiero"), Setting(JOINT), Setting(JOINT, mode="mtd")],
-    "node": [Setting("hiero"), Setting(JOINT, "node"), Setting(JOINT, "node", "mtd")],
     "wide": [Setting(JOINT)],
     "threads": [Setting(models, threads=count) for models in ("hiero", JOINT) for count in (1, 2)],
 }
@@ -73,8 +71,7 @@ class Benchmark:
         """
         settings = dict.fromkeys(setting for part in parts for setting in TIMED.get(part, ()))
         for _, setting in itertools.product(range(self.arguments.runs), settings):
-            models, sharing, mode, threads = setting
-            run = self.work.decode(models, "--sharing", sharing, "--mode", mode, threads=threads)
+            run = self.work.decode(setting.models, threads=setting.threads)
             runs = self._fastest.get(setting, run), run
             self._fastest[setting] = min(runs, key=lambda run: run.wall_seconds)
 
@@ -85,9 +82,7 @@ class Benchmark:
         yield from self._against_peer("t2s", "Travatar", TRAVATAR, yardsticks=2)
 
     def joint(self) -> Iterator[Figure]:
-        yield from self._joint("edge", "mdd", times_hiero=1.2)
-        yield from self._joint("edge", "mtd", times_hiero=2)
-        mdd, mtd = self._fastest[Setting(JOINT)], self._fastest[Setting(JOINT, mode="mtd")]
+        mdd, mtd = yield from self._joint("edge", mdd_times_hiero=1.2)
         ratio = mtd.cpu_seconds / mdd.cpu_seconds
         yield at_most(f"{JOINT} edge: time of mtd over mdd", ratio, 1.15, " times")
         features = [json.loads(line)["features"] for line in mdd.output.splitlines()]
@@ -96,8 +91,7 @@ class Benchmark:
         yield Figure(name, f"{mixed} of {len(features)}", "some", mixed > 0)
 
     def node(self) -> Iterator[Figure]:
-        yield from self._joint("node", "mdd", times_hiero=2)
-        yield from self._joint("node", "mtd", times_hiero=2)
+        yield from self._joint("node", mdd_times_hiero=2)
 
     def wide(self) -> Iterator[Figure]:
         limit = 10 * Options.pop_limit
@@ -112,6 +106,8 @@ class Benchmark:
             one, two = self._fastest[Setting(models)], self._fastest[Setting(models, threads=2)]
             speedup = one.wall_seconds / two.wall_seconds
             yield at_least(f"{models}: speed of two threads over one", speedup, 1.85, " times")
+            busy = two.cpu_seconds / two.wall_seconds
+            yield Figure(f"{models}: cores that two threads keep busy", f"{busy:.2f}")
             same = one.output == two.output
             yield Figure(f"{models}: their output", "same" if same else "differs", "same", same)
             yield Figure(f"{models}: peak memory with two threads", f"{two.peak_mb:.0f} MB")
@@ -141,16 +137,24 @@ class Benchmark:
         )
         yield at_most(f"{model}: peak memory", run.peak_mb, MOSES2.peak_mb, " MB", digits=0)
 
-    def _joint(self, sharing: str, mode: str, times_hiero: float) -> Iterator[Figure]:
-        name = f"{JOINT} {sharing} {mode}"
-        ratio_base = self._fastest[Setting("hiero")].cpu_seconds
-        run = self._fastest[Setting(JOINT, sharing, mode)]
-        yield Figure(f"{name}: sum of scores", f"{score_sum(run):.1f}")
-        taken = f"{run.cpu_seconds:.2f} s, {run.cpu_seconds / self.work.yardstick:.2f} yardsticks"
-        yield Figure(f"{name}: CPU time", taken)
-        ratio = run.cpu_seconds / ratio_base
-        yield at_most(f"{name}: time over hiero's", ratio, times_hiero, " times")
-        yield at_most(f"{name}: peak memory", run.peak_mb, MOSES2.peak_mb, " MB", digits=0)
+    def _joint(
+        self, sharing: str, mdd_times_hiero: float
+    ) -> Generator[Figure, None, tuple[Measurement, Measurement]]:
+        """The three runs share one core, so that whatever slows it slows them alike."""
+        core = min(os.sched_getaffinity(0))
+        with ThreadPoolExecutor(initializer=os.sched_setaffinity, initargs=(0, {core})) as pool:
+            started = [
+                pool.submit(self.work.decode, models, "--sharing", sharing, "--mode", mode)
+                for models, mode in (("hiero", "mdd"), (JOINT, "mdd"), (JOINT, "mtd"))
+            ]
+        hiero, mdd, mtd = (run.result() for run in started)
+        for mode, run, times_hiero in (("mdd", mdd, mdd_times_hiero), ("mtd", mtd, 2)):
+            name = f"{JOINT} {sharing} {mode}"
+            yield Figure(f"{name}: sum of scores", f"{score_sum(run):.1f}")
+            ratio = run.cpu_seconds / hiero.cpu_seconds
+            yield at_most(f"{name}: time over hiero's", ratio, times_hiero, " times")
+            yield at_most(f"{name}: peak memory", run.peak_mb, MOSES2.peak_mb, " MB", digits=0)
+        return mdd, mtd
 
     def _first_translation(self, name: str, system: Path, source: Path) -> Figure:
         first = self.work.write("first", source.read_text(encoding="utf-8").split("\n")[:1])
@@ -194,7 +198,7 @@ def main() -> None:
         benchmark = Benchmark(work, arguments)
         benchmark.time(arguments.parts)
         print(HEADER)
-        if {"hiero", "t2s", "joint", "node"} & set(arguments.parts):
+        if {"hiero", "t2s"} & set(arguments.parts):
             print(Figure("one yardstick", f"{work.yardstick:.2f} CPU s"), flush=True)
         for part in arguments.parts:
             for figure in getattr(benchmark, part)():
