@@ -14,7 +14,7 @@ constexpr uint32_t kLanes = 4;
 using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
 using Ints = int32_t __attribute__((vector_size(sizeof(Floats))));
 
-constexpr size_t kRowsPerEdge = 4;  // seldom more
+constexpr size_t kRowsPerEdge = 4;  // a guess; the index grows past it
 constexpr float kWorst = -std::numeric_limits<float>::infinity();
 
 Floats load(const float* at) {

@@ -88,7 +88,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 
 def _import_command(name: str) -> ModuleType:
-    """Imports leave no garbage, and looking for it would be a tenth of the start."""
+    """Imports leave no garbage, so looking for it would only slow the start."""
     gc.disable()
     try:
         return import_module(f"jointdec.cli.{name}")
