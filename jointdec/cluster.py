@@ -28,7 +28,9 @@ from jointdec.run import Run
 try:
     from distributed import Client, Future, KilledWorker
 except ImportError:
-    raise Error("a cluster needs Dask: pip install 'jointdec[cluster]'") from None
+    raise Error(
+        "a cluster needs Dask; run `pip install distributed`, here and on the workers"
+    ) from None
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -65,8 +67,11 @@ def open_cluster(cluster: Client | str) -> Iterator["Cluster"]:
     try:
         client = _connect(cluster)
     except Exception as error:  # Dask has no one type for a bad address, handshake or certificate
-        cause = error.__cause__ or error
-        raise Error(f"cannot reach a Dask scheduler at {cluster}: {str(cause) or error}") from None
+        cause = str(error.__cause__ or "") or error
+        raise Error(
+            f"cannot reach a Dask scheduler at {cluster}: {cause}; check the address that"
+            " `dask scheduler` printed"
+        ) from None
     with closing(client):
         yield Cluster(client)
 
@@ -183,7 +188,7 @@ class Cluster:
 
     @contextmanager
     def _explaining_faults(self) -> Iterator[None]:
-        lost = f"lost the Dask scheduler at {self._address}, or it cancelled the work"
+        lost = f"lost the Dask scheduler at {self._address}, or it cancelled the work; see its log"
         try:
             yield
         except KilledWorker as error:
@@ -192,7 +197,8 @@ class Cluster:
                 f" at {error.last_worker.address}; see their logs, and check their memory limit"
             ) from None
         except ImportError as error:
-            raise Error(f"a worker lacks jointdec or a package that it needs: {error}") from None
+            lack = f"a worker lacks jointdec or a package that it needs: {error}"
+            raise Error(f"{lack}; install it there, and start the worker again") from None
         except (OSError, CancelledError):
             raise Error(lost) from None
         except Exception:

@@ -111,7 +111,8 @@ def find_folder(given: StrPath) -> Path:
     folder = path.parent if path.name == FILE_NAME else path
     if not (folder / FILE_NAME).is_file():
         lack = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
-        raise Error(f"{given} is not a system: {lack}")
+        advice = "name a folder that `jointdec train` or `jointdec import` wrote"
+        raise Error(f"{given} is not a system: {lack}; {advice}")
     return folder
 
 

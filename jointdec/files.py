@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from jointdec.errors import Error
+from jointdec.errors import file_error
 from jointdec.formats.lines import StrPath
 
 
@@ -28,7 +28,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
         _sync(partial)
         partial.replace(final)
     except OSError as error:
-        raise Error(f"cannot write {path}: {error.strerror or error}") from None
+        raise file_error("write", path, error) from None
     finally:
         if partial.is_dir():
             shutil.rmtree(partial, ignore_errors=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 from jointdec import _core
 from jointdec.consensus import word_confidence
 from jointdec.derivation import Names
-from jointdec.errors import Error
+from jointdec.errors import Error, file_error
 from jointdec.files import replacing
 from jointdec.forest_parts import (
     GLUE,
@@ -203,7 +203,7 @@ class Forest:
         try:
             stored = Path(path).read_bytes()
         except OSError as error:
-            raise Error(f"cannot read {path}: {error.strerror}") from None
+            raise file_error("read", path, error) from None
         return _restore(stored, str(path))
 
     def __reduce__(self) -> tuple[Callable[[bytes, str], "Forest"], tuple[bytes, str]]:

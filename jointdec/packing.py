@@ -63,7 +63,7 @@ def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConf
     copies = tuple(f"{name}.{number}.safetensors" for number in range(1, len(files) + 1))
     for file, copy in zip(files, copies, strict=True):
         if not file.is_file():
-            raise Error(f"the model {name} needs {file}, which is not a file")
+            raise Error(f"the model {name} needs {file}, which is not a file; check its path")
         with replacing(out / copy) as partial:
             shutil.copyfile(file, partial)
     return replace(model, networks=copies)

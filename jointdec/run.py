@@ -89,7 +89,10 @@ def _choose_models(resources: Resources, options: Options, has_trees: bool) -> t
         message = f"{lack}, so only {', '.join(models)} will translate"
         warnings.warn(message, JointdecWarning, stacklevel=2)
     elif len({known[name].binarize for name in tree_models}) > 1:
-        raise Error(f"{', '.join(tree_models)} differ in `binarize`, so they cannot run together")
+        raise Error(
+            f"{', '.join(tree_models)} differ in `binarize`, so they cannot run together;"
+            " choose among them with --models"
+        )
     return tuple(models)
 
 
@@ -186,7 +189,9 @@ class Run:
                 words = self.text.source.tokenize_leaves(tree.words() if tree else [])
             if len(words) > _core.MAX_SENTENCE_WORDS:
                 limit = _core.MAX_SENTENCE_WORDS
-                raise Error(f"the sentence has {len(words)} words, and the limit is {limit}")
+                raise Error(
+                    f"the sentence has {len(words)} words, and the limit is {limit}; split it"
+                )
             if tree is None and words and self.reads_trees and self.text.has_parser:
                 tree = parse_tree(self.text.parse(words))
             where = item.tree_where or where

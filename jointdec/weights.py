@@ -54,6 +54,9 @@ def read_weights(path: StrPath) -> dict[str, float]:
     document = parse_toml(lines, path)
     if lines and lines[0].startswith(_HEADER) and lines[0].strip() != f"{_HEADER}{_FORMAT}":
         raise Error(f"{name_of(path)}: these weights have a newer format; upgrade jointdec")
+    if isinstance(document.get("models"), dict) and "format" in document:
+        advice = "give a file with the keys of its [weights] alone, as `jointdec tune` writes"
+        raise Error(f"{name_of(path)} describes a whole system; {advice}")
     try:
         return flatten_weights(document["weights"] if list(document) == ["weights"] else document)
     except Error as error:
@@ -93,7 +96,7 @@ def flatten_weights(table: object, prefix: str = "") -> dict[str, float]:
         else:
             raise Error(f"the weight {name} must be a number within ±{_MAX_SIZE}, not {value!r}")
         if twice := weights.keys() & entries.keys():
-            raise Error(f"the weight {min(twice)} is given twice")
+            raise Error(f"the weight {min(twice)} is given twice; remove one")
         weights |= entries
     return weights
 

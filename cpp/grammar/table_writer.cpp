@@ -19,7 +19,8 @@ void put_list(std::string& out, const std::vector<uint32_t>& values) {
 }
 
 [[noreturn]] void fail_to_write(const std::string& path) {
-  throw Error("cannot write ", path, ": ", std::strerror(errno));
+  throw Error("cannot write ", path, ": ", std::strerror(errno),
+              errno == ENOSPC ? "; make room on that disk, and run again" : "");
 }
 
 }  // namespace

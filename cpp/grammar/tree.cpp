@@ -34,9 +34,11 @@ class TreeReader {
   // Gives nothing if some bracket is empty though others hold words.
   std::optional<Tree> read() {
     if (!skip_spaces()) return Tree();
-    if (text_[at_] != '(') throw Error("not a tree: it does not start with '('");
+    if (text_[at_] != '(')
+      throw Error("not a tree: it does not start with '('; a tree reads (NP (DT a) (NN dog))");
     do {
-      if (!skip_spaces()) throw Error("not a tree: ", open_.size(), " '(' never closed");
+      if (!skip_spaces())
+        throw Error("not a tree: ", open_.size(), " '(' never closed; balance its brackets");
       if (at_bare_bracket()) {
         add_word(text_.substr(at_++, 1));
       } else if (text_[at_] == '(') {
@@ -47,7 +49,8 @@ class TreeReader {
         add_word(token());
       }
     } while (!open_.empty());
-    if (skip_spaces()) throw Error("not a tree: there is text after its last ')'");
+    if (skip_spaces())
+      throw Error("not a tree: there is text after its last ')'; give one tree on each line");
     if (saw_empty_bracket_ && words_ > 0) return std::nullopt;
     return std::move(tree_);
   }
@@ -74,7 +77,8 @@ class TreeReader {
 
   void open() {
     if (open_.size() == limits::kTreeDepth) {
-      throw Error("the tree is nested deeper than the limit of ", limits::kTreeDepth);
+      throw Error("the tree is nested deeper than the limit of ", limits::kTreeDepth,
+                  "; split the sentence");
     }
     ++at_;
     skip_spaces();
@@ -90,7 +94,8 @@ class TreeReader {
       return;
     }
     if (node.label.empty()) {
-      if (!open_.empty()) throw Error("not a tree: an inner bracket has no label");
+      if (!open_.empty())
+        throw Error("not a tree: an inner bracket has no label; a tree reads (NP (DT a) (NN dog))");
       if (node.children.size() == 1) return;  // the outer bracket of the Penn Treebank
       node.label = "ROOT";
     }
@@ -105,7 +110,8 @@ class TreeReader {
 
   void attach(uint32_t node) {
     if (node >= limits::kTreeNodes) {
-      throw Error("the tree has more nodes than the limit of ", limits::kTreeNodes);
+      throw Error("the tree has more nodes than the limit of ", limits::kTreeNodes,
+                  "; split the sentence");
     }
     if (!open_.empty()) open_.back().children.push_back(node);
   }
@@ -167,7 +173,7 @@ Tree parse_tree(std::string_view text) {
       if (!bare_brackets) fault = error;
     }
   }
-  throw fault.value_or(Error("not a tree: a bracket holds no word"));
+  throw fault.value_or(Error("not a tree: a bracket holds no word; remove it"));
 }
 
 std::string format_tree(const Tree& tree) {

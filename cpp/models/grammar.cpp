@@ -33,7 +33,8 @@ Grammar::Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind
       table_limit_(table_limit > 0 ? table_limit : SIZE_MAX),
       scorer_(scorer) {
   if (!table_->suits(kind)) {
-    throw Error(table_->name(), ": these are not rules for a model of kind ", kind.name);
+    throw Error(table_->name(), ": these are not rules for a model of kind ", kind.name,
+                "; correct `kind` or `rules` in jointdec.toml");
   }
   const TableNames& names = table_->names();
   const std::string prefix = scorer.names()->models[model] + '.';

@@ -11,7 +11,8 @@ Reordering::Reordering(std::shared_ptr<const Table> table, uint32_t max_span)
   const Vocabulary& features = table_->names().features;
   for (WordId id = 0; id < features.size(); ++id) {
     if (features[id] != kWidthsFeature && std::ranges::count(kWordFeatures, features[id]) == 0) {
-      throw Error(table_->name(), ": a reordering table has no feature ", features[id]);
+      throw Error(table_->name(), ": a reordering table has no feature ", features[id],
+                  "; correct `reordering` in jointdec.toml");
     }
   }
   for (uint32_t left = 1; left < by_widths_.size(); ++left) {

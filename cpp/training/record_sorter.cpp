@@ -98,7 +98,8 @@ ScratchFile::ScratchFile(std::string folder) : folder_(std::move(folder)) {
 ScratchFile::~ScratchFile() { ::close(descriptor_); }
 
 void ScratchFile::fail() const {
-  throw Error("cannot sort rules on the disk of ", folder_, ": ", std::strerror(errno));
+  throw Error("cannot sort rules on the disk of ", folder_, ": ", std::strerror(errno),
+              "; make room there, and run again");
 }
 
 uint64_t ScratchFile::append(std::string_view bytes) {

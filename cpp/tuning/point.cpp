@@ -131,7 +131,8 @@ Profile Point::profile(std::span<const double> direction, double low, double hig
   std::vector<double> sum(statistic_count(pool_.metric));
   for (uint32_t index = 0; index < envelopes.size(); ++index) {
     const std::vector<Piece>& pieces = envelopes[index];
-    if (pieces.empty()) throw Error("the scores have left the range of numbers");
+    if (pieces.empty())
+      throw Error("the scores have left the range of numbers; start from smaller weights");
     add(pool_.segments[index].statistics(pieces[0].winner), 1, sum);
     for (size_t i = 1; i < pieces.size(); ++i) {
       changes.push_back({pieces[i].begin, index, pieces[i - 1].winner, pieces[i].winner});

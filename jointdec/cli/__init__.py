@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
-from jointdec.errors import Error
+from jointdec.cli.parser import Parser
+from jointdec.errors import Error, explained
 
 COMMANDS = {
     "decode": "translate sentences or trees",
@@ -27,10 +28,17 @@ COMMANDS = {
     "combine": "combine several systems' n-best lists with confusion networks",
 }
 
+EXAMPLE = """\
+echo "总统 在 北京 发表 了 演讲 。" | jointdec decode --models hiero
+  jointdec train --help"""
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    options = _parser(arguments[0] if arguments else "").parse_args(arguments)
+    parser = _parser(arguments[0] if arguments else "")
+    if not arguments:
+        parser.exit(2, parser.format_help())
+    options = parser.parse_args(arguments)
     _report_on_stderr()
     _exit_on_signals()
     try:
@@ -45,10 +53,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Error as error:
         message = str(error)
     except MemoryError:
-        message = "out of memory"
+        message = "out of memory; give less work at once, or lower --threads or --pop-limit"
     except OSError as error:
         _drop_output()
-        message = error.strerror or str(error)
+        message = explained(error)
         if error.filename:
             message = f"{error.filename}: {message}"
     print(f"jointdec: error: {message}", file=sys.stderr)
@@ -63,12 +71,12 @@ class _ShowVersion(argparse.Action):
         parser.exit()
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def _parser(chosen: str) -> Parser:
+    parser = Parser(
         prog="jointdec",
         description="Statistical machine translation with several models in one search.",
-        epilog="example: jointdec decode --help",
     )
+    parser.set_example(EXAMPLE)
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
@@ -76,13 +84,11 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             name,
             help=summary,
             description=f"{summary[0].upper()}{summary[1:]}.",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,  # a later flag would break a script's abbreviation
         )
         if name == chosen:  # importing the others would slow every start
             module = _import_command(name)
             module.add_arguments(command)
-            command.epilog = f"example:\n  {module.EXAMPLE}"
+            command.set_example(module.EXAMPLE)
             command.set_defaults(run=module.run)
     return parser
 

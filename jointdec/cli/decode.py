@@ -3,6 +3,7 @@
 import argparse
 import logging
 import math
+import os
 import sys
 import time
 from collections import Counter
@@ -23,7 +24,7 @@ from jointdec.decisions import check_forcing
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.inputs import Inputs, can_reread, read_inputs, references_of
-from jointdec.formats.lines import STDIN
+from jointdec.formats.lines import STDIN, name_of
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
 from jointdec.options import thread_count
 from jointdec.parallel import optional_cluster
@@ -34,6 +35,7 @@ from jointdec.run import Plan, Run, make_plan, named_models
 EXAMPLE = "jointdec decode test.tree --system my-system --models hiero,t2s --mode mtd"
 
 _SLOW_LOAD_SECONDS = 3
+_ENOUGH_WORDS = 3  # to tell the wrong language from a rare name
 
 log = logging.getLogger("jointdec")
 
@@ -114,7 +116,15 @@ def run(arguments: argparse.Namespace) -> int:
             )
             write_lines(lines, arguments.output)
     log.info("%s", summary)
+    if summary.words >= _ENOUGH_WORDS and summary.unknown_words > summary.words / 2:
+        log.warning("warning: most words are unknown; %s", _expected_input(resources))
     return 1 if summary.faults else 0
+
+
+def _expected_input(resources: Resources) -> str:
+    if resources.is_demo:
+        return "the demo reads Chinese with spaces between words; name another with --system"
+    return "check the input's language and tokenisation against the system's training text"
 
 
 def write_lines(lines: Iterable[str], path: str | None) -> None:
@@ -132,7 +142,12 @@ def check_files(arguments: argparse.Namespace) -> None:
     if list(read).count(STDIN) > 1:
         raise Error("standard input can stand for only one file")
     if arguments.output is not None and Path(arguments.output).is_dir():
-        raise Error(f"cannot write {arguments.output}: it is a folder")
+        raise Error(f"cannot write {arguments.output}: it is a folder; name a file in it")
+    if " " in arguments.input and not os.path.lexists(arguments.input):
+        raise Error(
+            f"there is no file {name_of(arguments.input)}; check the path, or to translate a"
+            " sentence, pipe it in: echo SENTENCE | jointdec ..."
+        )
 
 
 def load_run(resources: Resources, plan: Plan) -> Run:
@@ -165,7 +180,7 @@ class _Summary:
         self.rules = Counter(dict.fromkeys(run.names.models, 0))
         self.has_glossary = bool(run.plan.glossary)
         self.sentences = self.faults = self.failed_parses = self.unknown_words = 0
-        self.forced = self.reached = self.terms = 0
+        self.words = self.forced = self.reached = self.terms = 0
         self.started = time.perf_counter()
 
     def count(self, results: Results, advance: Callable[[int], None]) -> Results:
@@ -178,6 +193,7 @@ class _Summary:
                 self.rules.update(dict(zip(result._names.models, result._table_rules, strict=True)))
                 self.failed_parses += result._parse_failed
                 self.unknown_words += result._unknown_words
+                self.words += len(result.words)  # an unknown word is copied, so it is among them
                 self.terms += result._terms
                 self.forced += item.forced is not None
                 self.reached += result.score > -math.inf

@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from jointdec.config import FILE_NAME, find_folder
+from jointdec.errors import Error
 from jointdec.formats.inputs import INPUT_FORMATS
 from jointdec.options import MODES, SHARINGS, Options
 from jointdec.resources import DEMO_FOLDER
@@ -87,6 +88,20 @@ def system_folder(arguments: argparse.Namespace) -> Path:
     if arguments.system is not None:
         return find_folder(arguments.system)
     return Path() if Path(FILE_NAME).exists() else DEMO_FOLDER
+
+
+def add_system_argument(parser: argparse.ArgumentParser) -> None:
+    """For a command whose subject is the system, so that `--system` may be left out."""
+    parser.add_argument("folder", metavar="DIR", nargs="?", help="the same as --system DIR")
+    add_system_flag(parser)
+
+
+def named_system(arguments: argparse.Namespace) -> Path:
+    if arguments.folder is None:
+        return system_folder(arguments)
+    if arguments.system is not None:
+        raise Error(f"give one system, not both {arguments.folder} and {arguments.system}")
+    return find_folder(arguments.folder)
 
 
 def decoding_options(arguments: argparse.Namespace) -> Options:

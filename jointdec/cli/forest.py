@@ -20,7 +20,7 @@ from jointdec.decisions import check_forcing
 from jointdec.errors import Error, placed
 from jointdec.forest import Forest
 from jointdec.formats.inputs import Input, read_inputs, references_of
-from jointdec.formats.lines import name_of
+from jointdec.formats.lines import STDIN, name_of
 from jointdec.options import thread_count
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
@@ -32,6 +32,8 @@ from jointdec.view.survey import Survey, survey
 from jointdec.weights import CONSENSUS_SCALE
 
 EXAMPLE = "jointdec forest test.tree --system my-system --ids 0-4,17 -o why.html"
+
+_OTHER_IMAGES = ("png", "jpg", "jpeg", "gif", "pdf", "eps")
 
 log = logging.getLogger("jointdec")
 
@@ -69,6 +71,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options, threads = decoding_options(arguments), thread_count(arguments.threads)
     ending = (arguments.output or "").rpartition(".")[2].lower()
+    if arguments.format is None and ending in _OTHER_IMAGES:
+        raise Error(
+            f"jointdec writes no {ending.upper()}; name an .svg or .html file, or write a .dot"
+            f" file and run Graphviz's `dot -T{ending}` on it"
+        )
     picture = PictureOptions(
         format=arguments.format or (ending if ending in FORMATS else PictureOptions.format),
         show=arguments.show,
@@ -78,7 +85,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.force is not None:
         check_forcing(options)
         if picture.format not in ("html", "json"):
-            raise Error("only the formats html and json show the translations given to --force")
+            raise Error(
+                "only the formats html and json show the translations given to --force; choose one"
+            )
     to_terminal = arguments.output is None and sys.stdout.isatty()
     if to_terminal and picture.format == "html":
         raise Error("the page is for a browser, so name a file for it, as with -o why.html")
@@ -119,6 +128,8 @@ def run(arguments: argparse.Namespace) -> int:
     with closing(results), progress_bar("drawing", len(ids), show=show_bar) as advance:
         lines = picture_lines(surveys(), picture, plan.setting.models, setting)
         write_lines(lines, arguments.output)
+    if arguments.output not in (None, STDIN):
+        log.info("wrote %s", arguments.output)
     return 1 if faults else 0
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from jointdec.cli.parser import Parser
 from jointdec.config import NEURAL_KIND
 from jointdec.formats.lines import STDIN
 from jointdec.neural import require_extra, settings
@@ -23,7 +24,7 @@ _SETTINGS = {
 }
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
     for name, summary, add, example in (
         (
@@ -47,10 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             name,
             help=summary,
             description=f"{summary.capitalize()}.",
-            epilog=f"example:\n  jointdec imagine {name} {example}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,
         )
+        action.set_example(f"jointdec imagine {name} {example}")
         add(action)
         if name == "add":
             continue

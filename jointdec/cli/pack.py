@@ -3,16 +3,17 @@
 import argparse
 import logging
 
+from jointdec.cli.decoding_flags import add_system_argument, named_system
 from jointdec.packing import pack
 
 EXAMPLE = "jointdec pack my-system --out my-packed-system"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("system", metavar="DIR", help="the system's folder")
+    add_system_argument(parser)
     parser.add_argument("--out", metavar="DIR", required=True, help="a new folder to write")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    pack(arguments.system, arguments.out)
+    pack(named_system(arguments), arguments.out)
     logging.getLogger("jointdec").info("wrote %s", arguments.out)

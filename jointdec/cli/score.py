@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from dataclasses import asdict
 
 from jointdec.errors import Error
@@ -9,7 +10,7 @@ from jointdec.formats.lines import STDIN
 from jointdec.metrics import DEFAULT_STEMMER, DEFAULT_TOKENIZER, METRICS, TOKENIZERS
 from jointdec.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
 
-EXAMPLE = "jointdec score hiero.out joint.out --refs test-ref.sgm"
+EXAMPLE = "jointdec score hiero.out joint.out --refs test.de"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,6 +59,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if [*options.hypotheses, *options.refs, options.source].count(STDIN) > 1:
         raise Error("standard input can stand for only one file")
+    if options.hypotheses == [STDIN] and sys.stdin.isatty():
+        raise Error("name the translations before --refs: jointdec score test.out --refs test.de")
     names = ("source", "metrics", "lowercase", "tokenize", "stemmer", "resamples", "seed")
     outputs = score(options.hypotheses, options.refs, **{n: getattr(options, n) for n in names})
     if options.format == "json":

@@ -66,7 +66,9 @@ def read_weights(path: StrPath) -> Weights:
 def _to_weights(document: dict[str, object]) -> Weights:
     match document:
         case {"format": version} if version != _FORMAT:
-            raise Error(f"it has format {version!r}, and this jointdec reads {_FORMAT}")
+            raise Error(
+                f"it has format {version!r}, and this jointdec reads {_FORMAT}; upgrade jointdec"
+            )
         case {"format": _, "lists": list(lists), "nbest": int(nbest), "lm": bool(has_lm)}:
             check_count("nbest", nbest, least=1, most=MAX_NBEST)
             given, names = flatten_weights(document.get("weights")), feature_names(len(lists))

@@ -102,7 +102,7 @@ def _section(lines: _NumberedLines, path: Path, order: int, counts: list[int]) -
         raise _cut_off(path)
     if seen != counts[order - 1]:
         found = f"{seen:,} {order}-grams, and the header says {counts[order - 1]:,}"
-        raise Error(f"{place(path, number)}: there were {found}")
+        raise Error(f"{place(path, number)}: there were {found}; copy or make the file again")
     if fields != [heading := "\\end\\" if is_last else f"\\{order + 1}-grams:"]:
         raise Error(f"{place(path, number)}: expected {heading}")
     for mark in lacking:
@@ -110,7 +110,7 @@ def _section(lines: _NumberedLines, path: Path, order: int, counts: list[int]) -
 
 
 def _cut_off(path: Path) -> Error:
-    return Error(f"{path}: the ARPA file is cut off: it has no line \\end\\")
+    return Error(f"{path}: the ARPA file is cut off: it has no line \\end\\; copy or make it again")
 
 
 def _are_scores(probability: str, backoff: str = "0") -> bool:

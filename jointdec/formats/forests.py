@@ -30,7 +30,7 @@ def encode_forest(graph: _core.Hypergraph, target: Side) -> bytes:
 def decode_forest(stored: bytes, name: str) -> tuple[_core.Hypergraph, Side]:
     head, _, packed = stored.partition(b"\n")
     if not head.startswith(_MAGIC):
-        raise Error(f"{name} is not a saved forest")
+        raise Error(f"{name} is not a saved forest; `Forest.save` writes one")
     version = head.removeprefix(_MAGIC)
     if version.isdigit() and version != _FORMAT:
         raise Error(f"{name}: this forest has a newer format; upgrade jointdec")

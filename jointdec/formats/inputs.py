@@ -75,7 +75,7 @@ def references_of(
     from jointdec.formats.test_sets import read_references
 
     segments = [
-        item.segment or Segment(item.text or "", str(number), number)
+        item.segment or Segment(item.text or item.tree or "", str(number), number)
         for number, item in enumerate(items, 1)
     ]
     return read_references(refs, segments, path)

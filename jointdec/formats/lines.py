@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from jointdec.errors import Error
+from jointdec.errors import Error, file_error
 
 StrPath = str | os.PathLike[str]
 
@@ -75,9 +75,10 @@ def read_lines_or_faults(path: StrPath) -> Iterator[str | Error]:
         cause = f"not UTF-8 (byte {error.object[error.start]:#04x}); save the file as UTF-8"
         raise Error(f"{place(path, number)}: {cause}") from None
     except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise Error(f"{place(path, number + 1)}: the gzip file is damaged or cut off") from None
+        cause = "the gzip file is damaged or cut off; copy or download it again"
+        raise Error(f"{place(path, number + 1)}: {cause}") from None
     except OSError as error:
-        raise Error(f"cannot read {name_of(path)}: {error.strerror}") from None
+        raise file_error("read", name_of(path), error) from None
 
 
 def _open(path: StrPath, stack: ExitStack) -> BinaryIO:
@@ -96,4 +97,4 @@ def starts_with(path: Path, magic: bytes) -> bool:
         with path.open("rb") as stream:
             return stream.read(len(magic)) == magic
     except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror}") from None
+        raise file_error("read", path, error) from None

@@ -99,7 +99,7 @@ def read_passages(lines: Iterable[str], path: StrPath) -> list[Passage]:
         cause = f"<{inside[0].name}> is never closed; the file may be cut off"
         raise Error(f"{place(path, inside[0].line)}: {cause}")
     if not passages:
-        raise Error(f"{name_of(path)} has no <seg> element, so it is no test set")
+        raise Error(f"{name_of(path)} has no <seg> element, so it is no test set; check the file")
     return passages
 
 

@@ -122,7 +122,7 @@ def pair_up(
     ):
         faults.append(stray)
     if faults:
-        raise Error("; ".join(faults))
+        raise Error("; ".join([*faults, "give two files with the same segments"]))
     if not by_id:
         return list(segments)
     by_key = {segment.key: segment for segment in segments}

@@ -63,11 +63,16 @@ def tree_over(tree: _core.Tree, words: Sequence[str]) -> _core.Tree:
         return tree
     from html import unescape
 
+    advice = "give the tree of this sentence, over the same tokens"
     for at, (leaf, word) in enumerate(zip(leaves, words, strict=False), 1):
         if unescape(_core.escape_brackets(leaf)) != unescape(_core.escape_brackets(word)):
-            raise Error(f"leaf {at} of the tree is {leaf!r}, but the sentence has {word!r}")
+            raise Error(
+                f"leaf {at} of the tree is {leaf!r}, but the sentence has {word!r}; {advice}"
+            )
     if len(leaves) != len(words):
-        raise Error(f"the tree has {len(leaves)} leaves, but the sentence has {len(words)} words")
+        raise Error(
+            f"the tree has {len(leaves)} leaves, but the sentence has {len(words)} words; {advice}"
+        )
     spellings = map(_core.escape_brackets, words)
     return _core.Tree(re.sub(_LEAF, lambda _: next(spellings), str(tree)))
 

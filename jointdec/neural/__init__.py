@@ -10,9 +10,9 @@ from jointdec.errors import Error
 
 def require_extra(*also: str) -> None:
     """Call this before importing a module that needs the `neural` extra."""
-    for package in ("torch", "safetensors", "sentencepiece", "rapidfuzz", *also):
-        if find_spec(package) is None:
-            raise Error(
-                f"the Imagination model needs {package}: "
-                'run `pip install ".[neural]"` in jointdec\'s source folder'
-            )
+    packages = "torch", "safetensors", "sentencepiece", "rapidfuzz", "PIL", *also
+    if missing := [name.replace("PIL", "pillow") for name in packages if find_spec(name) is None]:
+        raise Error(
+            "the Imagination model needs packages of the extra `neural`;"
+            f" run `pip install {' '.join(missing)}`"
+        )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from jointdec.errors import Error
+from jointdec.errors import Error, file_error
 from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words
 
 
@@ -27,14 +27,18 @@ def read_parallel(
     sources: Sequence[StrPath], targets: Sequence[StrPath]
 ) -> list[tuple[list[str], list[str]]]:
     if len(sources) != len(targets):
-        raise Error(f"--source names {len(sources)} files, but --target names {len(targets)}")
+        raise Error(
+            f"--source names {len(sources)} files, but --target names {len(targets)};"
+            " give them in pairs"
+        )
     pairs: list[tuple[list[str], list[str]]] = []
     for source, target in zip(sources, targets, strict=True):
         left, right = read_sentences(source), read_sentences(target)
         if len(left) != len(right):
             raise Error(
                 f"{name_of(source)} has {len(left):,} lines, "
-                f"but {name_of(target)} has {len(right):,}"
+                f"but {name_of(target)} has {len(right):,};"
+                " line n of one must translate line n of the other"
             )
         pairs += zip(left, right, strict=True)
     return pairs
@@ -64,7 +68,7 @@ def _read_features(path: StrPath) -> NDArray[np.float32]:
     try:
         array = np.lib.format.open_memmap(path, mode="r")
     except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror}") from None
+        raise file_error("read", path, error) from None
     except (ValueError, EOFError):
         raise Error(f"{path} is not a whole .npy file of numbers, as numpy.save writes") from None
     is_grid = array.ndim == 4 and array.shape[2] == array.shape[3]

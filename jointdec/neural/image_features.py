@@ -48,5 +48,5 @@ def _load(network: str) -> tuple[Any, Any]:
         model = transformers.AutoModel.from_pretrained(network, trust_remote_code=False)
     except (OSError, ValueError, ImportError) as error:
         cause = " ".join(str(error).split())
-        raise Error(f"cannot load the image network {network}: {cause}") from None
+        raise Error(f"cannot load the image network {network}: {cause}; check --network") from None
     return processor, getattr(model, "vision_model", model).eval()

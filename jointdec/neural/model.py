@@ -31,7 +31,7 @@ class Model:
 
 def choose_device(name: str | None) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
-        raise Error("--device cuda: PyTorch finds no GPU")
+        raise Error("--device cuda: PyTorch finds no GPU; leave the option out to use the CPU")
     return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
 
 
@@ -70,7 +70,9 @@ def load_model(given: StrPath, device: torch.device) -> Model:
         network = Network(settings, len(source), len(target), len(tensors["image_mean"]))
         restore(network, tensors)
     except (KeyError, TypeError, ValueError, RuntimeError):
-        raise Error(f"{path} is damaged: its parts do not fit together") from None
+        raise Error(
+            f"{path} is damaged: its parts do not fit together; copy or train it again"
+        ) from None
     return Model(network.to(device).eval(), source, target)
 
 
@@ -93,7 +95,11 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], str]:
         with safe_open(path, "pt") as file:
             envelope = json.loads(file.metadata()["jointdec"])
         if envelope["format"] != FORMAT:
-            raise Error(f"{path} has format {envelope['format']}; this jointdec reads {FORMAT}")
+            raise Error(
+                f"{path} has format {envelope['format']}; this jointdec reads {FORMAT}; upgrade it"
+            )
         return safetensors.torch.load_file(path), envelope["header"]
     except (SafetensorError, KeyError, TypeError, ValueError):
-        raise Error(f"{path} is cut off, or was not written by `jointdec imagine train`") from None
+        raise Error(
+            f"{path} is cut off, or was not written by `jointdec imagine train`; copy it again"
+        ) from None

@@ -54,11 +54,13 @@ def _similarities(
 ) -> Iterator[tuple[list[int], Tensor]]:
     network = model.network
     if network.imaginet is None:
-        raise Error("this model cannot rank images: it was trained without --captions")
+        raise Error(
+            "this model cannot rank images: it was trained without --captions; train with them"
+        )
     if images.vectors.shape[1] != len(network.image_mean):
         raise Error(
             f"the images have {images.vectors.shape[1]} features each, "
-            f"but the model was trained on {len(network.image_mean)}"
+            f"but the model was trained on {len(network.image_mean)}; use the same image network"
         )
     encoded = [model.source.encode(words) for words in sentences]
     for number, tokens in enumerate(encoded, 1):

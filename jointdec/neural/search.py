@@ -81,7 +81,9 @@ class Ensemble:
     def check(self, sentence: Sentence) -> None:
         length = max(len(model.source.encode(sentence)) for model in self._models) - 1
         if length > MAX_TOKENS:
-            raise Error(f"the sentence has {length:,} tokens, over the limit of {MAX_TOKENS:,}")
+            raise Error(
+                f"the sentence has {length:,} tokens, over the limit of {MAX_TOKENS:,}; split it"
+            )
 
     @torch.inference_mode()
     def translate(

@@ -56,8 +56,8 @@ def _load(model: str, trained_version: str | None) -> "Language":
         import spacy
     except ImportError:
         raise Error(
-            f"the parser spacy:{model} needs spaCy: install jointdec's `parser` extra, "
-            "or run `pip install spacy`"
+            f"the parser spacy:{model} needs spaCy, from the extra `parser`;"
+            " run `pip install spacy`"
         ) from None
     try:
         pipeline = spacy.load(model, exclude=_UNUSED_COMPONENTS)
@@ -68,7 +68,7 @@ def _load(model: str, trained_version: str | None) -> "Language":
     except Exception as error:  # a model is a package, whose own code may raise anything
         raise Error(f"cannot load the spaCy model {model}: {error}") from None
     if "parser" not in pipeline.pipe_names:
-        raise Error(f"the spaCy model {model} has no dependency parser")
+        raise Error(f"the spaCy model {model} has no dependency parser; choose one that has")
     if trained_version not in (None, pipeline.meta["version"]):
         warnings.warn(
             f"the system was trained with {model} {trained_version}, but "

@@ -49,7 +49,10 @@ class TextSettings:
     def from_table(cls, table: Mapping[str, object]) -> Self:
         given = dict(table)
         if (found := given.pop("format", FORMAT)) != FORMAT:
-            raise Error(f"it has format {found!r}, and this jointdec reads format {FORMAT}")
+            raise Error(
+                f"it has format {found!r}, and this jointdec reads format {FORMAT};"
+                " upgrade jointdec"
+            )
         keys = [field.name for field in fields(cls)]
         for key, value in given.items():
             if key not in keys:

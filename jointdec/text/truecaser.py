@@ -71,11 +71,14 @@ class Truecaser:
             stored = None
         match stored:
             case {"format": found} if found != FORMAT:
-                raise Error(f"{path} has format {found!r}, and this jointdec reads format {FORMAT}")
+                raise Error(
+                    f"{path} has format {found!r}, and this jointdec reads format {FORMAT};"
+                    " upgrade it"
+                )
             case {"format": _, "capitalizes": bool(capitalizes), "forms": list(forms)}:
                 if all(isinstance(form, str) for form in forms):
                     return cls(forms, capitalizes)
-        raise Error(f"{path} is damaged or is no truecasing model")
+        raise Error(f"{path} is damaged or is no truecasing model; copy it again")
 
 
 def _sentence_starts(words: Sequence[str]) -> Iterator[int]:

@@ -72,7 +72,10 @@ def _run(commands: Sequence[Sequence[str | Path]], advance: Callable[[float], No
             if status := process.wait():
                 errors.seek(0)
                 causes = [f"it ended with status {status}, perhaps out of memory"]
-                raise Error(f"the word aligner failed: {(causes + list(errors))[-1].strip()}")
+                raise Error(
+                    f"the word aligner failed: {(causes + list(errors))[-1].strip()};"
+                    " try another --aligner, or give --alignments"
+                )
 
 
 def _symmetrize(forward: str, backward: str) -> str:

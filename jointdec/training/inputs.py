@@ -60,7 +60,9 @@ def read_corpus_files(
     def beside_source(path: StrPath, name: str, noun: str = "lines") -> InputFile:
         file = _copy(path, folder / name, are_trees=noun == "trees")
         if file.count != sources.count:
-            advice = "; give a blank line for a sentence without one" if noun == "trees" else ""
+            advice = "; line n of each must belong to the same sentence"
+            if noun == "trees":
+                advice = "; give a blank line for a sentence without one"
             longer = max(sources, file, key=lambda each: each.count)
             if not any(map(split_words, islice(longer, min(file.count, sources.count), None))):
                 advice = f"; remove the blank lines at the end of {longer.name}"

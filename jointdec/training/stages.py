@@ -110,7 +110,7 @@ def rules_stage(
         )
         if count == 0:
             lack = "word links and a tree" if any(files[3:]) else "word links that allow one"
-            raise Error(f"found no {kind} rule: no sentence pair has {lack}")
+            raise Error(f"found no {kind} rule: no sentence pair has {lack}; check the links")
         return f"{count:,}"
 
     digests = [file and digest_of(file) for file in files]

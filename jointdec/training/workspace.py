@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from jointdec.errors import Error
+from jointdec.errors import Error, file_error
 from jointdec.files import replacing
 from jointdec.progress import progress_bar
 
@@ -48,7 +48,7 @@ def digest_of(path: Path) -> str:
         with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
-        raise Error(f"cannot read {path}: {error.strerror}") from None
+        raise file_error("read", path, error) from None
 
 
 def remove_other_versions(stage: Path) -> None:
@@ -94,12 +94,14 @@ def workspace_in(out: Path) -> Iterator[Workspace]:
         workspace.folder.mkdir(parents=True, exist_ok=True)
         lock = (workspace.folder / "lock").open("w")
     except OSError as error:
-        raise Error(f"cannot write {out}: {error.strerror}") from None
+        raise file_error("write", out, error) from None
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise Error(f"another run is training {out}") from None
+            raise Error(
+                f"another run is training {out}; wait for it, or choose another folder"
+            ) from None
         finished = False
         try:
             _remove_unfinished(workspace.folder)
@@ -107,7 +109,7 @@ def workspace_in(out: Path) -> Iterator[Workspace]:
             yield workspace
             finished = True
         except OSError as error:
-            raise Error(f"cannot write {out}: {error.strerror or error}") from None
+            raise file_error("write", out, error) from None
         finally:
             _remove_unfinished(workspace.folder)
             if finished or not any(workspace.folder.glob("*-*")):

@@ -2,12 +2,13 @@
 
 import hashlib
 import logging
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from jointdec.errors import Error
+from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.lines import StrPath, split_words
 from jointdec.metrics import DEFAULT_TOKENIZER
 from jointdec.options import Options, SearchKeywords, thread_count
@@ -107,6 +108,9 @@ def tune(
     plot_progress(history, objective.name, plan.setting.name, _beside(path, "progress.svg"))
     checkpoint.remove()
     logger.info(f"wrote {path}: {outcome}")
+    if best.score == 0:
+        message = "the score is 0; check that --source and --refs are in the system's languages"
+        warnings.warn(message, JointdecWarning, stacklevel=2)
     scores = [iteration.score for iteration in history]
     return TuningResult(weights, best.score, scores, path, len(decoder.faults))
 
@@ -163,7 +167,7 @@ def _weights_path(resources: Resources, plan: Plan, out: StrPath | None) -> Path
         )
     path = plan.setting.weights_path(resources.folder) if out is None else Path(out)
     if path.exists() and not path.is_file():
-        raise Error(f"cannot write the weights to {path}, which is not a file")
+        raise Error(f"cannot write the weights to {path}, which is not a file; name one with --out")
     return path
 
 

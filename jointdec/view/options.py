@@ -26,7 +26,7 @@ class PictureOptions:
         check_count("nbest", self.nbest, least=1, most=MAX_NBEST)
         check_count("the number of edges", self.edges, least=0)
         if self.show != PictureOptions.show and self.format != "svg":
-            raise Error(f"only the format svg can show the {self.show} alone")
+            raise Error(f"only the format svg can show the {self.show} alone; write a .svg file")
 
 
 class PictureKeywords(TypedDict, total=False):
@@ -37,4 +37,6 @@ class PictureKeywords(TypedDict, total=False):
 
 def check_length(words: int) -> None:
     if words > MAX_WORDS:
-        raise Error(f"the sentence has {words} words, and a picture's limit is {MAX_WORDS}")
+        raise Error(
+            f"the sentence has {words} words, and a picture's limit is {MAX_WORDS}; split it"
+        )

@@ -128,7 +128,7 @@ def test_a_full_disk_under_standard_output(start, house):
     with Path("/dev/full").open("wb") as full:
         status, messages = finish(start("decode", "in.txt", stdout=full))
     assert status == 2
-    assert messages.endswith("error: No space left on device\n")
+    assert messages.endswith("on device; make room on that disk, and run again\n")
 
 
 def test_a_full_disk_leaves_no_half_output(start, house):

@@ -9,4 +9,4 @@ def test_without_torch_the_command_says_what_to_install():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 2
-    assert 'needs torch: run `pip install ".[neural]"`' in done.stderr
+    assert "run `pip install torch" in done.stderr

@@ -104,7 +104,8 @@ void LmText::add(std::string_view sentence) {
   split_words(sentence, words_);
   if (words_.empty()) return;
   if (ids_.size() + words_.size() + 2 > UINT32_MAX) {
-    throw Error("the language model's text has more words than the limit of ", UINT32_MAX);
+    throw Error("the language model's text has more words than the limit of ", UINT32_MAX,
+                "; give less of it, or a finished model with --lm");
   }
   ids_.push_back(kBegin);
   for (std::string_view word : words_) {
