@@ -1,6 +1,6 @@
 """Statistical machine translation with several translation models in one search.
 
-The names in `__all__` are the public API. Every submodule is private.
+The names in `__all__` are the public API. Every submodule is private: see docs/stability.md.
 """
 
 from importlib import import_module

@@ -13,8 +13,9 @@ from typing import Any
 from jointdec import _core
 from jointdec.config import FILE_NAME, SystemConfig, find_folder
 from jointdec.errors import Error
+from jointdec.plan import Plan
 from jointdec.resources import DEMO_FOLDER, Resources
-from jointdec.run import Plan, Run
+from jointdec.run import Run
 
 Work = Callable[[Any, _core.Stop], Any]
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jointdec import _core
+from jointdec.checks import check_choice, check_count
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath
-from jointdec.formats.toml import check_choice, check_count, check_keys, read_toml
+from jointdec.formats.toml import check_keys, read_toml
 from jointdec.neural.settings import BEAM, MAX_BEAM
 from jointdec.weights import (
     CONSENSUS_FEATURES,

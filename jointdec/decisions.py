@@ -1,13 +1,12 @@
-"""What a run can do with a sentence beside plain decoding."""
+"""How a run's grammars come to a sentence's translations: by a search, or as they are given."""
 
-import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.consensus import consensus_weights, default_scale, word_confidence
 from jointdec.errors import Error
-from jointdec.translation import Translation, from_core, target_words
+from jointdec.translation import Translation, from_core, target_words, unscored
 
 if TYPE_CHECKING:
     from jointdec.options import Options
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 def decide(
     run: "Run", source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
 ) -> list[Translation]:
-    """Decode by consensus, with exact sums, or with the words' confidence, as the plan says."""
+    """Search under the plan's mode, with exact sums and the words' confidence if it asks."""
     plan, weights, words = run.plan, run.names.weights, source.words
     found, support = run.decoder.decide(
         source,
@@ -51,14 +50,13 @@ def force(
 ) -> list[Translation]:
     """Each of `translations` with its exact score, best first. One out of reach scores -inf."""
     tokenized = (tuple(target_words(given, run.text.target)) for given in translations)
-    distinct = list(dict.fromkeys(tokenized))
+    distinct = list(map(list, dict.fromkeys(tokenized)))
     entries = []
     for words, found in zip(
         distinct, run.decoder.force(source, distinct, derivations, stop), strict=True
     ):
         if found is None:
-            text = run.text.detokenize(words)
-            entries.append(Translation(text, -math.inf, {}, source=source.words, words=words))
+            entries.append(unscored(run.text.detokenize(words), source=source.words, words=words))
             continue
         best, log_sum = found
         entries.append(from_core(best, run.names, run.text.detokenize, source.words))

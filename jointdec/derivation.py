@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import fsum
 from typing import TYPE_CHECKING, NamedTuple
 
-from jointdec.formats.toml import check_choice
+from jointdec.checks import check_choice
 
 if TYPE_CHECKING:
     import nltk
@@ -27,11 +28,14 @@ class Names(NamedTuple):
         return self.models[index] if index >= 0 else None
 
     def sum_features(self, values: Iterable[tuple[int, float]]) -> dict[str, float]:
-        features: dict[str, float] = {}
-        for feature, value in values:
-            name = self.features[feature]
-            features[name] = features.get(name, 0.0) + value
-        return features
+        return sum_by_name((self.features[feature], value) for feature, value in values)
+
+
+def sum_by_name(values: Iterable[tuple[str, float]]) -> dict[str, float]:
+    sums: dict[str, float] = {}
+    for name, value in values:
+        sums[name] = sums.get(name, 0.0) + value
+    return sums
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,14 +47,24 @@ class Derivation:
     rule: str
     span: tuple[int, int]
     label: str
-    features: dict[str, float]  # of this rule alone
-    score: float  # likewise
+    rule_features: dict[str, float]  # of this rule alone
+    rule_score: float  # likewise
     tails: tuple["Derivation", ...]  # in source order
     source: tuple[str | int, ...]  # the rule's words, and for each gap an index into `tails`
     target: tuple[str | int, ...]  # likewise
 
     _links: tuple[tuple[int, int], ...]  # from positions in the sentence to the rule's n-th words
     _weights: Mapping[str, float]
+
+    @property
+    def score(self) -> float:
+        """Of this rule and of all below it."""
+        return fsum(step.rule_score for step in self)
+
+    @property
+    def features(self) -> dict[str, float]:
+        """The sums over this rule and all below it, of the features that they have."""
+        return sum_by_name(pair for step in self for pair in step.rule_features.items())
 
     @property
     def words(self) -> list[str]:

@@ -1,6 +1,8 @@
 """What jointdec raises and warns of."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _ADVICE = {
     errno.ENOENT: "check the path",
@@ -25,6 +27,15 @@ class JointdecWarning(UserWarning):
 def placed(error: Error, where: str) -> Error:
     """The error, opening with where in the input it lies."""
     return Error(f"{where}: {error}") if where else error
+
+
+@contextmanager
+def placing(where: str) -> Iterator[None]:
+    """An Error from the block is `placed`."""
+    try:
+        yield
+    except Error as error:
+        raise placed(error, where) from None
 
 
 def explained(error: OSError) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import fsum
 
-from jointdec.derivation import Derivation
+from jointdec.derivation import Derivation, sum_by_name
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,14 @@ class Explanation:
         return "\n".join([*lines, f"{self.score:9.3f}  in all"])
 
     def _sums(self, name_of: Callable[[Part], str]) -> dict[str, float]:
-        sums: dict[str, float] = {}
-        for part in self.parts:
-            sums[name_of(part)] = sums.get(name_of(part), 0.0) + part.score
-        return sums
+        return sum_by_name((name_of(part), part.score) for part in self.parts)
 
 
 def explain(
     derivation: Iterable[Derivation], whole: Mapping[str, float], weights: Mapping[str, float]
 ) -> Explanation:
     """`whole` has the features that belong to no rule."""
-    sources = [*((step, step.features) for step in derivation), (None, whole)]
+    sources = [*((step, step.rule_features) for step in derivation), (None, whole)]
     return Explanation(
         tuple(
             Part(step, name, value, weights.get(name, 0.0))

@@ -2,12 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from jointdec.errors import file_error
-from jointdec.formats.lines import StrPath
+from jointdec.formats.lines import STDIN, StrPath
 
 
 @contextmanager
@@ -34,6 +35,17 @@ def replacing(path: StrPath) -> Iterator[Path]:
             shutil.rmtree(partial, ignore_errors=True)
         elif partial.exists():
             partial.unlink()
+
+
+def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
+    """To a file, or without one to standard output, where each line appears at once."""
+    if path is None or path == STDIN:
+        for line in lines:
+            sys.stdout.buffer.write(f"{line}\n".encode(errors="replace"))
+            sys.stdout.buffer.flush()
+    else:
+        with replacing(path) as partial, partial.open("wb") as stream:
+            stream.writelines(f"{line}\n".encode(errors="replace") for line in lines)
 
 
 def _sync(path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from jointdec import _core
-from jointdec.consensus import word_confidence
+from jointdec.checks import check_count, check_keywords
 from jointdec.derivation import Names
 from jointdec.errors import Error, file_error
 from jointdec.files import replacing
@@ -26,7 +26,6 @@ from jointdec.forest_parts import (
 )
 from jointdec.formats.forests import decode_forest, encode_forest
 from jointdec.formats.lines import StrPath
-from jointdec.formats.toml import check_count
 from jointdec.text.sides import Side
 from jointdec.translation import Translation, from_core, target_words
 from jointdec.view.options import MAX_WORDS, PictureKeywords, PictureOptions
@@ -46,16 +45,17 @@ class Forest:
     Probabilities are in proportion to exp(scale × score), where `scale` is 1 unless it is given.
     """
 
-    def __init__(self, graph: _core.Hypergraph, target: Side) -> None:
+    def __init__(self, graph: _core.Hypergraph, target: Side, tree_targeted: Sequence[str]) -> None:
         self._graph, self._target = graph, target
         models, groups, features, weights = graph.run()
         words, tree = graph.sentence()
-        self._names = Names(models, features, dict(zip(features, weights, strict=True)))
-        self.source = tuple(words)
+        named = dict(zip(features, weights, strict=True))
+        self._names = Names(models, features, named, tree_targeted)
+        self.source = words
         self.tree = tree  # in brackets, binarised as the models saw it; None without one
         self.models = tuple(models)
         self.groups = tuple(tuple(models[index] for index in group) for group in groups)
-        self.weights = dict(self._names.weights)
+        self.weights = dict(named)
         self.has_lm = graph.has_lm
 
     @property
@@ -118,13 +118,6 @@ class Forest:
         split = self._graph.split_by_ends(limit)
         return _core.Distribution(split, _checked(scale)).ngram_posteriors()
 
-    def confidence(self, translation: Translation, *, scale: float = 1.0) -> list[float]:
-        """For each word of a translation of this sentence, how far this forest agrees with it."""
-        if tuple(getattr(translation, "source", ())) != self.source:
-            raise Error("give a Translation of this forest's sentence")
-        support = self._distribution(scale).word_support(translation.words)
-        return word_confidence(translation, support)
-
     def best(self) -> Translation:
         """The translation of the best derivation."""
         return next(self.derivations())
@@ -154,12 +147,12 @@ class Forest:
             raise Error(f"a posterior must be a number from 0 to 1, not {posterior!r}")
         edges = len(self.edges) if edges is None else edges
         check_count("the number of edges", edges, least=0)
-        return Forest(self._distribution(scale).prune(posterior, edges), self._target)
+        return self._part(self._distribution(scale).prune(posterior, edges))
 
     def force(self, translation: str | Sequence[str]) -> "Forest | None":
         """The derivations of one translation, as text or as tokens; None if there are none."""
         graph = self._graph.intersect(target_words(translation, self._target))
-        return None if graph is None else Forest(graph, self._target)
+        return None if graph is None else self._part(graph)
 
     def packed(self, *, limit: int = 10) -> PackedHypergraph:
         """The hypergraph whose nodes are translations of spans.
@@ -190,11 +183,12 @@ class Forest:
         """What `jointdec forest` writes. The translations rank by their best derivations."""
         from jointdec.view.pictures import forest_picture
 
+        check_keywords("draw", options, PictureKeywords)
         return forest_picture(self, PictureOptions(format=format, **options))
 
     def save(self, path: StrPath) -> None:
         """Write one file, which `load` reads without the system."""
-        stored = encode_forest(self._graph, self._target)
+        stored = self._encoded()
         with replacing(path) as partial:
             partial.write_bytes(stored)
 
@@ -207,7 +201,7 @@ class Forest:
         return _restore(stored, str(path))
 
     def __reduce__(self) -> tuple[Callable[[bytes, str], "Forest"], tuple[bytes, str]]:
-        return _restore, (encode_forest(self._graph, self._target), "a pickled forest")
+        return _restore, (self._encoded(), "a pickled forest")
 
     def __repr__(self) -> str:
         size = f"{len(self.nodes):,} nodes and {len(self.edges):,} edges"
@@ -216,6 +210,12 @@ class Forest:
 
     def _repr_svg_(self) -> str | None:
         return self.draw("svg", nbest=3).text if len(self.source) <= MAX_WORDS else None
+
+    def _encoded(self) -> bytes:
+        return encode_forest(self._graph, self._target, self._names.tree_targeted)
+
+    def _part(self, graph: _core.Hypergraph) -> "Forest":
+        return Forest(graph, self._target, self._names.tree_targeted)
 
     def _distribution(self, scale: float) -> _core.Distribution:
         return _core.Distribution(self._graph, _checked(scale))
@@ -232,7 +232,7 @@ class Forest:
 
     def _translation(self, found: _core.Translation, is_whole: bool = True) -> Translation:
         detokenize = self._target.detokenize if is_whole else " ".join
-        return from_core(found, self._names, detokenize, self.source)
+        return from_core(found, self._names, detokenize, list(self.source))
 
     def _node(self, id: int) -> Node:
         span, label, role, group, first_edge, end_edge = self._graph.node(id)

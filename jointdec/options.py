@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from jointdec import _core
+from jointdec.checks import check_choice, check_count
 from jointdec.errors import Error
 from jointdec.formats.lines import StrPath
-from jointdec.formats.toml import check_choice, check_count
 from jointdec.glossary import GlossaryLike
 from jointdec.weights import Weights
 

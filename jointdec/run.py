@@ -1,123 +1,32 @@
 """A run: some of a system's models under one set of weights and limits."""
 
-import warnings
-from collections.abc import Callable, Generator, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from jointdec import _core
-from jointdec.config import FILE_NAME
 from jointdec.consensus import with_consensus_weights
 from jointdec.decisions import decide, force
 from jointdec.derivation import Names
-from jointdec.errors import Error, JointdecWarning, placed
+from jointdec.errors import Error, placed, placing
 from jointdec.formats.inputs import Input
-from jointdec.formats.lines import name_of
 from jointdec.formats.trees import parse_tree, tree_over
-from jointdec.glossary import Entries, Glossary, read_glossary
+from jointdec.glossary import Glossary
 from jointdec.neural import require_extra
-from jointdec.options import Options
 from jointdec.parallel import map_batches_in_order, map_in_order
+from jointdec.plan import Plan
 from jointdec.resources import Resources
-from jointdec.translation import Translation, from_core
+from jointdec.translation import Translation
 from jointdec.weights import (
     CONSENSUS_FEATURES,
     CONSENSUS_SCALE,
-    Setting,
-    flatten_weights,
-    read_weights,
     warn_of_mismatch,
 )
 
 if TYPE_CHECKING:
     from jointdec.cluster import Cluster
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Options with nothing left to look up. It can be pickled."""
-
-    setting: Setting
-    weights: dict[str, float]
-    weights_origin: str  # for the user
-    pop_limit: int
-    table_limit: int
-    glossary: Entries = ()
-    rescore: int = 0
-    confidence: bool = False
-
-
-def make_plan(
-    resources: Resources, options: Options, *, has_trees: bool, rules_for: str | None = None
-) -> Plan:
-    """`rules_for` names a task that only models with rules can do."""
-    models = _choose_models(resources, options, has_trees or resources.text.has_parser)
-    models = _fit_neural(resources, options, models, rules_for)
-    setting = Setting(models, options.sharing, options.mode)
-    given = options.weights
-    if isinstance(given, Mapping):
-        weights, origin = flatten_weights(given), "the caller"
-    elif (path := setting.find_tuned(resources.folder) if given is None else given) is not None:
-        weights, origin = read_weights(path), name_of(path)
-    else:
-        weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
-    plan = Plan(setting, weights, origin, options.pop_limit, options.table_limit)
-    glossary = () if options.glossary is None else read_glossary(options.glossary)
-    return replace(plan, glossary=glossary, rescore=options.rescore, confidence=options.confidence)
-
-
-def named_models(resources: Resources, options: Options) -> list[str]:
-    known = resources.config.names
-    asked = known if options.models is None else options.models
-    if isinstance(asked, str):
-        asked = [name.strip() for name in asked.split(",")]
-    for name in asked or [""]:
-        if name not in known:
-            raise Error(f"the system has no model {name!r}; its models are {', '.join(known)}")
-    return sorted(set(asked))
-
-
-def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:
-    known, models = resources.config.models, named_models(resources, options)
-    tree_models = [name for name in models if name in known and known[name].reads_tree]
-    if tree_models and not has_trees:
-        lack = f"there are no source trees for {', '.join(tree_models)}"
-        if tree_models == models:
-            raise Error(f"{lack}; give trees as the input, or beside it with --trees")
-        models = [name for name in models if name not in tree_models]
-        message = f"{lack}, so only {', '.join(models)} will translate"
-        warnings.warn(message, JointdecWarning, stacklevel=2)
-    elif len({known[name].binarize for name in tree_models}) > 1:
-        raise Error(
-            f"{', '.join(tree_models)} differ in `binarize`, so they cannot run together;"
-            " choose among them with --models"
-        )
-    return tuple(models)
-
-
-def _fit_neural(
-    resources: Resources, options: Options, models: tuple[str, ...], task: str | None
-) -> tuple[str, ...]:
-    """Leave out an `imagination` model where it cannot take part, unless it was asked for."""
-    neural = [name for name in models if name in resources.config.neural]
-    rest = tuple(name for name in models if name not in neural)
-    needs_rules = {
-        "the mode mbr": options.mode == "mbr",
-        "rescore": options.rescore,
-        "confidence": options.confidence,
-        "a glossary": options.glossary is not None and not rest,
-    }
-    task = task or next((name for name, is_asked in needs_rules.items() if is_asked), None)
-    if neural and task:
-        lack = f"{task} needs rules, which {neural[0]} does not have"
-        if options.models is not None or not rest:
-            raise Error(f"{lack}; choose other models")
-        warnings.warn(f"{lack}, so the run is of {', '.join(rest)}", JointdecWarning, stacklevel=2)
-        return rest
-    if len(neural) > 1:
-        raise Error(f"only one of {', '.join(neural)} can be in a run; choose it with --models")
-    return models
+    from jointdec.forest import Forest
 
 
 class Run:
@@ -129,7 +38,7 @@ class Run:
         models = {name: config.models[name] for name in chosen if name in config.models}
         binarize = [model.binarize for model in models.values() if model.reads_tree]
         self.reads_trees = bool(binarize)
-        self.needs_parser = False  # as `check` finds
+        self.needs_parser = False  # as `load_parser` finds
         specs = [
             _core.ModelSpec(
                 name,
@@ -154,7 +63,6 @@ class Run:
         weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights
         tree_targeted = [name for name, model in models.items() if model.builds_tree]
         self.names = Names(self.decoder.models, self.decoder.features, weights, tree_targeted)
-        self._is_plain = not (by_consensus or plan.rescore or plan.confidence)
         self._glossary = Glossary(plan.glossary, self.text) if plan.glossary else None
         self.voter = None
         for name in config.neural.keys() & chosen:
@@ -171,6 +79,10 @@ class Run:
         weights = {name: w for name, w in self.names.weights.items() if name not in unchecked}
         voted = self.voter.features if self.voter else ()
         warn_of_mismatch(weights, [*self.names.features, *own, *voted], idle)
+        self.load_parser(has_trees=has_trees)
+
+    def load_parser(self, *, has_trees: bool) -> None:
+        """If the input needs one. Else each sentence would fail for want of it."""
         if self.reads_trees and not has_trees and self.text.parser:
             self.text.parser.load()
             self.needs_parser = True
@@ -209,7 +121,7 @@ class Run:
     ) -> Translation:
         """Without a `stop`, Ctrl-C stops it."""
         source = self.source(item)
-        try:
+        with placing(item.where):
             if item.forced is not None:
                 entries = force(self, source, item.forced, derivations, stop)[:nbest]
             elif self.voter:
@@ -217,15 +129,17 @@ class Run:
                 if isinstance(voted, Error):
                     raise voted
                 entries = voted
-            elif self._is_plain:
-                found = self.decoder.translate(source, self.mode, nbest, derivations, stop)
-                words, detokenize = source.words if derivations else (), self.text.detokenize
-                entries = [from_core(each, self.names, detokenize, words) for each in found]
             else:
                 entries = decide(self, source, nbest, derivations, stop)
-        except Error as error:
-            raise placed(error, item.where) from None
         return self._result(item, source, entries)
+
+    def forest(self, item: Input, *, lm: bool) -> "Forest":
+        from jointdec.forest import Forest
+
+        source = self.source(item)
+        with placing(item.where):
+            graph = self.decoder.forest(source, lm)
+        return Forest(graph, self.text.target, self.names.tree_targeted)
 
     def _result(self, item: Input, source: _core.Source, entries: list[Translation]) -> Translation:
         failed = self.reads_trees and not source.tree and bool(item.tree or source.words)

@@ -1,6 +1,7 @@
 """A translation system, as programs use it."""
 
 import math
+import warnings
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -8,17 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
+from jointdec.checks import check_keywords
 from jointdec.config import find_folder
 from jointdec.decisions import check_forcing
-from jointdec.errors import Error, placed
+from jointdec.errors import Error, JointdecWarning, placed
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import StrPath, checked_text
 from jointdec.formats.trees import tree_text
 from jointdec.options import ForestKeywords, Options, TranslateKeywords, thread_count
 from jointdec.parallel import optional_cluster
+from jointdec.plan import make_plan
 from jointdec.resources import DEMO_FOLDER, Resources
-from jointdec.run import Run, make_plan
-from jointdec.translation import Translation
+from jointdec.run import Run
+from jointdec.translation import Translation, unscored
 
 if TYPE_CHECKING:
     import nltk
@@ -65,6 +68,7 @@ class System:
         **options: Unpack[TranslateKeywords],
     ) -> Translation:
         """Translate a sentence, a tree, or a sentence with its tree."""
+        check_keywords("translate", options, TranslateKeywords)
         chosen, item = Options(**options), _to_input(text, tree)
         run = self._run(chosen, has_trees=tree is not None)
         return run.translate(item, nbest=chosen.nbest, derivations=True)
@@ -81,8 +85,10 @@ class System:
         """Translate on `threads` threads (default: all cores), and give the results in order.
 
         With `cluster`, a Dask client or a scheduler's address, its workers translate instead.
-        A tree that is None is a failed parse. The first faulty sentence raises an Error.
+        A tree that is None is a failed parse. A faulty sentence costs itself alone: its result
+        is blank, with the cause in `error`, and a warning counts such sentences.
         """
+        check_keywords("translate_batch", options, TranslateKeywords)
         chosen, items = Options(**options), _to_inputs(sentences, trees)
         return self._batch(items, chosen, trees is not None, threads, cluster)
 
@@ -95,6 +101,7 @@ class System:
         **options: Unpack[ForestKeywords],
     ) -> Translation | None:
         """A given translation (text or tokens) with its exact score; None if it is out of reach."""
+        check_keywords("force", options, ForestKeywords)
         chosen, item = Options(**options), replace(_to_input(text, tree), forced=[translation])
         check_forcing(chosen)
         run = self._run(chosen, has_trees=tree is not None, rules_for=_FORCING)
@@ -111,6 +118,7 @@ class System:
         **options: Unpack[ForestKeywords],
     ) -> list[Translation | None]:
         """`force` with one translation for each sentence, run as `translate_batch` is."""
+        check_keywords("force_batch", options, ForestKeywords)
         if isinstance(translations, str):
             raise Error("force_batch takes lists; for one sentence, use force")
         chosen, items, given = Options(**options), _to_inputs(sentences, trees), list(translations)
@@ -130,11 +138,14 @@ class System:
         **options: Unpack[ForestKeywords],
     ) -> "Forest":
         """All that the models match, before `lm` and `lm_oov`; with `lm`, the pruned search."""
-        from jointdec.forest import Forest
-
+        check_keywords("forest", options, ForestKeywords)
         item = _to_input(text, tree)
         run = self._run(Options(**options), has_trees=tree is not None, rules_for="a forest")
-        return Forest(run.decoder.forest(run.source(item), lm), run.text.target)
+        return run.forest(item, lm=lm)
+
+    def __fspath__(self) -> str:
+        """So it can stand wherever a system's folder is asked for."""
+        return str(self.folder)
 
     def __reduce__(self) -> tuple[type["System"], tuple[Path]]:
         """Another process opens the same folder."""
@@ -153,7 +164,6 @@ class System:
         rules_for: str | None = None,
     ) -> list[Translation]:
         run = self._run(options, has_trees=has_trees, rules_for=rules_for)
-        translations = []
         with optional_cluster(cluster) as opened:
             results = run.translate_all(
                 items,
@@ -164,16 +174,20 @@ class System:
                 may_wait=True,
             )
             with closing(results):
-                for _, result in results:
-                    if isinstance(result, Error):
-                        raise result
-                    translations.append(result)
+                translations = [
+                    unscored("", error=str(result)) if isinstance(result, Error) else result
+                    for _, result in results
+                ]
+        if errors := [each.error for each in translations if each.error]:
+            lost = f"{len(errors):,} of {len(items):,} sentences got a blank result with an `error`"
+            warnings.warn(f"{lost}; the first is {errors[0]}", JointdecWarning, stacklevel=3)
         return translations
 
     def _run(self, options: Options, *, has_trees: bool, rules_for: str | None = None) -> Run:
         plan = make_plan(self._resources, options, has_trees=has_trees, rules_for=rules_for)
         for run in list(self._runs):
             if run.plan == plan:
+                run.load_parser(has_trees=has_trees)
                 return run
         run = Run(self._resources, plan)
         run.check(has_trees=has_trees)
@@ -182,17 +196,14 @@ class System:
 
 
 def _if_reached(forced: Translation) -> Translation | None:
-    return forced if math.isfinite(forced.score) else None
+    return forced if forced.error or math.isfinite(forced.score) else None
 
 
 def _to_input(text: str | None, tree: "TreeLike | None", where: str = "") -> Input:
-    try:
-        if text is None and tree is None:
-            raise Error("give a sentence, a tree or both")
-        sentence = None if text is None else _to_sentence(text)
-        return Input(sentence, None if tree is None else tree_text(tree), where, where)
-    except Error as error:
-        raise placed(error, where) from None
+    if text is None and tree is None:
+        raise Error("give a sentence, a tree or both")
+    sentence = None if text is None else _to_sentence(text)
+    return Input(sentence, None if tree is None else tree_text(tree), where, where)
 
 
 def _to_sentence(text: object) -> str:
@@ -215,7 +226,12 @@ def _to_inputs(
     parses = None if trees is None else ["" if tree is None else tree for tree in trees]
     if texts is not None and parses is not None and len(texts) != len(parses):
         raise Error(f"there are {len(texts)} sentences, but {len(parses)} trees")
-    return [
-        _to_input(texts[at] if texts else None, parses[at] if parses else None, f"item {at}")
-        for at in range(len(texts or parses or []))
-    ]
+
+    def item(at: int) -> Input:
+        where = f"item {at}"
+        try:
+            return _to_input(texts[at] if texts else None, parses[at] if parses else None, where)
+        except Error as error:
+            return Input(where=where, fault=placed(error, where))
+
+    return list(map(item, range(len(texts or parses or []))))

@@ -1,8 +1,9 @@
 """The result for one sentence."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jointdec import _core
 from jointdec.derivation import Derivation, Names, build_derivation
@@ -19,7 +20,7 @@ _OTHERS = "other derivations"  # no feature has a space in its name
 _ROUNDING = 1e-9
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Translation:
     """A translation, its score under the mode, and the features of its best derivation."""
 
@@ -29,11 +30,13 @@ class Translation:
     # Distinct translations, best first. Their own lists are empty.
     nbest: list["Translation"] = field(default_factory=list, repr=False)
     # The tokens that the models read and wrote, which `alignment` counts.
-    source: Sequence[str] = field(default=(), repr=False, compare=False)
-    words: Sequence[str] = field(default=(), repr=False, compare=False)
+    source: list[str] = field(default_factory=list, repr=False, compare=False)
+    words: list[str] = field(default_factory=list, repr=False, compare=False)
     # For each of `words`, from 0 to 1; None unless it was asked for.
     confidence: list[float] | None = field(default=None, repr=False, compare=False)
 
+    # In a batch, why this sentence was not translated. It is then blank, and scores -inf.
+    error: str | None = field(default=None, repr=False)
     _names: Names = field(default=Names((), (), {}), repr=False, compare=False)
     _steps: Sequence["_Step"] = field(default=(), repr=False, compare=False)
     _table_rules: Sequence[int] = field(default=(), repr=False, compare=False)  # by model
@@ -45,7 +48,7 @@ class Translation:
     def derivation(self) -> Derivation:
         """The best derivation of this translation."""
         if not self._steps:
-            raise Error("this translation has no derivation, since no rules lead to it")
+            raise Error(self.error or "this translation has no derivation: no rules lead to it")
         return build_derivation(self._steps, self._names, self.source)
 
     @property
@@ -70,7 +73,7 @@ class Translation:
         weights = {**self._names.weights, _OTHERS: 1.0}
         of_rules = self._names.features if self._steps else ()
         whole = {name: value for name, value in self.features.items() if name not in of_rules}
-        rest = self.score - sum(step.score for step in derivation)
+        rest = self.score - sum(step.rule_score for step in derivation)
         rest -= sum(weights.get(name, 0.0) * value for name, value in whole.items())
         if rest > _ROUNDING * (1 + abs(self.score)):
             whole[_OTHERS] = rest
@@ -84,21 +87,26 @@ def from_core(
     found: _core.Translation,
     names: Names,
     detokenize: Callable[[Sequence[str]], str],
-    source: Sequence[str] = (),
+    source: list[str],
 ) -> Translation:
     words = split_words(found.text)
     features = dict(zip(names.features, found.features, strict=True))
     features.update(zip(CONSENSUS_FEATURES, found.consensus, strict=False))
     return Translation(
-        detokenize(words),
-        found.score,
-        features,
+        translation=detokenize(words),
+        score=found.score,
+        features=features,
         source=source,
         words=words,
         _names=names,
         _steps=found.steps(),
         _table_rules=found.table_rules,
     )
+
+
+def unscored(text: str, **fields: Any) -> Translation:
+    """For a given translation that is out of reach, or a sentence with a fault."""
+    return Translation(translation=text, score=-math.inf, features={}, **fields)
 
 
 def target_words(translation: str | Sequence[str], side: "Side") -> list[str]:

@@ -147,7 +147,7 @@ def test_translate_batch_gives_the_same_translations_and_derivations(folder, clu
     assert remote == local
     assert [str(each.derivation) for each in remote] == [str(each.derivation) for each in local]
     assert system.translate_batch([], models=["hiero"], cluster=cluster.address) == []
-    with pytest.raises(jointdec.Error, match="item 1"):
+    with pytest.warns(jointdec.JointdecWarning, match="item 1"):
         system.translate_batch(trees=[trees[0], "no tree"], cluster=cluster.client)
     assert cluster.client.status == "running"
 

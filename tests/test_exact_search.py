@@ -39,7 +39,7 @@ def check_against_enumeration(case, system, models, sharing):
         for entry in entries:
             best = pytest.approx(best_scores[entry.translation], abs=TOLERANCE)
             assert dot(case.weights, entry.features) == best
-            assert sum(step.score for step in entry.derivation) == best
+            assert entry.derivation.score == best
         features = {name: value for name, value in entries[0].features.items() if value}
         assert any(
             features == pytest.approx({k: v for k, v in known.items() if abs(v) > 1e-9}, abs=1e-4)

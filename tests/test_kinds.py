@@ -1,6 +1,7 @@
 """All five kinds of model against enumeration, and the slides' sharing matrix."""
 
 import math
+import pickle
 from itertools import combinations, permutations
 
 import pytest
@@ -167,6 +168,8 @@ class TestSmallSystems:
         )
         best = system.translate(tree="(S (A (B a) (B b)) (C c))", pop_limit=1)
         assert best.target_tree == "(S to (V verb))"
+        forest = system.forest(tree="(S (A (B a) (B b)) (C c))").force("to verb")
+        assert pickle.loads(pickle.dumps(forest)).best().target_tree == "(S to (V verb))"
 
     def test_the_target_tree(self, tmp_path, cli):
         rules = [

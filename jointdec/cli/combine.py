@@ -3,9 +3,9 @@
 import argparse
 from dataclasses import fields
 
-from jointdec.cli.decode import write_lines
 from jointdec.combination.combiner import combine_segments
 from jointdec.combination.options import DEFAULT_NBEST, CombineOptions
+from jointdec.files import write_lines
 from jointdec.formats.nbest import INPUT_FORMATS
 from jointdec.formats.test_sets import sgml_lines
 from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -22,15 +22,16 @@ from jointdec.cli.decoding_flags import (
 )
 from jointdec.decisions import check_forcing
 from jointdec.errors import Error
-from jointdec.files import replacing
-from jointdec.formats.inputs import Inputs, can_reread, read_inputs, references_of
+from jointdec.files import write_lines
+from jointdec.formats.inputs import can_reread, read_inputs, with_references
 from jointdec.formats.lines import STDIN, name_of
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
 from jointdec.options import thread_count
 from jointdec.parallel import optional_cluster
+from jointdec.plan import Plan, make_plan, named_models
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
-from jointdec.run import Plan, Run, make_plan, named_models
+from jointdec.run import Run
 
 EXAMPLE = "jointdec decode test.tree --system my-system --models hiero,t2s --mode mtd"
 
@@ -87,7 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=show_bar)
     if arguments.force is not None:
         check_forcing(options)
-        inputs = _forced(inputs, arguments.input, arguments.force)
+        inputs = with_references(inputs, arguments.input, arguments.force)
     task = None if arguments.force is None else "forced decoding"
     plan = make_plan(resources, options, has_trees=inputs.has_trees, rules_for=task)
     announce(resources, plan)
@@ -127,16 +128,6 @@ def _expected_input(resources: Resources) -> str:
     return "check the input's language and tokenisation against the system's training text"
 
 
-def write_lines(lines: Iterable[str], path: str | None) -> None:
-    if path is None or path == STDIN:
-        for line in lines:
-            sys.stdout.buffer.write(f"{line}\n".encode())
-            sys.stdout.buffer.flush()
-    else:
-        with replacing(path) as partial, partial.open("wb") as stream:
-            stream.writelines(f"{line}\n".encode() for line in lines)
-
-
 def check_files(arguments: argparse.Namespace) -> None:
     read = (getattr(arguments, name) for name in ("input", "trees", "weights", "force", "glossary"))
     if list(read).count(STDIN) > 1:
@@ -156,13 +147,6 @@ def load_run(resources: Resources, plan: Plan) -> Run:
     if (seconds := time.process_time() - started) > _SLOW_LOAD_SECONDS and not decoding.voter:
         log.info("loaded in %.0f s; after `jointdec pack`, a system opens at once", seconds)
     return decoding
-
-
-def _forced(inputs: Inputs, path: str, refs: str) -> Inputs:
-    items = list(inputs.items)
-    pairs = zip(items, references_of(items, path, [refs]), strict=True)
-    forced = (replace(item, forced=references) for item, references in pairs)
-    return Inputs(forced, inputs.has_trees, len(items))
 
 
 def announce(resources: Resources, plan: Plan) -> str:

@@ -4,11 +4,13 @@ import argparse
 import logging
 import re
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 
-from jointdec.cli.decode import add_input_argument, announce, check_files, load_run, write_lines
+from jointdec.cli.decode import add_input_argument, announce, check_files, load_run
 from jointdec.cli.decoding_flags import (
     add_decision_flags,
     add_decoding_flags,
@@ -17,14 +19,15 @@ from jointdec.cli.decoding_flags import (
 )
 from jointdec.consensus import default_scale
 from jointdec.decisions import check_forcing
-from jointdec.errors import Error, placed
-from jointdec.forest import Forest
-from jointdec.formats.inputs import Input, read_inputs, references_of
+from jointdec.errors import Error, placing
+from jointdec.files import write_lines
+from jointdec.formats.inputs import Input, Inputs, read_inputs, with_references
 from jointdec.formats.lines import STDIN, name_of
 from jointdec.options import thread_count
+from jointdec.plan import make_plan, named_models
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
-from jointdec.run import Run, make_plan, named_models
+from jointdec.run import Run
 from jointdec.translation import Translation
 from jointdec.view.options import FORMATS, MAX_SENTENCES, SUBJECTS, PictureOptions, check_length
 from jointdec.view.pictures import picture_lines
@@ -94,38 +97,43 @@ def run(arguments: argparse.Namespace) -> int:
     check_files(arguments)
     resources = Resources(system_folder(arguments))
     named_models(resources, options)  # a misspelt name should not wait for the input
-    inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format)
-    items, references = list(inputs.items), list[list[str]]()
+    inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=True)
     if arguments.force is not None:
-        references = references_of(items, arguments.input, [arguments.force])
-    ids = _chosen_ids(arguments.ids, len(items), name_of(arguments.input))
-    if len(ids) > MAX_SENTENCES and picture.format in ("html", "svg"):
-        limit = f"one {picture.format} file shows at most {MAX_SENTENCES} sentences"
-        raise Error(f"{limit}, and there are {len(ids)}; choose some, as with --ids 0-9")
+        inputs = with_references(inputs, arguments.input, arguments.force)
+    chosen = _chosen(inputs, arguments.ids, name_of(arguments.input))
+    if picture.format in ("html", "svg"):
+        chosen = iter(_few_enough(chosen, picture.format))
     plan = make_plan(resources, options, has_trees=inputs.has_trees, rules_for="a forest")
     setting = announce(resources, plan)
     decoding = load_run(resources, plan)
     decoding.check(has_trees=inputs.has_trees)
 
     faults = []
-    chosen = (items[id] for id in ids)
-    results = decoding.translate_all(chosen, threads, nbest=picture.nbest, derivations=True)
+    waiting = deque[tuple[int, Input]]()  # read, and not yet drawn
+
+    def to_search() -> Iterator[Input]:
+        for id, item in chosen:
+            waiting.append((id, item))
+            yield replace(item, forced=None)
+
+    results = decoding.translate_all(to_search(), threads, nbest=picture.nbest, derivations=True)
     show_bar = sys.stderr.isatty() and not to_terminal
 
     def surveys() -> Iterator[tuple[int, Survey | Error]]:
-        for id, (item, result) in zip(ids, results, strict=True):
+        for _, result in results:
+            id, item = waiting.popleft()
             try:
                 if isinstance(result, Error):
                     raise result
-                given = references[id] if references else []
-                yield id, _survey(decoding, item, result, given, picture.edges)
+                yield id, _survey(decoding, item, result, picture.edges)
             except Error as fault:
                 faults.append(fault)
                 log.error("error: %s", fault)
                 yield id, fault
             advance(1)
 
-    with closing(results), progress_bar("drawing", len(ids), show=show_bar) as advance:
+    total = inputs.count if arguments.ids is None else None
+    with closing(results), progress_bar("drawing", total, show=show_bar) as advance:
         lines = picture_lines(surveys(), picture, plan.setting.models, setting)
         write_lines(lines, arguments.output)
     if arguments.output not in (None, STDIN):
@@ -133,15 +141,12 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if faults else 0
 
 
-def _survey(run: Run, item: Input, best: Translation, given: list[str], edges: int) -> Survey:
-    try:
+def _survey(run: Run, item: Input, best: Translation, edges: int) -> Survey:
+    with placing(item.where):
         check_length(len(best.source))
-        forest = Forest(run.decoder.forest(run.source(item), True), run.text.target)
-    except Error as error:
-        raise placed(error, item.where) from None
-    forced = None
-    if given:
-        forced = run.translate(replace(item, forced=given), nbest=len(given), derivations=True)
+    forest, forced = run.forest(item, lm=True), None
+    if item.forced:
+        forced = run.translate(item, nbest=len(item.forced), derivations=True)
     # Only mtd tunes the size of the weights themselves.
     weights = run.names.weights
     scale = (
@@ -162,9 +167,32 @@ def _id_ranges(text: str) -> list[range]:
     return ranges
 
 
-def _chosen_ids(ranges: list[range] | None, count: int, name: str) -> list[int]:
+def _chosen(inputs: Inputs, ranges: list[range] | None, name: str) -> Iterator[tuple[int, Input]]:
+    """The items with their ids, read as they are needed, and no further than the last."""
     if ranges is None:
-        return list(range(count))
-    if (last := max(ids[-1] for ids in ranges)) >= count:
-        raise Error(f"{name} has {count} segments, numbered from 0, so none has the id {last}")
-    return sorted(set[int]().union(*ranges))
+        return enumerate(inputs.items)
+    last = max(ids[-1] for ids in ranges)
+
+    def refusal(count: int) -> Error:
+        return Error(f"{name} has {count} segments, numbered from 0, so none has the id {last}")
+
+    def items() -> Iterator[tuple[int, Input]]:
+        id = -1
+        for id, item in enumerate(inputs.items):
+            if any(id in ids for ids in ranges):
+                yield id, item
+            if id == last:
+                return
+        raise refusal(id + 1)
+
+    if inputs.count is not None and last >= inputs.count:
+        raise refusal(inputs.count)
+    return items()
+
+
+def _few_enough(chosen: Iterator[tuple[int, Input]], format: str) -> list[tuple[int, Input]]:
+    first = list(islice(chosen, MAX_SENTENCES + 1))
+    if len(first) > MAX_SENTENCES:
+        limit = f"one {format} file shows at most {MAX_SENTENCES} sentences"
+        raise Error(f"{limit}, and there are more; choose some, as with --ids 0-9")
+    return first

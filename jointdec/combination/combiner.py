@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from jointdec._combination import Batch
 from jointdec._core import LanguageModel
-from jointdec.combination.inputs import System, read_inputs
-from jointdec.combination.options import DEFAULT_NBEST, CombineOptions
+from jointdec.checks import check_keywords
+from jointdec.combination.inputs import Output, read_inputs
+from jointdec.combination.options import DEFAULT_NBEST, CombineKeywords, CombineOptions
 from jointdec.combination.weights import (
     Weights,
     read_weights,
@@ -38,17 +39,18 @@ _BATCH_SEGMENTS = 128
 _TUNING_NBEST = 100
 
 
-def combine(lists: Sequence[System], **options: Any) -> list[str]:
+def combine(lists: Sequence[Output], **options: Unpack[CombineKeywords]) -> list[str]:
     """Combine several systems' translations, and give one for each segment.
 
     Each of `lists` is a file, or has for each segment a translation or a list of them, best
     first. The options are the flags of `jointdec combine`.
     """
+    check_keywords("combine", options, CombineKeywords)
     return [text for _, text in combine_segments(lists, CombineOptions(**options))]
 
 
 def combine_segments(
-    lists: Sequence[System], options: CombineOptions
+    lists: Sequence[Output], options: CombineOptions
 ) -> Iterator[tuple[Segment, str]]:
     combiner = _Combiner(lists, options)
     batches: Iterable[Batch] = combiner.batches()
@@ -65,7 +67,7 @@ def combine_segments(
 
 
 class _Combiner:
-    def __init__(self, lists: Sequence[System], options: CombineOptions) -> None:
+    def __init__(self, lists: Sequence[Output], options: CombineOptions) -> None:
         self._options = options
         self._threads = thread_count(options.threads)
         system = None if options.system is None else Resources(find_folder(options.system))

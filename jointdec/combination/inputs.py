@@ -11,8 +11,8 @@ from jointdec.formats.lines import StrPath, name_of, place
 from jointdec.formats.nbest import NbestLists, collect_lists, read_nbest_lists
 from jointdec.formats.test_sets import Segment, pair_up
 
-System = StrPath | Sequence[str | Sequence[str]]
-"""A file, or for each segment one translation or several, best first."""
+Output = StrPath | Sequence[str | Sequence[str]]
+"""One system's: a file, or for each segment one translation or several, best first."""
 
 
 class Inputs(NamedTuple):
@@ -23,7 +23,7 @@ class Inputs(NamedTuple):
 
 
 def read_inputs(
-    systems: Sequence[System], nbest: int, input_format: str, tokenize: Callable[[str], list[str]]
+    systems: Sequence[Output], nbest: int, input_format: str, tokenize: Callable[[str], list[str]]
 ) -> Inputs:
     if isinstance(systems, str | os.PathLike) or not 2 <= len(systems) <= MAX_SYSTEMS:
         raise Error(f"combining takes the lists of 2 to {MAX_SYSTEMS} systems")
@@ -41,7 +41,7 @@ def read_inputs(
     return Inputs([name_of(path) for path, _ in read], order.segments, order_path, by_segment)
 
 
-def _read(system: System, number: int, nbest: int, input_format: str) -> tuple[StrPath, NbestLists]:
+def _read(system: Output, number: int, nbest: int, input_format: str) -> tuple[StrPath, NbestLists]:
     if isinstance(system, str | os.PathLike):
         return system, read_nbest_lists(system, nbest, input_format)
     name = f"system {number}"

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
+from jointdec.checks import check_choice, check_count
 from jointdec.errors import Error
 from jointdec.formats.lines import StrPath
 from jointdec.formats.nbest import INPUT_FORMATS
 from jointdec.formats.test_sets import Text
-from jointdec.formats.toml import check_choice, check_count
 
 DEFAULT_NBEST = 20
 MAX_NBEST = 1000
@@ -39,3 +40,20 @@ class CombineOptions:
         check_choice("the input format", self.input_format, INPUT_FORMATS)
         if (self.refs is None) != (self.save_weights is None):
             raise Error("tuning needs both --refs and --save-weights")
+
+
+class CombineKeywords(TypedDict, total=False):
+    system: StrPath | None
+    lm: StrPath | None
+    weights: StrPath | None
+    nbest: int | None
+    beam: int
+    input_format: str
+    threads: int | None
+    refs: StrPath | Sequence[Text] | None
+    save_weights: StrPath | None
+    metric: str
+    lowercase: bool
+    tokenize: str | None
+    iterations: int
+    seed: int

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import tomli_w
 
 from jointdec._combination import SHARED_FEATURES, SYSTEM_FEATURES
+from jointdec.checks import check_count
 from jointdec.combination.options import MAX_NBEST
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath, name_of
-from jointdec.formats.toml import check_count, read_toml
+from jointdec.formats.toml import read_toml
 from jointdec.weights import flatten_weights, format_weights, warn_of_mismatch
 
 _FORMAT = 1

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, tee
 from pathlib import Path
 
+from jointdec.checks import check_choice
 from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.lines import STDIN, StrPath, name_of, place, read_lines_or_faults
 from jointdec.formats.sgml import Segment, opens_test_set
-from jointdec.formats.toml import check_choice
 from jointdec.formats.trees import is_tree, split_trees
 
 INPUT_FORMATS = ("auto", "text", "tree", "sgml")
@@ -79,6 +79,14 @@ def references_of(
         for number, item in enumerate(items, 1)
     ]
     return read_references(refs, segments, path)
+
+
+def with_references(inputs: Inputs, path: StrPath, refs: StrPath) -> Inputs:
+    """With the translations in `refs` to be forced. All is read at once, to pair it up."""
+    items = list(inputs.items)
+    pairs = zip(items, references_of(items, path, [refs]), strict=True)
+    forced = (replace(item, forced=references) for item, references in pairs)
+    return Inputs(forced, inputs.has_trees, len(items))
 
 
 def can_reread(path: StrPath) -> bool:

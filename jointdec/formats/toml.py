@@ -1,4 +1,4 @@
-"""TOML files, and checks of the values in them."""
+"""TOML files."""
 
 import tomllib
 from collections.abc import Collection, Iterable
@@ -17,18 +17,6 @@ def parse_toml(lines: Iterable[str], path: StrPath) -> dict[str, Any]:
         return tomllib.loads("\n".join(lines) + "\n")
     except (ValueError, RecursionError) as error:  # also of endless digits or brackets
         raise Error(f"{name_of(path)}: not valid TOML: {error}") from None
-
-
-def check_choice(what: str, value: object, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise Error(f"{what} must be one of {', '.join(choices)}, not {value!r}")
-
-
-def check_count(what: str, value: object, least: int, most: int = 2**31 - 1) -> None:
-    # NumPy's integers are no ints, but they have __index__.
-    number = None if isinstance(value, bool) else getattr(value, "__index__", lambda: None)()
-    if number is None or not least <= number <= most:
-        raise Error(f"{what} must be a whole number from {least} to {most:,}, not {value!r}")
 
 
 def check_keys(what: str, table: object, known: Collection[str]) -> None:

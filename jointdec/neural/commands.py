@@ -5,7 +5,6 @@ import logging
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import fields, replace
 from itertools import islice
 
@@ -14,7 +13,7 @@ import torch
 
 from jointdec.config import find_folder
 from jointdec.errors import Error
-from jointdec.files import replacing
+from jointdec.files import replacing, write_lines
 from jointdec.formats.lines import STDIN, place, read_lines_or_faults, split_words
 from jointdec.formats.test_sets import read_references, read_source
 from jointdec.neural import ranking, require_extra, training
@@ -97,7 +96,7 @@ def translate(options: Namespace) -> int:
             yield from found
 
     lines = (_result_line(number, found, options) for number, found in enumerate(results()))
-    _write(lines, options.output)
+    write_lines(lines, options.output)
     return 1 if faults else 0
 
 
@@ -116,7 +115,7 @@ def rank(options: Namespace) -> int:
     else:
         lines = [f"median rank {summary['median_rank']:g} of {summary['images']} images"]
         lines += [f"recall at {k}: {summary[f'recall_at_{k}']:.1%}" for k in ranking.RECALL_AT]
-    _write(lines, options.output)
+    write_lines(lines, options.output)
     return 0
 
 
@@ -190,13 +189,3 @@ def _queries(
             neighbors.append(Neighbor(name, path, caption, cosine, image == own_image))
         queries.append(Query(" ".join(words), own_rank, neighbors))
     return queries
-
-
-def _write(lines: Iterable[str], output: str | None) -> None:
-    with ExitStack() as stack:
-        stream = sys.stdout.buffer
-        if output is not None:
-            stream = stack.enter_context(stack.enter_context(replacing(output)).open("wb"))
-        for line in lines:
-            stream.write(f"{line}\n".encode(errors="replace"))
-            stream.flush()

@@ -141,5 +141,12 @@ class Voter:
         if candidate.derivation:
             derived = from_core(candidate.derivation, names, detokenize, source.words)
             return replace(derived, score=score, features=features)
-        bare = Translation(detokenize(words), score, features, source=source.words, words=words)
-        return replace(bare, _names=names, _table_rules=[0] * len(names.models))
+        return Translation(
+            translation=detokenize(words),
+            score=score,
+            features=features,
+            source=source.words,
+            words=words,
+            _names=names,
+            _table_rules=[0] * len(names.models),
+        )

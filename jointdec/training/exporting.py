@@ -19,9 +19,10 @@ from jointdec.formats.inputs import Inputs
 from jointdec.formats.lines import StrPath, read_lines
 from jointdec.options import Options
 from jointdec.packing import PACKED_LM
+from jointdec.plan import make_plan
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
-from jointdec.run import Run, make_plan
+from jointdec.run import Run
 from jointdec.weights import TUNED_FOLDER
 
 # A KenLM binary holds only hashes of its n-grams, so training leaves this beside it.

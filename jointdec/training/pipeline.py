@@ -9,10 +9,10 @@ from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
+from jointdec.checks import check_choice, check_count
 from jointdec.config import DEFAULT_MAX_SPAN, KINDS, ModelConfig, SystemConfig
 from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.lines import STDIN, StrPath, name_of
-from jointdec.formats.toml import check_choice, check_count
 from jointdec.options import thread_count
 from jointdec.packing import PACKED_LM, packed_reordering_name, packed_table_name
 from jointdec.system import System

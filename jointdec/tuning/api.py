@@ -8,13 +8,15 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from jointdec.checks import check_keywords
 from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.lines import StrPath, split_words
 from jointdec.metrics import DEFAULT_TOKENIZER
 from jointdec.options import Options, SearchKeywords, thread_count
 from jointdec.parallel import optional_cluster
+from jointdec.plan import Plan, make_plan
 from jointdec.resources import Resources
-from jointdec.run import Plan, Run, make_plan
+from jointdec.run import Run
 from jointdec.system import System
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.consensus import tune_consensus
@@ -66,12 +68,11 @@ def tune(
 
     It takes the options of `jointdec tune` as keywords. A stopped call goes on when repeated.
     """
+    check_keywords("tune", keywords, _Keywords)
     given: dict[str, Any] = {"nbest": DEFAULT_NBEST, **keywords}
     own = {field.name for field in fields(TuningOptions)} & given.keys()
     options = TuningOptions(**{name: given.pop(name) for name in own})
     decoding = Options(**given)
-    if decoding.glossary or decoding.rescore or decoding.confidence:
-        raise Error("tuning takes no glossary, rescore or confidence")
     if options.line_search == "forest" and (decoding.mode != "mdd" or cluster is not None):
         raise Error("the line search over forests is for the mode mdd alone, without a cluster")
     resources = (system if isinstance(system, System) else System(system))._resources

@@ -14,7 +14,8 @@ from jointdec.consensus import consensus_weights
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
 from jointdec.parallel import map_batches_in_order, map_in_order
-from jointdec.run import Plan, Run
+from jointdec.plan import Plan
+from jointdec.run import Run
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Candidates
 from jointdec.weights import Weights

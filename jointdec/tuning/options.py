@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from jointdec.formats.toml import check_choice, check_count
+from jointdec.checks import check_choice, check_count
 from jointdec.metrics import TOKENIZERS
 
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from jointdec.neural.settings import FEATURES
-from jointdec.run import Plan
+from jointdec.plan import Plan
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.consensus import optimise_beside_score
 from jointdec.tuning.decoding import DevelopmentDecoder

@@ -27,7 +27,7 @@ class Card:
 def cards(survey: Survey) -> dict[Span, Card]:
     """Narrow spans come first."""
     first, whole = survey.entries[0], (0, len(survey.source))
-    best = sum(step.score for step in first.derivation)
+    best = first.derivation.score
     # The top step of each span, less those that only hand on their gap.
     steps = {
         step.span: step

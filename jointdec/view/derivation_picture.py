@@ -53,7 +53,7 @@ def draw_derivation(
     while agenda:
         box, left = agenda.pop()
         step, top = box.step, floor - box.height
-        tooltip = f"{step._title()}\nscore {step.score:.3f}"
+        tooltip = f"{step._title()}\nscore {step.rule_score:.3f}"
         if step in shared:
             tooltip += f"\nshared by {', '.join(shared[step])}"
         group = canvas.span_group(step.span, tooltip, data_step=str(numbers[step]))

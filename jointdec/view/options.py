@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
+from jointdec.checks import check_choice, check_count
 from jointdec.errors import Error
-from jointdec.formats.toml import check_choice, check_count
 
 FORMATS = ("html", "svg", "dot", "json")
 SUBJECTS = ("forest", "derivation", "chart")

@@ -73,8 +73,8 @@ def _entry(entry: Entry) -> Record:
                 "tails": [numbers[tail] for tail in step.tails],
                 "words": step.words,
                 "shared": entry.shared.get(step, []),
-                "score": step.score,
-                "features": _rounded(step.features),
+                "score": step.rule_score,
+                "features": _rounded(step.rule_features),
             }
             for step in numbers
         ],

@@ -44,7 +44,7 @@ def skeleton(paths: Paths, chosen: Derivation, extra: int) -> list[Hyperedge]:
         return _Use(paths.span(edge.head), tails, edge.model, edge.kind, edge.rule)
 
     steps = (_Use(s.span, tuple(t.span for t in s.tails), s.model, s.kind, s.rule) for s in chosen)
-    score = sum(step.score for step in chosen)
+    score = chosen.score
     kept = {
         each[:3]: Hyperedge(each.head, each.tails, each.model or GLUE, each.rule, score, True)
         for each in _between_spans(steps)

@@ -25,7 +25,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Survey:
-    source: tuple[str, ...]
+    source: list[str]
     tree: str | None
     models: tuple[str, ...]
     weights: dict[str, float]

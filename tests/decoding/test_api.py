@@ -39,6 +39,47 @@ def test_a_batch_takes_any_iterable_and_keeps_its_order(house):
     assert jointdec.load(house).translate_batch([], models="hiero") == []
 
 
+@pytest.mark.parametrize(
+    ("text", "tree", "cause"),
+    [
+        ("das haus", "(((", "item 1: "),
+        ("das boot", TREE, "item 1: leaf 2 of the tree is 'haus'"),
+        ("das\nhaus", TREE, "item 1: the sentence has several lines"),
+        (float("nan"), None, "item 1: a sentence must be a string, not float"),
+        ("das haus", 5, "item 1: a tree must be a string"),
+    ],
+)
+def test_a_fault_in_a_batch_costs_its_sentence_alone(house, text, tree, cause):
+    system = jointdec.load(house)
+    batch = {"sentences": ["das haus", text, "das haus"], "trees": [TREE, tree, TREE]}
+    with pytest.warns(jointdec.JointdecWarning, match="1 of 3 sentences .* item 1") as caught:
+        found = system.translate_batch(**batch)
+        forced = system.force_batch(**batch, translations=["this home", "a", "a"])
+    assert [each.filename for each in caught] == [__file__] * 2
+    assert [(each.translation, each.score) for each in found] == [
+        ("this home", -4.5),
+        ("", -np.inf),
+        ("this home", -4.5),
+    ]
+    assert (found[0].error, found[1].error[: len(cause)]) == (None, cause)
+    assert (forced[0].score, forced[1].error, forced[2]) == (-4.5, found[1].error, None)
+
+
+def test_a_derivation_has_its_own_rules_score_and_the_whole(house):
+    best = jointdec.load(house).translate(tree=TREE)
+    assert (best.derivation.score, best.derivation.features["t2s.p"]) == (-4.5, -1)
+    assert [step.rule_features.get("t2s.p") for step in best.derivation if not step.tails] == [
+        -0.5,
+        -0.5,
+    ]
+    assert sum(step.rule_score for step in best.derivation) == -4.5
+
+
+def test_a_system_stands_for_its_folder(house):
+    jointdec.pack(jointdec.load(house), house / "packed")
+    assert jointdec.load(house / "packed").translate(tree=TREE).score == -4.5
+
+
 def test_threads_may_share_a_system_under_different_options():
     trees = (ROOT / "grammars/demo/test.tree").read_text("utf-8").splitlines()
     jobs = [
@@ -97,8 +138,6 @@ def test_ctrl_c_stops_a_long_search_and_the_system_goes_on(tmp_path, batch):
         (lambda s: s.translate(tree=TREE, weights=[1.0]), "weights must be a mapping or a file"),
         (lambda s: s.translate("haus", models="t2s"), "there are no source trees for t2s"),
         (lambda s: s.translate_batch("haus"), "translate_batch takes lists"),
-        (lambda s: s.translate_batch(["haus", None]), "item 1: give a sentence, a tree or both"),
-        (lambda s: s.translate_batch(trees=[TREE, 5]), "item 1: a tree must be a string"),
     ],
 )
 def test_a_bad_call(house, call, message):

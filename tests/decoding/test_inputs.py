@@ -135,7 +135,7 @@ def test_a_sentence_or_line_past_its_limit_costs_itself_alone(cli, house):
     assert done.stdout.split("\n") == [" ".join(["house"] * 1000), "", "", "house", ""]
     assert "line 2: the sentence has 1001 words, and the limit is 1000" in done.stderr
     assert "line 3: the line is longer than the limit of 1,048,576 bytes" in done.stderr
-    with pytest.raises(jointdec.Error, match="item 1: the sentence has 1001 words"):
+    with pytest.warns(jointdec.JointdecWarning, match="item 1: the sentence has 1001 words"):
         jointdec.load(house).translate_batch(lines[:2], models="hiero")
 
 

@@ -124,11 +124,7 @@ def test_confidence_is_the_chance_that_a_source_word_gives_the_word(split_vote):
     listed = system.translate("a b a", confidence=True, nbest=2).nbest
     assert listed[0].confidence == pytest.approx([0.4, 1, 0.4], abs=TOLERANCE)
     assert sorted(listed[1].confidence) == pytest.approx([0.25, 0.4, 0.6, 1], abs=TOLERANCE)
-    forest = system.forest("a b a")
-    assert forest.confidence(listed[0], scale=0) == pytest.approx([1 / 5, 1, 1 / 5])
     assert system.translate("a").confidence is None
-    with pytest.raises(jointdec.Error, match="this forest's sentence"):
-        forest.confidence(system.translate("a"))
 
 
 def test_an_unaligned_word_has_its_expected_count(tmp_path):

@@ -125,7 +125,6 @@ def test_a_batch_of_references(demo, demo_trees):
     ("call", "message"),
     [
         (lambda s: s.force(tree=TREE, translation="give", mode="mbr"), "none under mbr"),
-        (lambda s: s.force(tree=TREE, translation="give", rescore=2, mode="mtd"), "no search"),
         (lambda s: s.force(tree=TREE, translation=None), "text or a list of words"),
         (lambda s: s.force(tree=TREE, translation="give " * 5000), "limit is 4000"),
         (lambda s: s.force_batch(trees=[TREE], translations=[]), "1 sentences, but 0"),
@@ -136,3 +135,8 @@ def test_a_batch_of_references(demo, demo_trees):
 def test_bad_requests(slides, call, message):
     with pytest.raises(jointdec.Error, match=message):
         call(jointdec.load(slides))
+
+
+def test_forcing_has_no_search_to_rescore(cli):
+    done = cli("decode", "--force", "refs", "--mode", "mtd", "--rescore", 2, stdin="a\n", status=2)
+    assert "no search" in done.stderr

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -171,6 +172,17 @@ def test_a_fault_costs_its_sentence_alone(cli, grammars, format):
         assert [record["id"] for record in records if "error" not in record] == [0, 1, 4, 5]
 
 
+@pytest.mark.parametrize("format", ["json", "dot"])
+def test_standard_input_is_answered_line_by_line(grammars, format):
+    command = [sys.executable, "-m", "jointdec", "forest", "--system", grammars / "slides"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([*command, "--format", format, "--ids", "0,1"], **pipes) as process:
+        process.stdin.write(f"{TREE}\n".encode())
+        assert any(b"give a talk" in line for line in process.stdout)
+        process.stdin.write(f"{TREE}\n".encode())
+        assert process.wait() == 0  # it reads no further than the last id
+
+
 def test_ids_choose_sentences(cli):
     flags = ["--models", "hiero", "--format", "json", "--ids", "3,0-1,1"]
     records = json.loads(cli("forest", *flags, stdin="a\nb\nc\nd\n").stdout)["sentences"]
@@ -180,8 +192,8 @@ def test_ids_choose_sentences(cli):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([], "at most 50 sentences, and there are 51"),
-        (["--ids", "0-99999999999999"], "none has the id 99999999999999"),
+        ([], "at most 50 sentences, and there are more"),
+        (["--ids", "9-99999999999999"], "none has the id 99999999999999"),
         (["--ids", "5-3"], "neither an id nor a range"),
         (["--show", "chart"], "only the format svg"),
         (["--force", "refs", "--format", "dot"], "only the formats html and json"),
