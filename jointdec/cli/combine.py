@@ -11,8 +11,8 @@ from jointdec.formats.test_sets import sgml_lines
 from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS
 
 EXAMPLE = """\
-jointdec combine dev.hiero dev.t2s --system my-system --refs dev.de --save-weights mix.toml
-  jointdec combine test.hiero test.t2s --system my-system --weights mix.toml"""
+jointdec combine val.hiero val.t2s --system en-de --refs val.de --save-weights mix.toml
+  jointdec combine test.hiero test.t2s --system en-de --weights mix.toml"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

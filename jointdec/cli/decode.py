@@ -33,7 +33,7 @@ from jointdec.progress import progress_bar
 from jointdec.resources import Resources
 from jointdec.run import Run
 
-EXAMPLE = "jointdec decode test.tree --system my-system --models hiero,t2s --mode mtd"
+EXAMPLE = "jointdec decode test.en --system en-de --models hiero,t2s --mode mtd"
 
 _SLOW_LOAD_SECONDS = 3
 _ENOUGH_WORDS = 3  # to tell the wrong language from a rare name

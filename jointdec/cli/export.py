@@ -8,7 +8,7 @@ from jointdec.errors import Error
 from jointdec.formats.inputs import INPUT_FORMATS, read_inputs
 from jointdec.training.exporting import export
 
-EXAMPLE = "jointdec export my-system --out for-cdec --models hiero --filter test.en"
+EXAMPLE = "jointdec export en-de --out as-text --models hiero --filter test.en"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -34,7 +34,7 @@ from jointdec.view.pictures import picture_lines
 from jointdec.view.survey import Survey, survey
 from jointdec.weights import CONSENSUS_SCALE
 
-EXAMPLE = "jointdec forest test.tree --system my-system --ids 0-4,17 -o why.html"
+EXAMPLE = "jointdec forest test.en --system en-de --ids 0-4,7 -o why.html"
 
 _OTHER_IMAGES = ("png", "jpg", "jpeg", "gif", "pdf", "eps")
 

@@ -34,7 +34,7 @@ def add_arguments(parser: Parser) -> None:
             "--source train.en --target train.de --dev-source val.en --dev-refs val.de \\\n"
             "    --captions captions.en --features images.npy --out my-model",
         ),
-        ("add", "put models into a system", _add_add, "my-model --system my-system"),
+        ("add", "put models into a system", _add_add, "my-model --system en-de"),
         ("translate", "translate with models", _add_translate, "my-model --input test.en"),
         (
             "rank",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jointdec.importing.importer import import_system
 
-EXAMPLE = "jointdec import model/moses.ini --out my-system"
+EXAMPLE = "jointdec import model/moses.ini --out from-moses"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

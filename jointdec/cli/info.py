@@ -6,7 +6,7 @@ from jointdec.cli.decoding_flags import add_system_argument, named_system
 from jointdec.resources import Resources
 from jointdec.training.description import describe
 
-EXAMPLE = "jointdec info my-system"
+EXAMPLE = "jointdec info en-de"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import logging
 from jointdec.cli.decoding_flags import add_system_argument, named_system
 from jointdec.packing import pack
 
-EXAMPLE = "jointdec pack my-system --out my-packed-system"
+EXAMPLE = "jointdec pack as-text --out packed"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from jointdec.formats.lines import STDIN
 from jointdec.metrics import DEFAULT_STEMMER, DEFAULT_TOKENIZER, METRICS, TOKENIZERS
 from jointdec.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
 
-EXAMPLE = "jointdec score hiero.out joint.out --refs test.de"
+EXAMPLE = "jointdec score hiero.out tuned.out --refs test.de"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

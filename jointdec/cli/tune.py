@@ -13,7 +13,7 @@ from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS
 from jointdec.options import Options
 from jointdec.tuning.options import DEFAULT_NBEST, LINE_SEARCHES, METRIC_NAMES, TuningOptions
 
-EXAMPLE = "jointdec tune --system my-system --source dev.tree --refs dev.de"
+EXAMPLE = "jointdec tune --system en-de --source val.en --refs val.de"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -141,7 +141,7 @@ class _Combiner:
         if len(stored.lists) != len(self.inputs.names):
             given = len(self.inputs.names)
             count = f"{len(stored.lists)} systems ({tuned_on}), not {given}"
-        raise Error(f"{name} is for {count}; give lists of the same systems, or tune again")
+            raise Error(f"{name} is for {count}; give lists of the same systems, or tune again")
         if stored.has_lm and self._lm is None and self._options.refs is None:
             raise Error(f"{name} was tuned with a language model; give it with --lm or --system")
         logger.info(f"weights from {name}, tuned on {tuned_on}")

@@ -1,0 +1,172 @@
+"""The examples of the pages and of `--help`, run on small stand-ins for the tutorial's files.
+
+They run in this process, because most of their time would go on imports.
+"""
+
+import doctest
+import json
+import logging
+import shutil
+from html import escape
+
+import numpy as np
+import pytest
+from manual import ROOT, all_commands, blocks, commands, help_of
+
+import jointdec
+from jointdec.cli import main
+
+pytestmark = pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+
+CORPUS = ROOT / "grammars" / "demo" / "corpus"
+# Added to a command, to keep it short.
+SHORTER = {
+    "tune": "--iterations 1 --nbest 5",
+    "imagine train": "--epochs 1 --subwords 0 --embedding-size 8 --hidden-size 8",
+}
+OTHER_TOOLKITS = {
+    "model/moses.ini": "[feature]\nPhraseDictionaryMemory name=TM0 num-features=1 path=table\n"
+    "[weight]\nTM0= 1\n",
+    "model/table": "dog ||| hund ||| 0.5\n",
+    "cdec.ini": "formalism=scfg\ngrammar=rules\n",
+    "rules": "[X] ||| dog ||| hund ||| p=-1\n",
+    "weights.final": "p 1\n",
+}
+
+
+@pytest.fixture(scope="module")
+def stand_ins(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stand-ins")
+    files = dict(OTHER_TOOLKITS)
+    for ending, name in ("en", "train.en"), ("de", "train.zh"), ("en.tree", "train.en.tree"):
+        lines = (CORPUS / name).read_text("utf-8").splitlines(keepends=True)
+        for part, chosen in ("train", lines[:40]), ("val", lines[:4]), ("test", lines[4:12]):
+            files[f"{part}.{ending}"] = "".join(chosen)
+    files["hiero.out"] = files["tuned.out"] = files["test.de"]
+    files["val.hiero"] = files["val.t2s"] = files["val.de"]
+    files["test.hiero"] = files["test.t2s"] = files["test.de"]
+    source, reference = (escape(files[name].splitlines()[0]) for name in ("test.en", "test.de"))
+    files["newstest.xml"] = (
+        f'<dataset id="news"><doc id="1"><src><seg id="1">{source}</seg></src>'
+        f'<ref><seg id="1">{reference}</seg></ref></doc></dataset>'
+    )
+    (folder / "model").mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text, "utf-8")
+    source, target, trees = (folder / f"train.{ending}" for ending in ("en", "de", "en.tree"))
+    jointdec.train(source, target, folder / "en-de", source_trees=trees)
+    return folder
+
+
+@pytest.fixture
+def run(stand_ins, tmp_path, monkeypatch, cli):
+    """Run a script's calls of jointdec among the stand-ins, and give what piped ones print."""
+    shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    logger = logging.getLogger("jointdec")
+    for changed_by_main in "handlers", "propagate":
+        monkeypatch.setattr(logger, changed_by_main, getattr(logger, changed_by_main))
+
+    def run_script(script):
+        printed = ""
+        for piped, arguments in commands(script):
+            for command, flags in SHORTER.items():
+                if " ".join(arguments).startswith(command):
+                    arguments += flags.split()
+            if piped or "--help" in arguments:
+                printed += cli(*arguments, stdin=piped or "").stdout
+            else:
+                assert main(arguments) == 0, arguments
+        return printed
+
+    return run_script
+
+
+@pytest.fixture
+def images(tmp_path):
+    """Captions and photos, and a tiny network in a folder with the name of the default one."""
+    pytest.importorskip("torch")
+    transformers, image = pytest.importorskip("transformers"), pytest.importorskip("PIL.Image")
+    (tmp_path / "photos").mkdir()
+    for name in "a", "b":
+        image.new("RGB", (9, 9), ord(name)).save(tmp_path / "photos" / f"{name}.png")
+    (tmp_path / "names.txt").write_text("a.png\nb.png\n")
+    (tmp_path / "captions.en").write_text("the president\na speech\n")
+    np.save(tmp_path / "images.npy", np.eye(2, 8))
+    network = tmp_path / "microsoft" / "resnet-50"
+    config = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[8], depths=[1])
+    transformers.ResNetModel(config).save_pretrained(network)
+    processor = {"image_processor_type": "ConvNextImageProcessor", "do_resize": False}
+    (network / "preprocessor_config.json").write_text(json.dumps(processor))
+
+
+def follow(page, run):
+    """Run a page's blocks in order. Those without a language only show a format or a method."""
+    names, count = {}, 0
+    for language, text in blocks(page):
+        if language == "sh" and list(commands(text)):
+            run(text)
+        elif language == "console":
+            assert run(text) == text.partition("\n")[2]
+        elif language == "python" and text.startswith(">>>"):
+            example = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
+            names = example.globs
+        elif language == "python":
+            exec(text, names)
+        else:
+            continue
+        count += 1
+    assert count > 0
+
+
+# Left out: the tutorial needs downloads, the cluster's page other machines, and the rest show how
+# figures were measured.
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("decisions", "decoding", "forests", "import", "installing"),
+        *("pictures", "scoring", "systems", "test-sets", "training"),
+    ],
+)
+def test_a_page(name, run):
+    follow(ROOT / "docs" / f"{name}.md", run)
+
+
+def test_the_readme(run):
+    follow(ROOT / "README.md", run)
+
+
+def test_the_page_on_combination(run):
+    for part in "val", "test":  # in place of the tutorial's parser, since t2s runs alone
+        shutil.copy(f"{part}.en.tree", f"{part}.en")
+    follow(ROOT / "docs" / "combination.md", run)
+
+
+def test_the_page_on_the_neural_model(run, images):
+    follow(ROOT / "docs" / "imagination.md", run)
+
+
+def example_of(*command):
+    example = help_of(*command).partition("\nexample:\n")[2]
+    [(_, arguments), *_] = commands(example)
+    assert tuple(arguments[: len(command)]) == command
+    return example
+
+
+@pytest.mark.parametrize(
+    "command", [each for each in all_commands() if "imagine" not in each], ids=" ".join
+)
+def test_the_example_in_the_help(command, run):
+    if command == ("train",):
+        shutil.rmtree("en-de")
+    if command == ("pack",):
+        run(example_of("export"))
+    run(example_of(*command))
+
+
+def test_the_examples_in_the_help_of_imagine(run, images):
+    imagine, *actions = all_commands("imagine")
+    assert actions[0] == ("imagine", "train")
+    for command in *actions, imagine:
+        run(example_of(*command))
