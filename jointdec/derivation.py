@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import fsum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jointdec.checks import check_choice
 
@@ -110,6 +110,9 @@ class Derivation:
     def __iter__(self) -> Iterator["Derivation"]:
         return (step for _, step in self._with_depths())
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _assemble, ([{**vars(step), "tails": len(step.tails)} for step in self],)
+
     def __repr__(self) -> str:
         return f"<Derivation of words {self.span[0]} to {self.span[1]}: {self.rule}>"
 
@@ -147,6 +150,15 @@ class Derivation:
                     for part in step.target
                 ]
             )
+
+
+def _assemble(steps: Sequence[dict[str, Any]]) -> Derivation:
+    """From each step's fields, in pre-order, with the number of its tails in place of them."""
+    built: list[Derivation] = []
+    for fields in reversed(steps):
+        tails = tuple(built.pop() for _ in range(fields["tails"]))
+        built.append(Derivation(**{**fields, "tails": tails}))
+    return built[0]
 
 
 def build_derivation(steps: Sequence["_Step"], names: Names, sentence: Sequence[str]) -> Derivation:

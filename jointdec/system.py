@@ -14,7 +14,7 @@ from jointdec.config import find_folder
 from jointdec.decisions import check_forcing
 from jointdec.errors import Error, JointdecWarning, placed
 from jointdec.formats.inputs import Input
-from jointdec.formats.lines import StrPath, checked_text
+from jointdec.formats.lines import StrPath, checked_line
 from jointdec.formats.trees import tree_text
 from jointdec.options import ForestKeywords, Options, TranslateKeywords, thread_count
 from jointdec.parallel import optional_cluster
@@ -202,17 +202,8 @@ def _if_reached(forced: Translation) -> Translation | None:
 def _to_input(text: str | None, tree: "TreeLike | None", where: str = "") -> Input:
     if text is None and tree is None:
         raise Error("give a sentence, a tree or both")
-    sentence = None if text is None else _to_sentence(text)
+    sentence = None if text is None else checked_line(text)
     return Input(sentence, None if tree is None else tree_text(tree), where, where)
-
-
-def _to_sentence(text: object) -> str:
-    if not isinstance(text, str):
-        raise Error(f"a sentence must be a string, not {type(text).__name__}")
-    line = checked_text(text).removesuffix("\n").removesuffix("\r")
-    if "\n" in line:
-        raise Error("the sentence has several lines; give each one apart")
-    return line
 
 
 def _to_inputs(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from jointdec import _core
@@ -44,7 +45,7 @@ class Translation:
     _terms: int = field(default=0, repr=False, compare=False)  # of the glossary
     _parse_failed: bool = field(default=False, repr=False, compare=False)
 
-    @property
+    @cached_property
     def derivation(self) -> Derivation:
         """The best derivation of this translation."""
         if not self._steps:
@@ -112,9 +113,10 @@ def unscored(text: str, **fields: Any) -> Translation:
 def target_words(translation: str | Sequence[str], side: "Side") -> list[str]:
     """The tokens of a translation that a user gave, as text or as tokens."""
     try:
-        "".join(translation).encode()
+        words = list(translation)
+        "".join(words).encode()
     except (TypeError, UnicodeEncodeError):
         raise Error(f"a translation must be text or a list of words, not {translation!r}") from None
     if isinstance(translation, str):
         return side.tokenize(translation.removesuffix("\n").removesuffix("\r"))
-    return list(translation)
+    return words

@@ -9,6 +9,7 @@ from jointdec.files import write_lines
 from jointdec.formats.nbest import INPUT_FORMATS
 from jointdec.formats.test_sets import sgml_lines
 from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS
+from jointdec.tuning.options import METRIC_NAMES
 
 EXAMPLE = """\
 jointdec combine val.hiero val.t2s --system en-de --refs val.de --save-weights mix.toml
@@ -36,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("tuning on the given lists").add_argument
     add("--refs", nargs="+", action="extend", metavar="FILE", help="their references")
     add("--save-weights", metavar="FILE", help="where the tuned weights go")
-    add("--metric", choices=["bleu", "chrf"], help="(default: %(default)s)")
+    add("--metric", choices=METRIC_NAMES, help="(default: %(default)s)")
     add("--lowercase", action="store_true", help="ignore case in the metric")
     add(
         "--tokenize",

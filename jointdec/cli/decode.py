@@ -24,7 +24,7 @@ from jointdec.decisions import check_forcing
 from jointdec.errors import Error
 from jointdec.files import write_lines
 from jointdec.formats.inputs import can_reread, read_inputs, with_references
-from jointdec.formats.lines import STDIN, name_of
+from jointdec.formats.lines import STDIN, check_stdin_once, name_of
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
 from jointdec.options import thread_count
 from jointdec.parallel import optional_cluster
@@ -130,8 +130,7 @@ def _expected_input(resources: Resources) -> str:
 
 def check_files(arguments: argparse.Namespace) -> None:
     read = (getattr(arguments, name) for name in ("input", "trees", "weights", "force", "glossary"))
-    if list(read).count(STDIN) > 1:
-        raise Error("standard input can stand for only one file")
+    check_stdin_once(*read)
     if arguments.output is not None and Path(arguments.output).is_dir():
         raise Error(f"cannot write {arguments.output}: it is a folder; name a file in it")
     if " " in arguments.input and not os.path.lexists(arguments.input):

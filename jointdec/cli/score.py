@@ -6,7 +6,7 @@ import sys
 from dataclasses import asdict
 
 from jointdec.errors import Error
-from jointdec.formats.lines import STDIN
+from jointdec.formats.lines import STDIN, check_stdin_once
 from jointdec.metrics import DEFAULT_STEMMER, DEFAULT_TOKENIZER, METRICS, TOKENIZERS
 from jointdec.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
 
@@ -57,8 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if [*options.hypotheses, *options.refs, options.source].count(STDIN) > 1:
-        raise Error("standard input can stand for only one file")
+    check_stdin_once(*options.hypotheses, *options.refs, options.source)
     if options.hypotheses == [STDIN] and sys.stdin.isatty():
         raise Error("name the translations before --refs: jointdec score test.out --refs test.de")
     names = ("source", "metrics", "lowercase", "tokenize", "stemmer", "resamples", "seed")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from jointdec._combination import MAX_SYSTEMS, MAX_WORDS
-from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import StrPath, name_of, place
+from jointdec.errors import Error, JointdecWarning, placing
+from jointdec.formats.lines import StrPath, check_stdin_once, checked_line, name_of, place
 from jointdec.formats.nbest import NbestLists, collect_lists, read_nbest_lists
 from jointdec.formats.test_sets import Segment, pair_up
 
@@ -27,6 +27,7 @@ def read_inputs(
 ) -> Inputs:
     if isinstance(systems, str | os.PathLike) or not 2 <= len(systems) <= MAX_SYSTEMS:
         raise Error(f"combining takes the lists of 2 to {MAX_SYSTEMS} systems")
+    check_stdin_once(*(system for system in systems if isinstance(system, str)))
     read = [_read(system, n, nbest, input_format) for n, system in enumerate(systems, 1)]
     marked_up = (item for item in read if item[1].segments and item[1].segments[0].document)
     order_path, order = next(marked_up, read[0])
@@ -45,10 +46,11 @@ def _read(system: Output, number: int, nbest: int, input_format: str) -> tuple[S
     if isinstance(system, str | os.PathLike):
         return system, read_nbest_lists(system, nbest, input_format)
     name = f"system {number}"
-    lists = [[item] if isinstance(item, str) else list(item) for item in system]
-    if not all(isinstance(text, str) for texts in lists for text in texts):
-        raise Error(f"{name}: each segment must be a string or a list of strings")
-    entries = ((n + 1, n, [t.rstrip("\r\n") for t in texts]) for n, texts in enumerate(lists))
+    entries = []
+    for index, item in enumerate(system):
+        with placing(f"{name}, segment {index + 1}"):
+            texts = item if isinstance(item, Iterable) and not isinstance(item, str) else [item]
+            entries.append((index + 1, index, list(map(checked_line, texts))))
     return name, collect_lists(entries, name, nbest)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypedDict
 
 from jointdec.checks import check_choice, check_count
@@ -9,6 +10,8 @@ from jointdec.errors import Error
 from jointdec.formats.lines import StrPath
 from jointdec.formats.nbest import INPUT_FORMATS
 from jointdec.formats.test_sets import Text
+from jointdec.metrics import TOKENIZERS
+from jointdec.tuning.options import METRIC_NAMES
 
 DEFAULT_NBEST = 20
 MAX_NBEST = 1000
@@ -38,6 +41,11 @@ class CombineOptions:
         for name in ("beam", "iterations", "seed"):
             check_count(name, getattr(self, name), least=0)
         check_choice("the input format", self.input_format, INPUT_FORMATS)
+        check_choice("the metric", self.metric, METRIC_NAMES)
+        if self.tokenize is not None:
+            check_choice("the tokenizer", self.tokenize, TOKENIZERS)
+        if self.save_weights is not None and Path(self.save_weights).is_dir():
+            raise Error(f"cannot write {self.save_weights}: it is a folder; name a file in it")
         if (self.refs is None) != (self.save_weights is None):
             raise Error("tuning needs both --refs and --save-weights")
 

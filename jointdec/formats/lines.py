@@ -33,9 +33,24 @@ def checked_text(text: str) -> str:
     return text
 
 
+def checked_line(text: object) -> str:
+    """A sentence from a program, without its line end."""
+    if not isinstance(text, str):
+        raise Error(f"a sentence must be a string, not {type(text).__name__}")
+    line = checked_text(text).removesuffix("\n").removesuffix("\r")
+    if "\n" in line:
+        raise Error("the sentence has several lines; give each one apart")
+    return line
+
+
 def name_of(path: StrPath) -> str:
     """How a message names a file, whose name need not be UTF-8."""
     return "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
+
+
+def check_stdin_once(*paths: object) -> None:
+    if paths.count(STDIN) > 1:
+        raise Error("standard input can stand for only one file")
 
 
 def place(path: StrPath, line_number: int) -> str:

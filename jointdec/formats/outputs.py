@@ -35,12 +35,16 @@ def output_lines(
         elif form == "tree":
             yield "" if isinstance(result, Error) or not _text(result) else _tree(result)
         elif form == "jsonl":
-            record = {"id": index, **_record(result, with_nbest, with_alignments)}
-            yield json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS)
+            yield json_line({"id": index, **_record(result, with_nbest, with_alignments)})
         elif isinstance(result, Error):
             yield f"{index} |||  |||  ||| 0"
         else:
             yield from (_moses_line(index, entry, with_alignments) for entry in result.nbest)
+
+
+def json_line(record: object, *, compact: bool = False) -> str:
+    separators = (",", ":") if compact else None
+    return json.dumps(record, ensure_ascii=False, separators=separators).translate(_LINE_BREAKS)
 
 
 def _text(result: Translation | Error) -> str:

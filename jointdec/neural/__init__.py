@@ -10,7 +10,7 @@ from jointdec.errors import Error
 
 def require_extra(*also: str) -> None:
     """Call this before importing a module that needs the `neural` extra."""
-    packages = "torch", "safetensors", "sentencepiece", "rapidfuzz", "PIL", *also
+    packages = "torch", "safetensors", "sentencepiece", "rapidfuzz", "tomlkit", "PIL", *also
     if missing := [name.replace("PIL", "pillow") for name in packages if find_spec(name) is None]:
         raise Error(
             "the Imagination model needs packages of the extra `neural`;"

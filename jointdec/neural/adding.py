@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 
+import tomlkit
 import torch
 
-from jointdec.config import NeuralConfig, check_model_name, write_config
+from jointdec.config import FILE_NAME, NeuralConfig, check_model_name
 from jointdec.errors import Error
+from jointdec.files import write_lines
+from jointdec.formats.lines import read_lines
 from jointdec.neural.model import model_file
 from jointdec.neural.search import Ensemble
 from jointdec.neural.settings import FEATURES
@@ -31,7 +33,10 @@ def add_to_system(resources: Resources, models: Sequence[str], name: str) -> Non
         )
     Ensemble.load(models, torch.device("cpu"))  # to refuse what would not run
     added = copy_networks(name, list(map(model_file, models)), folder, NeuralConfig(()))
-    own = {f"{name}.{key}": w for key, w in FEATURES.items()}
-    neural = {**config.neural, name: added}
-    write_config(folder, replace(config, neural=neural, weights={**own, **config.weights}))
+    # Edited in place, since the file may have its user's comments.
+    document = tomlkit.parse("\n".join(read_lines(folder / FILE_NAME)) + "\n")
+    document.setdefault("models", {})[name] = {**added.to_table(), "networks": [*added.networks]}
+    if not any(feature.startswith(f"{name}.") for feature in config.weights):
+        document.setdefault("weights", {})[name] = FEATURES
+    write_lines(tomlkit.dumps(document).removesuffix("\n").split("\n"), folder / FILE_NAME)
     logger.info(f"added {name} to {folder}; now run `jointdec tune` for the models that join it")

@@ -12,9 +12,10 @@ import numpy as np
 import torch
 
 from jointdec.config import find_folder
-from jointdec.errors import Error
+from jointdec.errors import Error, placing
 from jointdec.files import replacing, write_lines
 from jointdec.formats.lines import STDIN, place, read_lines_or_faults, split_words
+from jointdec.formats.outputs import json_line
 from jointdec.formats.test_sets import read_references, read_source
 from jointdec.neural import ranking, require_extra, training
 from jointdec.neural.adding import add_to_system
@@ -71,20 +72,18 @@ def translate(options: Namespace) -> int:
     if options.nbest and options.nbest > options.beam:
         raise Error(f"--nbest {options.nbest} needs a --beam at least as wide")
     ensemble = Ensemble.load(options.model, _device(options))
-    faults = 0
+    faults: dict[int, Error] = {}  # by id
 
     def sentences() -> Iterator[list[str]]:
-        nonlocal faults
-        for number, line in enumerate(read_lines_or_faults(options.input), 1):
-            fault = line if isinstance(line, Error) else None
-            words = [] if isinstance(line, Error) else split_words(line)
+        for id, line in enumerate(read_lines_or_faults(options.input)):
             try:
-                ensemble.check(words)
-            except Error as error:
-                fault, words = Error(f"{place(options.input, number)}: {error}"), []
-            if fault:
+                if isinstance(line, Error):
+                    raise line
+                with placing(place(options.input, id + 1)):
+                    ensemble.check(words := split_words(line))
+            except Error as fault:
                 logger.error("error: %s", fault)
-                faults += 1
+                faults[id], words = fault, []
             yield words
 
     def results() -> Iterator[list[Hypothesis]]:
@@ -95,7 +94,7 @@ def translate(options: Namespace) -> int:
                 found = ensemble.translate(chunk, options.beam, advance=advance)
             yield from found
 
-    lines = (_result_line(number, found, options) for number, found in enumerate(results()))
+    lines = (_result_line(id, faults.get(id, found), options) for id, found in enumerate(results()))
     write_lines(lines, options.output)
     return 1 if faults else 0
 
@@ -147,15 +146,16 @@ def _device(options: Namespace) -> torch.device:
     return choose_device(options.device)
 
 
-def _result_line(number: int, found: list[Hypothesis], options: Namespace) -> str:
+def _result_line(id: int, found: list[Hypothesis] | Error, options: Namespace) -> str:
     if options.format == "text":
-        return " ".join(found[0].words)
+        return "" if isinstance(found, Error) else " ".join(found[0].words)
     entries = [
         {"translation": " ".join(words), "score": score, "log_probability": log_probability}
-        for words, log_probability, score in found
+        for words, log_probability, score in ([] if isinstance(found, Error) else found)
     ]
+    fault = {"translation": "", "score": None, "log_probability": None, "error": str(found)}
     nbest = {"nbest": entries[: options.nbest]} if options.nbest else {}
-    return json.dumps({"id": number, **entries[0], **nbest}, ensure_ascii=False)
+    return json_line({"id": id, **(entries[0] if entries else fault), **nbest})
 
 
 def _queries(

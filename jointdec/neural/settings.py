@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from jointdec.checks import check_count
 from jointdec.errors import Error
 
 BEAM = 12
@@ -12,6 +13,7 @@ PRESET = "small"
 IMAGE_NETWORK = "microsoft/resnet-50"
 MAX_TOKENS = 1000  # words or subwords in a sentence that is translated, scored or ranked
 MAX_TRAINING_TOKENS = 120
+_MAX_SIZE = 8192  # of a layer
 # Of the model in a system, with starting weights that suit those that `jointdec train` writes.
 FEATURES = {
     "log_probability": 0.5,
@@ -44,10 +46,11 @@ class Settings:
     seed: int = 1
 
     def __post_init__(self) -> None:
-        least = {"subwords": 0, "seed": 0, "embedding_size": 1, "hidden_size": 1}
-        for name, value in (least | {"batch_size": 2, "patience": 1}).items():
-            if getattr(self, name) < value:
-                raise Error(f"--{name.replace('_', '-')} must be at least {value}")
+        least = {"subwords": 0, "seed": 0, "batch_size": 2, "patience": 1}
+        for name, value in least.items():
+            check_count(f"--{name.replace('_', '-')}", getattr(self, name), least=value)
+        check_count("--embedding-size", self.embedding_size, least=1, most=_MAX_SIZE)
+        check_count("--hidden-size", self.hidden_size, least=1, most=_MAX_SIZE)
         if not 0 < self.task_weight <= 1:
             raise Error("--task-weight must be above 0 and at most 1")
         if not 0 < self.learning_rate < math.inf:

@@ -16,7 +16,7 @@ import torch
 from sacrebleu.metrics.bleu import BLEU
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from jointdec.errors import Error
+from jointdec.errors import Error, placing
 from jointdec.neural.batches import Tokens, padded, shuffled
 from jointdec.neural.corpus import DescribedImages
 from jointdec.neural.model import (
@@ -112,10 +112,8 @@ class Trainer:
         self._network = network.to(device)
         self.model = Model(copy.deepcopy(network).eval(), source, target)  # the running mean
         for number, sentence in enumerate(data.dev_source, 1):
-            try:
+            with placing(f"--dev-source, segment {number}"):
                 Ensemble([self.model]).check(sentence)
-            except Error as error:
-                raise Error(f"--dev-source, segment {number}: {error}") from None
 
         on_gpu = device.type == "cuda"
         if on_gpu:

@@ -6,7 +6,14 @@ from itertools import islice
 from pathlib import Path
 
 from jointdec.errors import Error
-from jointdec.formats.lines import STDIN, StrPath, name_of, place, read_lines, split_words
+from jointdec.formats.lines import (
+    StrPath,
+    check_stdin_once,
+    name_of,
+    place,
+    read_lines,
+    split_words,
+)
 from jointdec.formats.trees import split_trees
 from jointdec.training.workspace import digest_of, load_lines, save_lines
 
@@ -53,8 +60,7 @@ def read_corpus_files(
     alignments: StrPath | None,
     lm_text: Sequence[StrPath],
 ) -> CorpusFiles:
-    if [source, target, source_trees, target_trees, alignments, *lm_text].count(STDIN) > 1:
-        raise Error("standard input can stand for only one file")
+    check_stdin_once(source, target, source_trees, target_trees, alignments, *lm_text)
     sources = _copy(source, folder / "source")
 
     def beside_source(path: StrPath, name: str, noun: str = "lines") -> InputFile:

@@ -6,7 +6,7 @@ from os import PathLike
 
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input, read_inputs, references_of
-from jointdec.formats.lines import STDIN, StrPath, name_of
+from jointdec.formats.lines import StrPath, check_stdin_once, name_of
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ def read_development_set(
 ) -> DevelopmentSet:
     """It needs no system, so `train` can check the files before its long work."""
     paths = [refs] if isinstance(refs, str | PathLike) else list(refs)
-    if [source, trees, *paths].count(STDIN) > 1:
-        raise Error("standard input can stand for only one file")
+    check_stdin_once(source, trees, *paths)
     inputs = read_inputs(source, trees, input_format)
     items = list(inputs.items)
     references = references_of(items, source, paths)

@@ -1,11 +1,10 @@
 """A survey as JSON, for other programs and for the page."""
 
-import json
-import re
 from math import inf
 from typing import Any, TypeAlias
 
 from jointdec.errors import Error
+from jointdec.formats.outputs import json_line
 from jointdec.view.cells import Alternative
 from jointdec.view.survey import Entry, Survey
 
@@ -13,14 +12,11 @@ FORMAT = 1
 
 Record: TypeAlias = dict[str, Any]
 
-# So that the text can stand in a <script>, and a sentence is one line for every reader.
-_ESCAPED = re.compile("[<\x85\u2028\u2029]")
-
 
 def sentence_json(id: int, survey: Survey | Error) -> str:
     record = {"error": str(survey)} if isinstance(survey, Error) else _sentence(survey)
-    text = json.dumps({"id": id, **record}, ensure_ascii=False, separators=(",", ":"))
-    return _ESCAPED.sub(lambda mark: f"\\u{ord(mark[0]):04x}", text)
+    # Without "<", the text can stand in a <script>.
+    return json_line({"id": id, **record}, compact=True).replace("<", "\\u003c")
 
 
 def _sentence(survey: Survey) -> Record:

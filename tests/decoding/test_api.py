@@ -104,6 +104,16 @@ def test_systems_and_results_can_be_sent_to_other_processes(house, monkeypatch):
     assert str(best_copy.derivation) == str(best.derivation)
 
 
+def test_a_derivation_is_one_object_and_can_be_pickled_however_deep(house):
+    best = jointdec.load(house).translate("boot " * 1000, models="hiero")
+    assert best.explain().parts[0].step in list(best.derivation)
+    assert str(pickle.loads(pickle.dumps(best.derivation))) == str(best.derivation)
+
+
+def test_a_given_translation_may_be_any_iterable_of_words(house):
+    assert jointdec.load(house).force(tree=TREE, translation=iter(["this", "home"])).score == -4.5
+
+
 @pytest.mark.parametrize("batch", [False, True])
 def test_ctrl_c_stops_a_long_search_and_the_system_goes_on(tmp_path, batch):
     rules = [f"[X] ||| a ||| {word} ||| p=-1" for word in "wxyz"]

@@ -82,6 +82,19 @@ def test_a_fault_costs_its_line_alone(imagine, toy_model, tmp_path):
     assert "line 3: the sentence has 1,001 tokens" in done.err
 
 
+def test_a_faulty_line_has_no_score_in_jsonl(imagine, tmp_path):
+    (tmp_path / "in").write_text("dog " * 1001)
+    options = "--input", tmp_path / "in", "--format", "jsonl", "-o", "-"
+    record = json.loads(imagine("translate", STORED, *options, status=1).out)
+    assert (record["score"], "1,001 tokens" in record["error"]) == (None, True)
+
+
+@pytest.mark.parametrize("flag", ["--seed", "--hidden-size", "--embedding-size", "--subwords"])
+def test_a_huge_setting_is_refused(train_toy, tmp_path, capfd, flag):
+    assert train_toy(tmp_path, flag, 10**20) == 2
+    assert f"{flag} must be a whole number" in capfd.readouterr().err
+
+
 def test_the_stored_format_still_loads(imagine, tmp_path):
     (tmp_path / "in").write_text("red dog\n")
     options = "--input", tmp_path / "in", "--format", "jsonl", "--nbest", 3

@@ -13,6 +13,7 @@ from support import EXACT, write_system
 
 import jointdec
 from jointdec.cli import main
+from jointdec.config import read_config
 from jointdec.neural.model import load_model
 from jointdec.neural.search import Ensemble
 
@@ -40,6 +41,21 @@ def folder(tmp_path, toy_model):
         config.write(OWN_WEIGHTS)
     assert command("imagine", "add", toy_model, "--system", folder) == 0
     return folder
+
+
+@pytest.mark.parametrize(
+    "weights", ["", "[weights]\nhiero.p = 1 # mine\nwords = 2\nhiero.rules = 0"]
+)
+def test_adding_a_model_keeps_the_users_comments(tmp_path, toy_model, weights):
+    path = write_system(tmp_path, hiero=RULES, hiero_keys="# from May") / "jointdec.toml"
+    written = path.read_text().replace("[weights]", weights)
+    path.write_text(written)
+    before = read_config(tmp_path)
+    assert command("imagine", "add", toy_model, "--system", tmp_path) == 0
+    after = read_config(tmp_path)
+    assert (after.models, after.names) == (before.models, ("hiero", "imagination"))
+    assert after.weights.items() > {*before.weights.items(), ("imagination.words", 1)}
+    assert set(written.splitlines()) <= set(path.read_text().splitlines())
 
 
 def listed(folder, text, **options):
