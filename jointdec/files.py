@@ -1,10 +1,12 @@
 """Writing files and folders so that a half-written one is never taken for a whole one."""
 
 import os
+import re
 import shutil
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from jointdec.errors import file_error
@@ -22,19 +24,20 @@ def replacing(path: StrPath) -> Iterator[Path]:
         yield given  # a device or a pipe, such as /dev/stdout
         return
     final = given.resolve()
-    partial = final.with_name(f".{final.name}.{os.getpid()}.partial")
+    partial = _partial_path(final)
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
+        remove_leftovers(final)
         yield partial
         _sync(partial)
+        if final.exists():
+            with suppress(OSError):  # some file systems have no permissions
+                shutil.copymode(final, partial)
         partial.replace(final)
     except OSError as error:
         raise file_error("write", path, error) from None
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial, ignore_errors=True)
-        elif partial.exists():
-            partial.unlink()
+        _remove(partial)
 
 
 def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
@@ -46,6 +49,43 @@ def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
     else:
         with replacing(path) as partial, partial.open("wb") as stream:
             stream.writelines(f"{line}\n".encode(errors="replace") for line in lines)
+
+
+def discard(folder: Path) -> None:
+    """Remove a folder. A kill leaves it whole or absent, and never half emptied."""
+    _remove(folder.rename(_partial_path(folder)))
+
+
+def remove_leftovers(path: Path) -> None:
+    """Remove what killed processes of this machine left while writing or discarding `path`."""
+    name = re.compile(rf"{re.escape(_partial_prefix(path))}([0-9]{{1,9}})\.partial")
+    with suppress(OSError):
+        for other in path.parent.iterdir():
+            if (match := name.fullmatch(other.name)) and not _is_another_process(int(match[1])):
+                _remove(other)
+
+
+def _partial_prefix(path: Path) -> str:
+    # On a shared disk, the process numbers of another machine tell us nothing.
+    return f".{path.name}.{zlib.crc32(os.fsencode(os.uname().nodename)):08x}-"
+
+
+def _partial_path(path: Path) -> Path:
+    return path.with_name(f"{_partial_prefix(path)}{os.getpid()}.partial")
+
+
+def _is_another_process(number: int) -> bool:
+    try:
+        os.kill(number, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return number != os.getpid()  # in a container, each run may get the same number
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
 
 
 def _sync(path: Path) -> None:

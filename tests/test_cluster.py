@@ -193,7 +193,7 @@ def test_standard_input_is_answered_line_by_line_until_ctrl_c(folder, cluster):
             send(process, [word])
             assert process.stdout.readline() == as_lines([word])
         process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        assert process.wait(60) == -signal.SIGINT
         assert b"Traceback" not in process.stderr.read()
 
 

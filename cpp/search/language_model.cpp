@@ -137,7 +137,9 @@ std::shared_ptr<LanguageModel> LanguageModel::load(const std::string& path, cons
   config.probing_multiplier = 2;                 // most probes miss, and misses get shorter
   if (!binary_path.empty()) config.write_mmap = binary_path.c_str();
   try {
-    const bool small = std::filesystem::file_size(path) <= kReadLimitBytes;
+    // ARPA text comes through a pipe, which has no size.
+    const bool small = !std::filesystem::is_regular_file(path) ||
+                       std::filesystem::file_size(path) <= kReadLimitBytes;
     config.load_method = small ? util::READ : util::LAZY;
     return open_model(path, config);
   } catch (const std::bad_alloc&) {

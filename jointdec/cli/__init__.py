@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
+from typing import TextIO
 
 from jointdec.cli.parser import Parser
 from jointdec.errors import Error, explained
@@ -34,33 +35,45 @@ echo "总统 在 北京 发表 了 演讲 。" | jointdec decode --models hiero
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    parser = _parser(arguments[0] if arguments else "")
-    if not arguments:
-        parser.exit(2, parser.format_help())
-    options = parser.parse_args(arguments)
-    _report_on_stderr()
+    _reopen_closed_streams()
     _exit_on_signals()
     try:
-        status: int | None = options.run(options)
-        sys.stdout.flush()
-        return status or 0
+        try:
+            return _run(sys.argv[1:] if arguments is None else arguments)
+        finally:
+            sys.stdout.flush()
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        # Python then ends by the signal, and only that stops a shell script that runs us.
+        sys.excepthook = lambda *_: None
+        raise
     except BrokenPipeError:
-        _drop_output()
+        _drop_output(sys.stdout)
+        _drop_output(sys.stderr)
         return 128 + signal.SIGPIPE
     except Error as error:
         message = str(error)
     except MemoryError:
         message = "out of memory; give less work at once, or lower --threads or --pop-limit"
     except OSError as error:
-        _drop_output()
+        _drop_output(sys.stdout)
         message = explained(error)
         if error.filename:
             message = f"{error.filename}: {message}"
-    print(f"jointdec: error: {message}", file=sys.stderr)
+    try:
+        print(f"jointdec: error: {message}", file=sys.stderr)
+    except OSError:
+        _drop_output(sys.stderr)
     return 2
+
+
+def _run(arguments: Sequence[str]) -> int:
+    parser = _parser(arguments[0] if arguments else "")
+    if not arguments:
+        parser.exit(2, parser.format_help())
+    options = parser.parse_args(arguments)
+    _report_on_stderr()
+    status: int | None = options.run(options)
+    return status or 0
 
 
 class _ShowVersion(argparse.Action):
@@ -125,6 +138,13 @@ class _StderrHandler(logging.Handler):
         print(f"jointdec: {record.getMessage()}", file=sys.stderr)
 
 
-def _drop_output() -> None:
-    """Keep Python from flushing to a broken standard output again at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _drop_output(stream: TextIO) -> None:
+    """Keep Python from flushing to a broken stream again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _reopen_closed_streams() -> None:
+    """After `2>&-`, Python has None for the stream, and would print messages among the results."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, errors="replace"))

@@ -3,9 +3,13 @@
 import math
 import os
 import re
+import shutil
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from jointdec import _core
 from jointdec.errors import Error, JointdecWarning
@@ -27,18 +31,33 @@ def load_lm(path: Path, binary_out: Path | None = None) -> _core.LanguageModel:
     """With `binary_out`, an ARPA file is also written there as a KenLM binary."""
     if is_binary_lm(path):
         return _core.LanguageModel.load(bytes(path), name_of(path), b"")
-    from tempfile import TemporaryDirectory
+    from tempfile import TemporaryFile, gettempdir
 
-    # KenLM reads one strict layout, and only from a file.
-    with TemporaryDirectory(prefix="jointdec-") as folder:
-        clean = Path(folder, "clean.arpa")
+    # KenLM reads one strict layout, and trusts the header's counts, so all is checked first.
+    try:
+        with TemporaryFile() as clean:
+            clean.writelines(map(str.encode, _strict_lines(path)))
+            clean.seek(0)
+            return _load_through_pipe(clean, name_of(path), os.fsencode(binary_out or ""))
+    except OSError as error:
+        cause = f"{error.strerror}; set TMPDIR to a folder with room"
+        raise Error(f"cannot unpack {path} in {gettempdir()}: {cause}") from None
+
+
+def _load_through_pipe(arpa: IO[bytes], name: str, binary_out: bytes) -> _core.LanguageModel:
+    """Nothing interrupts KenLM but the end of its input, which Ctrl-C brings about here."""
+    reader, writer = os.pipe()
+
+    def load() -> _core.LanguageModel:
         try:
-            with clean.open("w", encoding="utf-8", newline="\n") as stream:
-                stream.writelines(_strict_lines(path))
-        except OSError as error:
-            cause = f"{error.strerror}; set TMPDIR to a folder with room"
-            raise Error(f"cannot unpack {path} in {Path(folder).parent}: {cause}") from None
-        return _core.LanguageModel.load(bytes(clean), name_of(path), os.fsencode(binary_out or ""))
+            return _core.LanguageModel.load(f"/dev/fd/{reader}".encode(), name, binary_out)
+        finally:
+            os.close(reader)
+
+    with ThreadPoolExecutor(1) as pool, suppress(BrokenPipeError), os.fdopen(writer, "wb") as pipe:
+        loading = pool.submit(load)
+        shutil.copyfileobj(arpa, pipe)
+    return loading.result()
 
 
 def _strict_lines(path: Path) -> Iterator[str]:

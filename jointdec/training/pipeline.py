@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from jointdec.checks import check_choice, check_count
-from jointdec.config import DEFAULT_MAX_SPAN, KINDS, ModelConfig, SystemConfig
+from jointdec.config import DEFAULT_MAX_SPAN, FILE_NAME, KINDS, ModelConfig, SystemConfig
 from jointdec.errors import Error, JointdecWarning
+from jointdec.files import remove_leftovers
 from jointdec.formats.lines import STDIN, StrPath, name_of
 from jointdec.options import thread_count
 from jointdec.packing import PACKED_LM, packed_reordering_name, packed_table_name
@@ -23,7 +24,7 @@ from jointdec.training.inputs import read_corpus_files
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS, choose_kinds, starting_weights
 from jointdec.training.language_model import check_lm_order
 from jointdec.training.preparation import prepare, text_pipeline_in
-from jointdec.training.publishing import publish, refuse_to_overwrite
+from jointdec.training.publishing import assemble, is_published, publish, refuse_to_overwrite
 from jointdec.training.workspace import FOLDER, digest_of, workspace_in
 from jointdec.tuning.development import read_development_set
 
@@ -87,6 +88,7 @@ def train(
         target_trees = None
 
     folder = Path(out)
+    remove_leftovers(folder / FOLDER)
     if not overwrite and not (folder / FOLDER).exists():
         refuse_to_overwrite(folder)
     _check_development_set(dev_source, references, dev_trees, kinds, parser)
@@ -129,12 +131,24 @@ def train(
             text.settings.to_table(),
         )
         parts += [*lm_folder.glob("lm.*"), *(prepared / name for name in text.files)]
-        publish(folder, parts, config, published)
-        _log.info("wrote %s", out)
-        if dev_source is not None:
-            from jointdec.tuning.api import tune
 
-            tune(folder, dev_source, references, trees=dev_trees, seed=seed, threads=threads)
+        def tune_in(system: Path) -> None:
+            if dev_source is not None:
+                from jointdec.tuning.api import tune
+
+                tune(system, dev_source, references, trees=dev_trees, seed=seed, threads=threads)
+
+        # A first system can be used while it is tuned. An earlier one stays until then.
+        tunes_first = (folder / FILE_NAME).exists() and not published.exists()
+        if not is_published(folder, published):
+            system = workspace.path_of("system", (sorted(parts), dev_source, references, dev_trees))
+            assemble(system, parts, config)
+            if tunes_first:
+                tune_in(system)
+            publish(system, folder, published)
+        _log.info("wrote %s", out)
+        if not tunes_first:
+            tune_in(folder)
     return System(folder)
 
 

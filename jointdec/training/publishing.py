@@ -3,11 +3,12 @@
 import os
 import shutil
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from jointdec.config import FILE_NAME, SystemConfig, write_config
 from jointdec.errors import Error
+from jointdec.files import replacing
 from jointdec.packing import PACKED_LM, packed_reordering_name, packed_table_name
 from jointdec.training.exporting import ARPA_COPY
 from jointdec.training.kinds import TRAINED_KINDS
@@ -22,25 +23,49 @@ def refuse_to_overwrite(out: Path) -> None:
         raise Error(f"{path} would be replaced; choose another folder, or give --overwrite")
 
 
-def publish(out: Path, files: Sequence[Path], config: SystemConfig, mark: Path) -> None:
-    """Do nothing if `mark`, which this makes, shows that it has been done."""
-    if mark.exists() and (out / FILE_NAME).exists():
-        return
-    # Without this file the folder is no system, so it goes first and comes last.
-    (out / FILE_NAME).unlink(missing_ok=True)
-    remove_other_versions(mark)
-    mark.mkdir(exist_ok=True)
-    for outdated in _system_files(out):
-        outdated.unlink()
+def assemble(system: Path, files: Sequence[Path], config: SystemConfig) -> None:
+    """Make the system in a folder of its own, or add what a stopped run left it without."""
+    remove_other_versions(system)
+    system.mkdir(exist_ok=True)
+    for file in files:
+        if not (system / file.name).exists():
+            # A link leaves the stage whole, should the run be killed now.
+            try:
+                os.link(file, system / file.name)
+            except OSError:
+                with replacing(system / file.name) as partial:
+                    shutil.copyfile(file, partial)
+    write_config(system, config)
+
+
+def is_published(out: Path, mark: Path) -> bool:
+    return mark.exists() and (out / FILE_NAME).exists()
+
+
+def publish(system: Path, out: Path, mark: Path) -> None:
+    """Move `system` into `out`, and a system that was there into the new folder `mark`.
+
+    Once the first file has moved, nothing needs room on the disk, and nothing is deleted.
+    """
+    # Without its jointdec.toml a folder is no system, so that goes first and comes last.
+    moves = []
+    if not mark.exists():
+        remove_other_versions(mark)
+        aside = mark.with_name("replaced-system")
+        (aside / TUNED_FOLDER).mkdir(parents=True, exist_ok=True)
+        old = [*out.glob(FILE_NAME), *_system_files(out)]
+        moves = [*((file, aside / file.relative_to(out)) for file in old), (aside, mark)]
+    new = [*_system_files(system), system / FILE_NAME]
+    moves += [(file, out / file.relative_to(system)) for file in new]
+    for _, destination in moves:
+        destination.parent.mkdir(exist_ok=True)
+    with ExitStack() as undo:
+        for origin, destination in moves:
+            shutil.move(origin, destination)
+            undo.callback(shutil.move, destination, origin)
+        undo.pop_all()
     with suppress(OSError):
         (out / TUNED_FOLDER).rmdir()  # if it is empty
-    for file in files:
-        # A link leaves the stage whole, should the run be killed now.
-        try:
-            os.link(file, out / file.name)
-        except OSError:
-            shutil.copyfile(file, out / file.name)
-    write_config(out, config)
 
 
 def _system_files(out: Path) -> Iterable[Path]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from jointdec.errors import Error, file_error
-from jointdec.files import replacing
+from jointdec.files import discard, replacing
 from jointdec.progress import progress_bar
 
 FOLDER = ".training"
@@ -54,7 +54,7 @@ def digest_of(path: Path) -> str:
 def remove_other_versions(stage: Path) -> None:
     for other in stage.parent.glob(f"{stage.name.rpartition('-')[0]}-*"):
         if other != stage:
-            shutil.rmtree(other)
+            discard(other)
 
 
 class Workspace:
@@ -113,7 +113,7 @@ def workspace_in(out: Path) -> Iterator[Workspace]:
         finally:
             _remove_unfinished(workspace.folder)
             if finished or not any(workspace.folder.glob("*-*")):
-                shutil.rmtree(workspace.folder)
+                discard(workspace.folder)
                 if out_is_new:
                     with suppress(OSError):
                         out.rmdir()  # if it is empty

@@ -105,8 +105,8 @@ def tune(
 
     best = best_iteration(history)
     outcome = f"{objective.name} {best.score:.2f} on {len(development.items):,} segments"
-    write_weights(path, weights, [f"{plan.setting.name}: {outcome}"])
     plot_progress(history, objective.name, plan.setting.name, _beside(path, "progress.svg"))
+    write_weights(path, weights, [f"{plan.setting.name}: {outcome}"])
     checkpoint.remove()
     logger.info(f"wrote {path}: {outcome}")
     if best.score == 0:

@@ -94,7 +94,7 @@ def test_ctrl_c_while_waiting_for_input(start, house):
     process = start("decode", "--models", "hiero")
     assert ask(process, "haus") == "house\n"
     process.send_signal(signal.SIGINT)
-    assert finish(process)[0] == 130
+    assert finish(process)[0] == -signal.SIGINT
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
@@ -107,7 +107,7 @@ def test_a_stopped_run_leaves_the_earlier_output(start, tmp_path, stop):
     process = start("decode", "in.txt", "-o", "out.txt", "--threads", 1)
     wait_for_partial_file(tmp_path)
     process.send_signal(stop)
-    assert finish(process)[0] == (-stop if stop == signal.SIGKILL else 128 + stop)
+    assert finish(process)[0] == (-stop if stop in (signal.SIGINT, signal.SIGKILL) else 128 + stop)
     assert (tmp_path / "out.txt").read_text() == "earlier\n"
     assert stop == signal.SIGKILL or not any(tmp_path.glob(".*.partial"))
 
