@@ -20,7 +20,7 @@ def check_count(what: str, value: object, least: int, most: int = 2**31 - 1) -> 
 def check_format(name: str, found: object, newest: int) -> None:
     """`found` is the version that the stored file `name` gives. Versions count from 1."""
     if type(found) is not int or found < 1:
-        raise Error(f"{name} is damaged: its format must be a number such as 1, not {found!r}")
+        raise Error(f"{name} has the format {found!r}, which should be a whole number such as 1")
     if found > newest:
         known = f"this jointdec reads up to format {newest}"
         raise Error(f"{name} has the newer format {found}, and {known}; upgrade jointdec")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jointdec import _core
-from jointdec.checks import check_choice, check_count
+from jointdec.checks import check_choice, check_count, check_format
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath
@@ -141,11 +141,9 @@ def write_config(folder: Path, config: SystemConfig) -> None:
 
 
 def _to_config(document: dict[str, Any]) -> SystemConfig:
-    version = document.get("format")
-    if isinstance(version, int) and version > FORMAT:
-        raise Error(f"it has format {version}, and this jointdec reads {FORMAT}; upgrade jointdec")
-    if version != FORMAT or version is True:
+    if "format" not in document:
         raise Error(f"it must start with the line: format = {FORMAT}")
+    check_format("it", document["format"], FORMAT)
     check_keys("the file", document, ["format", "lm", "models", "text", "weights"])
     models, text = document.get("models"), document.get("text", {})
     if not models or not isinstance(models, dict):

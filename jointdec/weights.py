@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from jointdec.checks import check_format
 from jointdec.errors import Error, JointdecWarning
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath, name_of, read_lines
@@ -51,9 +52,9 @@ class Setting:
 
 def read_weights(path: StrPath) -> dict[str, float]:
     lines = list(read_lines(path))
+    if lines and (header := re.match(f"{_HEADER}([0-9]{{1,9}})", lines[0])):
+        check_format(name_of(path), int(header[1]), _FORMAT)
     document = parse_toml(lines, path)
-    if lines and lines[0].startswith(_HEADER) and lines[0].strip() != f"{_HEADER}{_FORMAT}":
-        raise Error(f"{name_of(path)}: these weights have a newer format; upgrade jointdec")
     if isinstance(document.get("models"), dict) and "format" in document:
         advice = "give a file with the keys of its [weights] alone, as `jointdec tune` writes"
         raise Error(f"{name_of(path)} describes a whole system; {advice}")

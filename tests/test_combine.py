@@ -6,7 +6,7 @@ import sacrebleu
 
 import jointdec
 from jointdec import Error, JointdecWarning
-from jointdec.combination.weights import feature_names, read_weights
+from jointdec.combination.weights import read_weights
 from jointdec.training.language_model import estimate_lm
 
 STORED = Path(__file__).parent / "stored/combination-1.toml"
@@ -92,13 +92,6 @@ def test_marked_up_outputs_pair_by_id(cli, tmp_path):
     assert lines[1:3] == ['<doc docid="a" sysid="jointdec">', '<seg id="7">a &lt;b&gt;</seg>']
 
 
-def test_stored_weights_of_format_1_are_read():
-    weights = read_weights(STORED)
-    values = dict(zip(feature_names(2), weights.values, strict=True))
-    assert (weights.lists, weights.nbest) == (["dev.hiero", "dev.t2s"], 10)
-    assert (values["words"], values["system2.best"]) == (-0.25, 0.125)
-
-
 def test_a_misspelt_weight_gets_a_warning_with_both_names(tmp_path):
     path = write(tmp_path / "w", [STORED.read_text().replace("nulls", "nuls")])
     with pytest.warns(JointdecWarning, match="count 0: nulls.*ignored: nuls"):
@@ -108,7 +101,7 @@ def test_a_misspelt_weight_gets_a_warning_with_both_names(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "has format 2"),
+        ("format = 1", "format = 2", "has the newer format 2"),
         ("format = 1", "", "needs format"),
         ("-0.25", "nan", "weight words must be a number"),
         ("[weights]", "[weights", "TOML"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import tomli_w
 
 from jointdec._combination import SHARED_FEATURES, SYSTEM_FEATURES
-from jointdec.checks import check_count
+from jointdec.checks import check_count, check_format
 from jointdec.combination.options import MAX_NBEST
 from jointdec.errors import Error
 from jointdec.files import replacing
@@ -65,11 +65,8 @@ def read_weights(path: StrPath) -> Weights:
 
 
 def _to_weights(document: dict[str, object]) -> Weights:
+    check_format("it", document.get("format", _FORMAT), _FORMAT)
     match document:
-        case {"format": version} if version != _FORMAT:
-            raise Error(
-                f"it has format {version!r}, and this jointdec reads {_FORMAT}; upgrade jointdec"
-            )
         case {"format": _, "lists": list(lists), "nbest": int(nbest), "lm": bool(has_lm)}:
             check_count("nbest", nbest, least=1, most=MAX_NBEST)
             given, names = flatten_weights(document.get("weights")), feature_names(len(lists))

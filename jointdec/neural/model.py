@@ -10,6 +10,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
+from jointdec.checks import check_format
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath
@@ -94,10 +95,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], str]:
     try:
         with safe_open(path, "pt") as file:
             envelope = json.loads(file.metadata()["jointdec"])
-        if envelope["format"] != FORMAT:
-            raise Error(
-                f"{path} has format {envelope['format']}; this jointdec reads {FORMAT}; upgrade it"
-            )
+        check_format(str(path), envelope["format"], FORMAT)
         return safetensors.torch.load_file(path), envelope["header"]
     except (SafetensorError, KeyError, TypeError, ValueError):
         raise Error(

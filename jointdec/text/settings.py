@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self
 
+from jointdec.checks import check_format
 from jointdec.errors import Error
 
 FORMAT = 1
@@ -48,11 +49,7 @@ class TextSettings:
     @classmethod
     def from_table(cls, table: Mapping[str, object]) -> Self:
         given = dict(table)
-        if (found := given.pop("format", FORMAT)) != FORMAT:
-            raise Error(
-                f"it has format {found!r}, and this jointdec reads format {FORMAT};"
-                " upgrade jointdec"
-            )
+        check_format("it", given.pop("format", FORMAT), FORMAT)
         keys = [field.name for field in fields(cls)]
         for key, value in given.items():
             if key not in keys:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+from jointdec.checks import check_format
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.lines import read_lines
@@ -69,12 +70,9 @@ class Truecaser:
             stored = json.loads("\n".join(read_lines(path)))
         except (ValueError, RecursionError):
             stored = None
+        if isinstance(stored, dict) and "format" in stored:
+            check_format(str(path), stored["format"], FORMAT)
         match stored:
-            case {"format": found} if found != FORMAT:
-                raise Error(
-                    f"{path} has format {found!r}, and this jointdec reads format {FORMAT};"
-                    " upgrade it"
-                )
             case {"format": _, "capitalizes": bool(capitalizes), "forms": list(forms)}:
                 if all(isinstance(form, str) for form in forms):
                     return cls(forms, capitalizes)

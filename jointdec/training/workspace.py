@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from jointdec.checks import check_format
 from jointdec.errors import Error, file_error
 from jointdec.files import discard, replacing
 from jointdec.progress import progress_bar
@@ -102,8 +103,12 @@ def workspace_in(out: Path) -> Iterator[Workspace]:
             raise Error(
                 f"another run is training {out}; wait for it, or choose another folder"
             ) from None
+        version = workspace.folder / "format"
+        with suppress(OSError, ValueError):  # a new folder has none, and a kill can leave it empty
+            check_format(str(workspace.folder), int(version.read_text()), _FORMAT)
         finished = False
         try:
+            version.write_text(f"{_FORMAT}\n")
             _remove_unfinished(workspace.folder)
             workspace.scratch.mkdir()
             yield workspace

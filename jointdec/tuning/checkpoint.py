@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from jointdec.checks import check_format
 from jointdec.files import replacing
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Candidates
@@ -46,6 +47,7 @@ class Checkpoint:
         """None if the iteration has to be done (again)."""
         try:
             with self._path(iteration).open("rb") as stream, np.load(stream) as file:
+                check_format(str(self._path(iteration)), int(file["format"]), _FORMAT)
                 if file["format"] != _FORMAT or file["run"] != self._run:
                     return None
                 stored = dict(file)

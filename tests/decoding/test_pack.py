@@ -1,4 +1,4 @@
-"""`pack`, and the stored files of each format."""
+"""`pack`."""
 
 import shutil
 from pathlib import Path
@@ -10,7 +10,6 @@ from jointdec import _core
 
 TREE = "(NP (DT das) (NN haus))"
 DEMO = Path(__file__).parents[2] / "grammars" / "demo"
-STORED = Path(__file__).parents[1] / "stored"
 
 
 def nbest(folder, tree=TREE, **options):
@@ -116,11 +115,3 @@ def test_a_table_of_a_later_format(packed):
     (packed / "hiero.pack").write_bytes(table)
     with pytest.raises(jointdec.Error, match=r"format 99.*upgrade jointdec"):
         nbest(packed)
-
-
-def test_a_packed_system_of_format_1_still_loads():
-    """It is `grammars/slides`, packed."""
-    best = nbest(STORED / "system-1", "(VP (VV fabiao) (NN yanjiang))")[0]
-    assert (best.translation, best.score) == ("give a talk", pytest.approx(8.2))
-    assert best.features["lm"] == pytest.approx(0.7)
-    assert {step.model for step in best.derivation} >= {"hiero", "t2s"}

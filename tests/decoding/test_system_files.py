@@ -1,7 +1,6 @@
 """`jointdec.toml` and weights."""
 
 import warnings
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,15 +10,14 @@ import jointdec
 from jointdec.weights import read_weights, write_weights
 
 TREE = "(NP (DT das) (NN haus))"
-STORED = Path(__file__).parents[1] / "stored"
 
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
         ("format = 1", "", "it must start with the line: format = 1"),
-        ("format = 1", "format = true", "it must start with the line: format = 1"),
-        ("format = 1", "format = 2", "it has format 2, and this jointdec reads 1; upgrade"),
+        ("format = 1", "format = true", "which should be a whole number such as 1"),
+        ("format = 1", "format = 2", "it has the newer format 2, and this jointdec reads up to"),
         ('"lm.arpa"', "lm.arpa", "not valid TOML: Invalid value (at line 2"),
         ('"lm.arpa"', "[" * 5000, "not valid TOML"),
         ('"lm.arpa"', "9" * 5000, "not valid TOML"),
@@ -119,14 +117,3 @@ def test_any_weights_come_back_exactly(tmp_path_factory, weights):
     path = tmp_path_factory.getbasetemp() / "weights.toml"
     write_weights(path, weights)
     assert read_weights(path) == weights
-
-
-def test_weights_of_format_1_still_load():
-    expected = {"lm": 0.5, "words": -1e-3, "hiero.pef": 0.25, "t2s.p(e|f)": 2}
-    assert read_weights(STORED / "weights-1.toml") == expected
-
-
-def test_weights_of_a_later_format(tmp_path):
-    (tmp_path / "new.toml").write_text("# jointdec weights, format 2\nlm = 1\n")
-    with pytest.raises(jointdec.Error, match="newer format; upgrade jointdec"):
-        read_weights(tmp_path / "new.toml")

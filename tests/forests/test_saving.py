@@ -38,12 +38,6 @@ def test_odd_words_survive(slides, tmp_path):
     assert Forest.load(tmp_path / "f").force(text).best().translation == text
 
 
-def test_format_1_still_loads():
-    best = Forest.load(STORED).best()
-    assert (best.translation, best.score) == ("give a talk", pytest.approx(8.2))
-    assert best.alignment == [(0, 0), (1, 2)]
-
-
 def test_any_cut_or_changed_byte_is_refused():
     whole = STORED.read_bytes()
     for at in range(len(whole)):

@@ -116,7 +116,7 @@ def test_cut_and_newer_files_are_refused(imagine, toy_model, tmp_path, monkeypat
     (tmp_path / storage.MODEL_FILE).write_bytes(whole[:-9])
     assert "is cut off" in imagine("translate", tmp_path, status=2).err
     monkeypatch.setattr(storage, "FORMAT", 0)
-    assert "has format 1" in imagine("translate", toy_model, status=2).err
+    assert "has the newer format 1" in imagine("translate", toy_model, status=2).err
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_a_stored_pipeline_works_on_threads():
         (gzip.compress, None),
         (lambda data: data[:-9], "damaged"),
         (lambda data: data.replace(b'"dog"', b"7"), "damaged"),
-        (lambda data: data.replace(b'"format": 1', b'"format": 2'), "has format 2"),
+        (lambda data: data.replace(b'"format": 1', b'"format": 2'), "has the newer format 2"),
     ],
 )
 def test_resaved_and_damaged_models(tmp_path, resave, message):
