@@ -15,7 +15,7 @@ from jointdec.decisions import check_forcing
 from jointdec.errors import Error, JointdecWarning, placed
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import StrPath, checked_line
-from jointdec.formats.trees import tree_text
+from jointdec.formats.trees import is_tree, tree_text
 from jointdec.options import ForestKeywords, Options, TranslateKeywords, thread_count
 from jointdec.parallel import optional_cluster
 from jointdec.plan import make_plan
@@ -203,6 +203,9 @@ def _to_input(text: str | None, tree: "TreeLike | None", where: str = "") -> Inp
     if text is None and tree is None:
         raise Error("give a sentence, a tree or both")
     sentence = None if text is None else checked_line(text)
+    if tree is None and sentence and sentence.count("(") > 1 and is_tree(sentence):
+        message = "a sentence looks like a tree, but is read as text; give it as tree= or trees="
+        warnings.warn(message, JointdecWarning, stacklevel=3)
     return Input(sentence, None if tree is None else tree_text(tree), where, where)
 
 

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"for BLEU (default: as suits the system, or {DEFAULT_TOKENIZER})",
     )
     add("--iterations", type=int, metavar="N", help="at most this many (default: %(default)s)")
-    add("--seed", type=int, metavar="N", help="(default: %(default)s)")
+    add("--seed", type=int, metavar="N", help="of its random draws (default: %(default)s)")
     parser.set_defaults(**vars(CombineOptions()))
 
 

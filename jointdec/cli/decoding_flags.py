@@ -35,13 +35,15 @@ def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
         "--mode",
         choices=MODES,
         default=Options.mode,
-        help="choose by the best derivation, their sum, or consensus (default: %(default)s)",
+        help="choose a translation by its best derivation (mdd), by the sum of all (mtd), or by"
+        " consensus (mbr) (default: %(default)s)",
     )
     add(
         "--sharing",
         choices=SHARINGS,
         default=Options.sharing,
-        help="let one derivation mix models' rules, or keep them apart (default: %(default)s)",
+        help="let one derivation mix the models' rules (edge), or keep them apart (node)"
+        " (default: %(default)s)",
     )
     add("--weights", metavar="FILE", help="a TOML file of weights, in place of the system's")
     add = parser.add_argument_group("search").add_argument

@@ -54,8 +54,8 @@ def add_arguments(parser: Parser) -> None:
         if name == "add":
             continue
         flag = action.add_argument
-        flag("--device", choices=["cpu", "cuda"], help="default: a GPU if there is one")
-        flag("--threads", type=_count, metavar="N", help="default: one for each core")
+        flag("--device", choices=["cpu", "cuda"], help="(default: a GPU if there is one)")
+        flag("--threads", type=_count, metavar="N", help="(default: all cores)")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -79,7 +79,9 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
     _add_described_images(parser, required=False)
     flag("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
     flag("--system", metavar="DIR", help="tokenise the files as this system does, to join it later")
-    flag("--preset", choices=settings.PRESETS, default=settings.PRESET, help="default: %(default)s")
+    flag(
+        "--preset", choices=settings.PRESETS, default=settings.PRESET, help="(default: %(default)s)"
+    )
     epochs = "the most passes over the parallel text (default: %(default)s)"
     flag("--epochs", type=_count, default=settings.EPOCHS, metavar="N", help=epochs)
     group = parser.add_argument_group("changes to the preset")
@@ -118,11 +120,11 @@ def _add_translate(parser: argparse.ArgumentParser) -> None:
         type=partial(_count, most=settings.MAX_BEAM),
         default=settings.BEAM,
         metavar="N",
-        help="default: %(default)s",
+        help="(default: %(default)s)",
     )
     flag("--nbest", type=_count, metavar="N", help="list the best translations, in jsonl")
-    flag("--format", choices=["text", "jsonl"], default="text", help="default: %(default)s")
-    flag("-o", "--output", metavar="FILE", help="default: standard output")
+    flag("--format", choices=["text", "jsonl"], default="text", help="(default: %(default)s)")
+    flag("-o", "--output", metavar="FILE", help="(default: standard output)")
 
 
 def _add_rank(parser: argparse.ArgumentParser) -> None:
@@ -131,7 +133,7 @@ def _add_rank(parser: argparse.ArgumentParser) -> None:
     _add_described_images(parser, required=True)
     formats = "figures, or with html a page of nearest images (default: %(default)s)"
     flag("--format", choices=["text", "json", "html"], default="text", help=formats)
-    flag("-o", "--output", metavar="FILE", help="default: standard output")
+    flag("-o", "--output", metavar="FILE", help="(default: standard output)")
     flag = parser.add_argument_group("the page").add_argument
     flag("--sentence", action="append", metavar="TEXT", help="may repeat (default: first captions)")
     flag("--top", type=_count, default=5, metavar="N", help="images shown (default: %(default)s)")

@@ -52,7 +52,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="of the bootstrap; 0 turns it off (default: %(default)s)",
     )
-    add("--seed", type=int, default=DEFAULT_SEED, metavar="N", help="(default: %(default)s)")
+    add(
+        "--seed",
+        type=int,
+        default=DEFAULT_SEED,
+        metavar="N",
+        help="of its random draws (default: %(default)s)",
+    )
     add("--format", choices=["text", "json"], default="text", help="(default: %(default)s)")
 
 

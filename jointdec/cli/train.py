@@ -41,11 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target-trees", metavar="FILE", help="a tree for each target sentence")
     add("--parser", metavar="spacy:MODEL", help="parses the source, here and in decoding")
     add("--alignments", metavar="FILE", help="word links, such as 0-0 1-2, in place of the aligner")
-    add("--aligner", choices=ALIGNERS, help=default)
+    add("--aligner", choices=ALIGNERS, help=f"makes the word links {default}")
     add("--max-span", metavar="N", type=int, help=f"source words under a hiero rule {default}")
 
     add = parser.add_argument_group("language model").add_argument
-    add("--lm-order", metavar="N", type=int, help=default)
+    add("--lm-order", metavar="N", type=int, help=f"the longest n-grams {default}")
     add("--lm-text", metavar="FILE", **_FILES, help="more text in the target language")
     add("--lm", metavar="FILE", help="a finished model, as ARPA or a KenLM binary")
 
@@ -55,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dev-trees", metavar="FILE", help="a tree for each sentence of --dev-source")
 
     add = parser.add_argument_group("running").add_argument
-    add("--seed", metavar="N", type=int, help=default)
+    add("--seed", metavar="N", type=int, help=f"of its random draws {default}")
     add("--threads", metavar="N", type=int, help="(default: all cores)")
     add("--memory", metavar="SIZE", help=f"for rule extraction, which sorts on disk {default}")
 

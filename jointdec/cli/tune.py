@@ -44,7 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=TuningOptions.iterations,
         help="the most rounds of optimising and decoding (default: %(default)s)",
     )
-    add("--seed", metavar="N", type=int, default=TuningOptions.seed, help="(default: %(default)s)")
+    add(
+        "--seed",
+        metavar="N",
+        type=int,
+        default=TuningOptions.seed,
+        help="of its random draws (default: %(default)s)",
+    )
     add(
         "--nbest",
         metavar="N",

@@ -52,6 +52,12 @@ def as_texts(given: StrPath | Sequence[Text], noun: str) -> list[StrPath]:
     items = [given] if isinstance(given, str | os.PathLike) else list(given)
     if not items:
         raise Error(f"no {noun} was given")
+    for item in items:
+        if isinstance(item, str) and " " in item and not os.path.lexists(item):
+            raise Error(
+                f"there is no file {name_of(item)}; check the path, or in Python, give the"
+                f" sentences of each {noun} as a list within the list"
+            )
     return [
         item if isinstance(item, str | os.PathLike) else _Sentences(f"{noun} {n}", item)
         for n, item in enumerate(items, 1)

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import re
 import signal
 import subprocess
 import sys
@@ -161,10 +160,3 @@ def test_decoding_imports_no_slow_library():
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     slow = {"numpy", "nltk", "sacrebleu", "rich", "torch", "distributed", "matplotlib"}
     assert not slow & set(done.stdout.decode().split())
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/decoding.md"])
-def test_the_documented_programs_run(page, capsys):
-    programs = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    exec("".join(programs), {})
-    assert "president" in capsys.readouterr().out.lower()

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import jointdec
 from jointdec.resources import DEMO_FOLDER
 
 
@@ -53,3 +54,13 @@ def test_training_on_trees_in_place_of_sentences_gets_a_warning(cli):
 def test_tuning_on_the_wrong_languages_gets_a_warning(cli):
     files = "--system slides --source test.en --refs test.zh --models hiero --iterations 1"
     assert "the score is 0; check that --source" in cli("tune", *files.split()).stderr
+
+
+def test_a_tree_given_as_a_sentence_in_python_gets_a_warning(tmp_path):
+    with pytest.warns(jointdec.JointdecWarning, match="give it as tree="):
+        jointdec.load(tmp_path / "slides").translate("(NP (NN yanjiang))", models="hiero")
+
+
+def test_sentences_given_as_files_in_python_get_advice():
+    with pytest.raises(jointdec.Error, match="each output as a list within the list"):
+        jointdec.score(["give a talk"], refs=[["give a talk"]])

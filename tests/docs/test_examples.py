@@ -6,6 +6,7 @@ They run in this process, because most of their time would go on imports.
 import doctest
 import json
 import logging
+import re
 import shutil
 from html import escape
 
@@ -145,6 +146,20 @@ def test_the_page_on_combination(run):
 
 def test_the_page_on_the_neural_model(run, images):
     follow(ROOT / "docs" / "imagination.md", run)
+
+
+def test_each_dialects_rule_loads(tmp_path):
+    page = (ROOT / "docs" / "import.md").read_text("utf-8").partition("## Table dialects")[2]
+    rows = re.findall(r"^\| `(\w+)` \| `(\w+)`.*? \| `(.*)` \|$", page, re.MULTILINE)
+    assert len(rows) == 7
+    for dialect, kind, rule in rows:
+        (tmp_path / "rules").write_text(rule.replace("\\|", "|"))
+        model = f'kind = "{kind}"\ndialect = "{dialect}"\nrules = "rules"'
+        (tmp_path / "jointdec.toml").write_text(f"format = 1\n[models.m]\n{model}")
+        system = jointdec.load(tmp_path)
+        trees = "(NP (NP a) (DEG de) (NN b))", "(VP fabiao (NN yanjiang))"
+        edges = [edge for tree in trees for edge in system.forest(tree=tree).edges]
+        assert any(edge.kind == "table" for edge in edges), rule
 
 
 def example_of(*command):
