@@ -77,6 +77,9 @@ class TableBuilder:
 class LanguageModel:
     @staticmethod
     def load(path: bytes, name: str, binary_path: bytes, /) -> LanguageModel: ...
+    def with_classes(
+        self, ngrams: LanguageModel, lines: Sequence[str], name: str, /
+    ) -> LanguageModel: ...
     @property
     def order(self) -> int: ...
     def score(self, words: Sequence[str], /) -> tuple[float, float]: ...  # lm and lm_oov
@@ -161,6 +164,7 @@ class Decoder:
         self,
         models: Sequence[ModelSpec],
         lm: LanguageModel | None,
+        class_lm: LanguageModel | None,
         weights: Mapping[str, float],
         sharing: Sharing,
         binarize: Binarize,

@@ -85,6 +85,13 @@ class NeuralConfig:
         return {"kind": NEURAL_KIND, **vars(self)}
 
 
+class ClassLmConfig(NamedTuple):
+    """The files of a language model over word classes, relative to the system's folder."""
+
+    classes: str
+    ngrams: str
+
+
 @dataclass(frozen=True)
 class SystemConfig:
     models: Mapping[str, ModelConfig]  # those with rules
@@ -92,6 +99,7 @@ class SystemConfig:
     weights: Weights = field(default_factory=dict)
     text: Mapping[str, Any] = field(default_factory=dict)  # for jointdec.text
     neural: Mapping[str, NeuralConfig] = field(default_factory=dict)
+    class_lm: ClassLmConfig | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -100,10 +108,10 @@ class SystemConfig:
 
     @property
     def files(self) -> list[str]:
-        """Of its language model and all its models."""
+        """Of its language models and all its models."""
         tables = [file for m in self.models.values() for file in (m.rules, m.reordering)]
         networks = [file for model in self.neural.values() for file in model.networks]
-        return [*filter(None, [self.lm, *tables]), *networks]
+        return [*filter(None, [self.lm, *(self.class_lm or ()), *tables]), *networks]
 
 
 def find_folder(given: StrPath) -> Path:
@@ -132,6 +140,7 @@ def write_config(folder: Path, config: SystemConfig) -> None:
     document = {
         "format": FORMAT,
         "lm": config.lm,
+        "class_lm": config.class_lm and config.class_lm._asdict(),
         "text": config.text,
         "models": {name: model.to_table() for name, model in models.items()},
     }
@@ -144,7 +153,7 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
     if "format" not in document:
         raise Error(f"it must start with the line: format = {FORMAT}")
     check_format("it", document["format"], FORMAT)
-    check_keys("the file", document, ["format", "lm", "models", "text", "weights"])
+    check_keys("the file", document, ["format", "lm", "class_lm", "models", "text", "weights"])
     models, text = document.get("models"), document.get("text", {})
     if not models or not isinstance(models, dict):
         raise Error("it needs a model, in a table such as [models.hiero]")
@@ -157,7 +166,18 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
         lm=_to_path("lm", document["lm"]) if "lm" in document else None,
         weights=flatten_weights(document.get("weights", {})),
         text=text,
+        class_lm=_to_class_lm(document) if "class_lm" in document else None,
     )
+
+
+def _to_class_lm(document: dict[str, Any]) -> ClassLmConfig:
+    table, keys = document["class_lm"], ClassLmConfig._fields
+    if not isinstance(table, dict):
+        raise Error(f"[class_lm] must be a table, with the keys {' and '.join(keys)}")
+    if "lm" not in document:
+        raise Error("[class_lm] works only beside a language model of words; name one with lm")
+    check_keys("[class_lm]", table, keys)
+    return ClassLmConfig(*(_to_path(f"{key} in [class_lm]", table.get(key)) for key in keys))
 
 
 def check_model_name(where: str, name: str) -> None:

@@ -53,5 +53,5 @@ def word_confidence(found: Translation, support: Mapping[str, _core.WordSupport]
 
 
 def _unit(weights: Weights) -> float:
-    size = abs(weights.get("lm", 0.0))
+    size = abs(weights.get("lm", 0.0)) + abs(weights.get("class_lm", 0.0))
     return size if size > 1e-20 else 1.0

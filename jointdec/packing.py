@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jointdec.config import NeuralConfig, find_folder, write_config
+from jointdec.config import ClassLmConfig, NeuralConfig, find_folder, write_config
 from jointdec.errors import Error
 from jointdec.files import replacing
 from jointdec.formats.arpa import is_binary_lm, load_lm
@@ -16,6 +16,7 @@ from jointdec.resources import Resources
 from jointdec.weights import TUNED_FOLDER
 
 PACKED_LM = "lm.kenlm"
+PACKED_CLASS_LM = ClassLmConfig("classes.txt", "classes.kenlm")
 
 
 def packed_table_name(model: str) -> str:
@@ -45,6 +46,10 @@ def pack(system: StrPath, out: StrPath) -> None:
             advance(1)
         if config.lm:
             pack_lm(folder / config.lm, partial / PACKED_LM)
+        if config.class_lm and resources.class_lm:
+            shutil.copyfile(folder / config.class_lm.classes, partial / PACKED_CLASS_LM.classes)
+            pack_lm(folder / config.class_lm.ngrams, partial / PACKED_CLASS_LM.ngrams)
+            config = replace(config, class_lm=PACKED_CLASS_LM)
         neural = {
             name: copy_networks(name, [folder / file for file in model.networks], partial, model)
             for name, model in config.neural.items()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from jointdec import _core
 from jointdec.config import ModelConfig, read_config
 from jointdec.formats.arpa import load_lm
+from jointdec.formats.lines import name_of, read_lines
 from jointdec.formats.tables import load_table
 from jointdec.neural import require_extra
 from jointdec.text import TextPipeline, load_text_pipeline
@@ -38,6 +39,13 @@ class Resources:
     @cached_property
     def lm(self) -> _core.LanguageModel | None:
         return load_lm(self.folder / self.config.lm) if self.config.lm else None
+
+    @cached_property
+    def class_lm(self) -> _core.LanguageModel | None:
+        if not (self.config.class_lm and self.lm):
+            return None
+        classes, ngrams = (self.folder / file for file in self.config.class_lm)
+        return self.lm.with_classes(load_lm(ngrams), list(read_lines(classes)), name_of(classes))
 
     def table(self, name: str) -> _core.Table:
         return self._load(self.config.models[name])

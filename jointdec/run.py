@@ -52,6 +52,7 @@ class Run:
         self.decoder = _core.Decoder(
             specs,
             resources.lm,
+            resources.class_lm,
             plan.weights,
             _core.Sharing.__members__[plan.setting.sharing],
             _core.Binarize.__members__[binarize[0] if binarize else "none"],

@@ -16,7 +16,7 @@ from jointdec.formats.toml import parse_toml
 
 Weights = Mapping[str, float]
 
-SHARED_FEATURES = ("lm", "lm_oov", "words", "glue")
+SHARED_FEATURES = ("lm", "lm_oov", "class_lm", "words", "glue")
 CONSENSUS_FEATURES = ("mbr_words", "mbr_1", "mbr_2", "mbr_3", "mbr_4")
 CONSENSUS_SCALE = "mbr_scale"
 TUNED_FOLDER = "weights"

@@ -153,7 +153,7 @@ class Search {
   }
 
   void add_edge(NodeId head, const Extension& extension) {
-    lattice_.add_edge(head, extension.move, extension.gain, extension.lm,
+    lattice_.add_edge(head, extension.move, extension.gain, {.words = extension.lm},
                       {&extension.state.node, 1});
   }
 
@@ -161,7 +161,7 @@ class Search {
     const Move& move = make_move(Move::kBegin, network, nullptr);
     State start{.history = {}, .score = move.score, .node = lattice_.add_node(0)};
     if (options_.lm) options_.lm->join({}, nullptr, {.begin = true}, start.lm);
-    lattice_.add_edge(start.node, &move, move.score, 0, {});
+    lattice_.add_edge(start.node, &move, move.score, {}, {});
     states_ = {start};
   }
 
@@ -211,7 +211,7 @@ class Search {
     History history;
     for (EdgeId id : edges | std::views::reverse) {
       const auto& move = static_cast<const Move&>(*graph.edges[id].rule);
-      add(kLm, graph.edges[id].lm);
+      add(kLm, graph.edges[id].lm.words);
       own_features(move, add);
       const WordId word = word_of(move);
       if (word == kNull) continue;

@@ -19,7 +19,7 @@ struct RunNames {
   Vocabulary target_words;               // of all tables
   Vocabulary features;
   std::vector<double> weights;  // by feature id
-  uint32_t lm = kNoFeature, lm_oov = kNoFeature, words = kNoFeature;
+  uint32_t lm = kNoFeature, lm_oov = kNoFeature, class_lm = kNoFeature, words = kNoFeature;
 
   double weight(uint32_t feature) const { return feature == kNoFeature ? 0 : weights[feature]; }
 };

@@ -18,7 +18,7 @@ Hypergraph Forest::unbundle() const {
     builder.add_node(node);
     for (EdgeId id : incoming(node)) {
       for (const Rule& rule : std::span(edges[id].rules, edges[id].rule_count)) {
-        builder.add_edge(node, &rule, rule.score, 0, tails(edges[id]));
+        builder.add_edge(node, &rule, rule.score, {}, tails(edges[id]));
       }
     }
   }

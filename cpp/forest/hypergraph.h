@@ -18,6 +18,11 @@ using EdgeId = uint32_t;
 inline constexpr NodeId kNoNode = UINT32_MAX;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+// An edge's parts of the features `lm` and `class_lm`.
+struct LmScores {
+  float words = 0, classes = 0;
+};
+
 // Derivations, packed, with one rule on each edge. Nodes are in topological order and the goal
 // is last. Edges are sorted by head, so a pass in either direction is a plain loop. Every node
 // and edge is part of some derivation. HypergraphBuilder makes one.
@@ -31,13 +36,13 @@ struct Hypergraph {
     double score;  // weights · this edge's own features
     NodeId head;
     uint32_t first_tail, arity;
-    float lm;  // its part of the feature `lm`
+    LmScores lm;
   };
 
   std::vector<Node> nodes;
   std::vector<Edge> edges;
   std::vector<NodeId> tail_ids;
-  bool has_lm = false;  // whether the edges have `lm` and `lm_oov`
+  bool has_lm = false;  // whether the edges have the language models' features
   std::shared_ptr<const ForestContext> context;
 
   NodeId goal() const { return static_cast<NodeId>(nodes.size() - 1); }

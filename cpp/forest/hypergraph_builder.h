@@ -23,7 +23,7 @@ class HypergraphBuilder {
     return static_cast<NodeId>(best_.size() - 1);
   }
 
-  void add_edge(NodeId head, const Rule* rule, double score, float lm,
+  void add_edge(NodeId head, const Rule* rule, double score, LmScores lm,
                 std::span<const NodeId> tails) {
     if (edges_.size() >= limits::kEdges) fail_too_large();
     const auto first_tail = static_cast<uint32_t>(tail_ids_.size());

@@ -44,7 +44,7 @@ class StringParser {
     index_.clear();
   }
 
-  void add_edge(const Rule& rule, double score, float lm, std::span<const NodeId> tails) {
+  void add_edge(const Rule& rule, double score, LmScores lm, std::span<const NodeId> tails) {
     edge_ = {&rule, score, lm, tails};
     chosen_.resize(tails.size());
     const std::span<const Symbol> target = rule.target();
@@ -128,7 +128,7 @@ class StringParser {
   struct {
     const Rule* rule;
     double score;
-    float lm;
+    LmScores lm;
     std::span<const NodeId> tails;
   } edge_{};
   std::vector<NodeId> chosen_;
@@ -158,7 +158,7 @@ std::optional<Hypergraph> intersect(const Forest& forest, const std::vector<std:
         fitting.push_back(nullptr);
       }
       for (; fitting[at]; ++at) {
-        parser.add_edge(*fitting[at], fitting[at]->score, 0, forest.tails(bundle));
+        parser.add_edge(*fitting[at], fitting[at]->score, {}, forest.tails(bundle));
       }
     }
     parser.close_node();

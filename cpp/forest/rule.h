@@ -50,8 +50,8 @@ class RuleOrigin {
 };
 
 struct Rule {
-  double score;       // weights · features, before `lm` and `lm_oov`
-  float lm_estimate;  // what those two add, weighted, to judge by the rule's words alone
+  double score;       // weights · features, before the language models'
+  float lm_estimate;  // what those add, weighted, to judge by the rule's words alone
   uint16_t size;
   uint16_t lm_oov;
   const Symbol* symbols;  // the target side twice: in the run's word ids, then in the LM's

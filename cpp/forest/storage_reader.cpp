@@ -83,6 +83,7 @@ class Reader {
     while (run_->weights.size() < run_->features.size()) run_->weights.push_back(finite<double>());
     run_->lm = run_->features.find("lm");
     run_->lm_oov = run_->features.find("lm_oov");
+    run_->class_lm = run_->features.find("class_lm");
     run_->words = run_->features.find("words");
   }
 
@@ -164,7 +165,10 @@ class Reader {
         height = std::max(height, heights_[tail] + 1);
       }
       const double score = has_lm ? finite<double>() : stored.rule.score;
-      builder_.add_edge(head, &stored.rule, score, has_lm ? finite<float>() : 0, tails);
+      LmScores lm;
+      if (has_lm) lm.words = finite<float>();
+      if (has_lm && run_->class_lm != kNoFeature) lm.classes = finite<float>();
+      builder_.add_edge(head, &stored.rule, score, lm, tails);
     }
   }
 

@@ -106,7 +106,8 @@ std::string write_hypergraph(const Hypergraph& graph, const Stop& stop) {
       for (NodeId tail : graph.tails(edge)) put_varint(nodes, tail);
       if (!graph.has_lm) continue;
       put_fixed(nodes, edge.score);
-      put_fixed(nodes, edge.lm);
+      put_fixed(nodes, edge.lm.words);
+      if (graph.context->run->class_lm != kNoFeature) put_fixed(nodes, edge.lm.classes);
     }
   }
   put_run(out, *graph.context->run, words);

@@ -13,7 +13,7 @@ StringSums sum_by_string(const Hypergraph& graph, size_t string_limit, const Sto
   HypergraphBuilder& builder = splitter.builder();
   const NodeId goal = builder.add_node(graph.nodes.back().place);
   const auto whole = splitter.parts_of(graph.goal());
-  for (const auto& string : whole) builder.add_edge(goal, &link_rule(), 0, 0, {&string.node, 1});
+  for (const auto& string : whole) builder.add_edge(goal, &link_rule(), 0, {}, {&string.node, 1});
 
   StringSums sums{builder.build(goal, graph.context, graph.has_lm), {}};
   for (EdgeId link : sums.graph.incoming(sums.graph.goal())) {

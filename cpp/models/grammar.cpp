@@ -91,7 +91,7 @@ void Grammar::select_in_group(ByteReader group, Scratch& scratch, std::vector<Ru
   TableRule& stored = scratch.stored;
   std::vector<Symbol>& symbols = scratch.symbols;
   const RunNames& run = *scorer_.names();
-  const bool lm_only_lowers = run.weight(run.lm) >= 0;
+  const bool lm_only_lowers = scorer_.lm_only_lowers();
   const char* group_start = group.rest().data();
 
   best.clear();  // a heap with the worst on top

@@ -32,9 +32,9 @@ Tree unparsed_tree(const std::vector<std::string>& words) {
 
 }  // namespace
 
-ModelSet::ModelSet(const std::vector<ModelSpec>& specs, std::shared_ptr<const LanguageModel> lm,
-                   Weights weights, Options options)
-    : scorer_(std::move(weights), std::move(lm)), binarize_(options.binarize) {
+ModelSet::ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weights weights,
+                   Options options)
+    : scorer_(std::move(weights), std::move(lms)), binarize_(options.binarize) {
   RunNames& names = *scorer_.names();
   for (const ModelSpec& spec : specs) only_tree_models_ &= spec.max_span == 0;
   first_piece_ = &add_rule(RuleKind::kGlue, {}, 1, "[S] ||| [X,1] ||| [X,1]");

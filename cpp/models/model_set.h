@@ -34,13 +34,12 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
     uint32_t table_limit;  // 0 is none
   };
 
-  // `lm` may be null.
-  ModelSet(const std::vector<ModelSpec>& specs, std::shared_ptr<const LanguageModel> lm,
-           Weights weights, Options options);
+  ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weights weights,
+           Options options);
 
   const RunNames& names() const { return *scorer_.names(); }
   const RuleScorer& scorer() const { return scorer_; }
-  const LanguageModel* lm() const { return scorer_.lm(); }
+  const LanguageModels& lms() const { return scorer_.lms(); }
 
   // How many of the words no table has on a source side.
   size_t count_unknown(const std::vector<std::string>& words) const;

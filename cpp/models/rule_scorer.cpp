@@ -4,12 +4,13 @@
 
 namespace jointdec {
 
-RuleScorer::RuleScorer(Weights weights, std::shared_ptr<const LanguageModel> lm)
-    : weights_(std::move(weights)), lm_(std::move(lm)) {
-  if (lm_) {
+RuleScorer::RuleScorer(Weights weights, LanguageModels lms)
+    : weights_(std::move(weights)), lms_(std::move(lms)) {
+  if (lms_.words) {
     names_->lm = add_feature("lm");
     names_->lm_oov = add_feature("lm_oov");
   }
+  if (lms_.classes) names_->class_lm = add_feature("class_lm");
   names_->words = add_feature("words");
   for (const char* label : kBuiltInLabels) add_label(label);
 }
@@ -39,16 +40,19 @@ BuiltInOrigin RuleScorer::add_origin(RuleKind kind, int model,
 void RuleScorer::score_words(Rule& rule) const {
   const auto target = rule.lm_target();
   rule.score += names_->weights[names_->words] * std::ranges::count_if(target, symbol::is_word);
-  rule.lm_oov = lm_ ? std::ranges::count(target, symbol::word(LanguageModel::kUnknown)) : 0;
+  rule.lm_oov = lms_.words ? std::ranges::count(target, symbol::word(LanguageModel::kUnknown)) : 0;
   rule.lm_estimate = names_->weight(names_->lm_oov) * rule.lm_oov;
 }
 
 void RuleScorer::estimate_lm(Rule& rule, double floor) const {
-  if (!lm_) return;
   constexpr double kRounding = 1e-3;
-  const double weight = names_->weights[names_->lm];
-  const double lm_floor = weight > 0 ? (floor - rule.estimate()) / weight - kRounding : -kInfinity;
-  rule.lm_estimate += weight * lm_->estimate(rule.lm_target(), lm_floor);
+  if (!lm_only_lowers()) floor = -kInfinity;
+  auto add = [&](const LanguageModel& lm, double weight) {
+    const double own = weight > 0 ? (floor - rule.estimate()) / weight - kRounding : -kInfinity;
+    if (own <= 0) rule.lm_estimate += weight * lm.estimate(rule.lm_target(), own);
+  };
+  if (lms_.words) add(*lms_.words, names_->weights[names_->lm]);
+  if (lms_.classes) add(*lms_.classes, names_->weights[names_->class_lm]);
 }
 
 const Rule& RuleScorer::make_rule(const BuiltInOrigin& origin, std::span<const Symbol> symbols,

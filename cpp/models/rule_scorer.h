@@ -26,8 +26,7 @@ std::span<T> allocate(Arena& arena, size_t count) {
 // scores their rules.
 class RuleScorer {
  public:
-  // `lm` may be null.
-  RuleScorer(Weights weights, std::shared_ptr<const LanguageModel> lm);
+  RuleScorer(Weights weights, LanguageModels lms);
 
   uint32_t add_feature(std::string_view name);
   WordId add_target_word(std::string_view word);
@@ -37,15 +36,18 @@ class RuleScorer {
 
   const std::shared_ptr<RunNames>& names() const { return names_; }
   const Vocabulary& labels() const { return labels_; }
-  const LanguageModel* lm() const { return lm_.get(); }
+  const LanguageModels& lms() const { return lms_; }
   WordId lm_id(WordId word) const { return lm_ids_[word]; }
-  WordId lm_id(std::string_view word) const { return lm_ ? lm_->index(word) : 0; }
+  WordId lm_id(std::string_view word) const { return lms_.words ? lms_.words->index(word) : 0; }
 
   // Both complete a rule whose symbols are set. The first adds `words` to its score and sets
-  // what `lm_oov` costs; the second, which is dearer, adds the LM's estimate to that.
+  // what `lm_oov` costs; the second, which is dearer, adds the LMs' estimates to that.
   void score_words(Rule& rule) const;
   // An estimate that falls below `floor` is left unfinished.
   void estimate_lm(Rule& rule, double floor) const;
+  bool lm_only_lowers() const {
+    return names_->weight(names_->lm) >= 0 && names_->weight(names_->class_lm) >= 0;
+  }
 
   // `symbols` is the target side twice, as in Rule.
   const Rule& make_rule(const BuiltInOrigin& origin, std::span<const Symbol> symbols,
@@ -53,7 +55,7 @@ class RuleScorer {
 
  private:
   Weights weights_;
-  std::shared_ptr<const LanguageModel> lm_;
+  LanguageModels lms_;
   std::shared_ptr<RunNames> names_ = std::make_shared<RunNames>();
   std::vector<WordId> lm_ids_;
   Vocabulary labels_;

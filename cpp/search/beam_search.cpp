@@ -33,14 +33,19 @@ bool is_small(const Forest& forest) {
 
 }  // namespace
 
-BeamSearch::BeamSearch(const RunNames& run, const LanguageModel* lm, uint32_t pop_limit)
-    : lm_(lm),
+BeamSearch::BeamSearch(const RunNames& run, const LanguageModels& lms, uint32_t pop_limit)
+    : lm_(lms.words.get()),
+      class_lm_(lms.classes.get()),
       pop_limit_(pop_limit),
-      lm_weight_(run.weight(run.lm)),
-      oov_weight_(run.weight(run.lm_oov)) {
+      word_weight_(run.weight(run.lm)),
+      class_weight_(run.weight(run.class_lm)),
+      oov_weight_(run.weight(run.lm_oov)),
+      lm_weight_(std::max(word_weight_, 0.0) + std::max(class_weight_, 0.0)),
+      states_per_item_(class_lm_ ? 2 : 1),
+      states_(states_per_item_) {
   if (pop_limit == 0 || lm_weight_ <= 0) return;
-  junctions_.emplace(*lm, lm_weight_);
-  surroundings_.emplace(*lm, *junctions_, lm_weight_);
+  junctions_.emplace(*lm_, word_weight_, class_lm_, class_weight_);
+  surroundings_.emplace(*lm_, *junctions_, lm_weight_);
 }
 
 void BeamSearch::run(const Forest& forest, Breadth breadth, const Stop& stop) {
@@ -75,6 +80,10 @@ void BeamSearch::run(const Forest& forest, Breadth breadth, const Stop& stop) {
 
 Hypergraph BeamSearch::graph(HypergraphBuilder::Pruning pruning) const {
   return items_.build(items_.node_count() - 1, context_, lm_ != nullptr, pruning);
+}
+
+inline uint64_t BeamSearch::key_of(const LmState* states) const {
+  return class_lm_ ? mix_bits(hash_of(states[0])) ^ hash_of(states[1]) : hash_of(states[0]);
 }
 
 LanguageModel::Boundaries BeamSearch::boundaries_of(std::span<const NodeId> tails) const {
@@ -159,11 +168,11 @@ void BeamSearch::merge_links(double width) {
   for (EdgeId id : forest_->incoming(node_)) {
     for (const Beams::Hypothesis& tail : beam_of(id)) {
       if (tail.promise() < floor) break;
-      states_[items_.node_count()] = states_[tail.item];
+      std::copy_n(states_of(tail.item), states_per_item_, states_of(items_.node_count()));
       Beams::Hypothesis& merged =
-          hypothesis_for(hash_of(states_[tail.item]), tail.first, tail.last);
+          hypothesis_for(key_of(states_of(tail.item)), tail.first, tail.last);
       merged.score = std::max(merged.score, tail.score);
-      items_.add_edge(merged.item, forest_->edges[id].rules, 0, 0, {&tail.item, 1});
+      items_.add_edge(merged.item, forest_->edges[id].rules, 0, {}, {&tail.item, 1});
     }
   }
 }
@@ -262,7 +271,7 @@ BeamSearch::Filling BeamSearch::fill_gaps(const Cell& cell, LanguageModel::Bound
     filling.append(hypothesis.first, hypothesis.last);
     before = hypothesis.last;
     tail_items_[id] = hypothesis.item;
-    tail_states_[id] = &states_[hypothesis.item];
+    tail_states_[id] = states_of(hypothesis.item);
   }
   return filling;
 }
@@ -276,18 +285,23 @@ double BeamSearch::pop(double floor) {
   const Forest::Bundle& edge = forest_->edges[cell.edge];
   const Rule& rule = edge.rules[cell.rule];
   const LanguageModel::Boundaries boundaries = boundaries_of(forest_->tails(edge));
-  LmState& joined = states_[items_.node_count()];
+  LmState* joined = states_of(items_.node_count());
   const uint32_t own_choices = choices_.size();
   const Filling filling = fill_gaps(cell, boundaries);
 
-  float lm = 0;
+  LmScores lm;
   uint64_t state = 0;
   if (lm_) {
-    lm = lm_->join(rule.lm_target(), tail_states_.data(), boundaries, joined);
-    if (!boundaries.end) state = hash_of(joined);
+    lm.words = lm_->join(rule.lm_target(), tail_states_.data(), boundaries, joined[0]);
+    if (class_lm_) {
+      for (uint32_t tail = 0; tail < edge.arity; ++tail) ++tail_states_[tail];
+      lm.classes = class_lm_->join(rule.lm_target(), tail_states_.data(), boundaries, joined[1]);
+    }
+    if (!boundaries.end) state = key_of(joined);
   }
   Beams::Hypothesis& hypothesis = hypothesis_for(state, filling.first, filling.last);
-  const double own = rule.score + oov_weight_ * rule.lm_oov + lm_weight_ * lm;
+  const double own =
+      rule.score + oov_weight_ * rule.lm_oov + word_weight_ * lm.words + class_weight_ * lm.classes;
   items_.add_edge(hypothesis.item, &rule, own, lm, {tail_items_.data(), edge.arity});
 
   const double score = own + filling.tail_scores, promise = score + hypothesis.rim_gain;
@@ -304,13 +318,14 @@ double BeamSearch::pop(double floor) {
   return promise;
 }
 
-// A new one takes the next item, so the caller has put its LM state there.
+// A new one takes the next item, so the caller has put its LM states there.
 Beams::Hypothesis& BeamSearch::hypothesis_for(uint64_t state, End first, End last) {
   const NodeId unused = items_.node_count(), item = items_by_state_.insert(state, unused);
   if (item == unused) {
     items_.add_node(node_);
     fresh_.push_back({-kInfinity, item, rim_gain(first.outer, last.outer), first, last});
-    if (states_.size() == unused + 1) states_.resize(states_.size() + kStatesAtOnce);
+    if (states_.size() < (unused + 2) * states_per_item_)
+      states_.resize(states_.size() + kStatesAtOnce);
   }
   return fresh_[item - first_item_];
 }

@@ -18,8 +18,8 @@ namespace jointdec {
 // reuses it for sentence after sentence.
 class BeamSearch {
  public:
-  // `lm` may be null. A pop limit of 0 is none, and makes the search exact.
-  BeamSearch(const RunNames& run, const LanguageModel* lm, uint32_t pop_limit);
+  // A pop limit of 0 is none, and makes the search exact.
+  BeamSearch(const RunNames& run, const LanguageModels& lms, uint32_t pop_limit);
 
   // A narrow search spends less than the pop limit where more is unlikely to change the best
   // translation. A full one uses it up.
@@ -67,6 +67,8 @@ class BeamSearch {
   Beams::Hypothesis& hypothesis_for(uint64_t state, End first, End last);
   void keep_best(const Budget& budget);
 
+  LmState* states_of(NodeId item) { return &states_[item * states_per_item_]; }
+  uint64_t key_of(const LmState* states) const;
   LanguageModel::Boundaries boundaries_of(std::span<const NodeId> tails) const;
   float rim_gain(WordId first, WordId last);
   float rim_gain(const Rule& rule);
@@ -74,9 +76,10 @@ class BeamSearch {
   template <class Visit>
   void visit_gaps(const Rule& rule, std::span<const NodeId> tails, uint32_t down_to, Visit visit);
 
-  const LanguageModel* const lm_;
+  const LanguageModel *const lm_, *const class_lm_;  // or null
   const uint32_t pop_limit_;
-  const double lm_weight_, oov_weight_;
+  const double word_weight_, class_weight_, oov_weight_;
+  const double lm_weight_;  // of both models, as the unit of the search's widths
   // These two are empty if the search is exact, or the LM does not count.
   std::optional<Junctions> junctions_;
   std::optional<Surroundings> surroundings_;
@@ -88,7 +91,9 @@ class BeamSearch {
   Breadth breadth_ = kFull;
   Budgets budgets_;
   HypergraphBuilder items_;
-  std::vector<LmState> states_{1};  // by item, with room for the next one
+  // By item, with room for the next one. Each has a state for each model, side by side.
+  const size_t states_per_item_;
+  std::vector<LmState> states_;
   Beams beams_;
 
   // The node.

@@ -46,7 +46,7 @@ std::vector<Translation> by_exact_sums(const Decoder& decoder, const Source& sou
     std::vector<std::string> words;
     append_words(translation.text, words);
     Forced exact =
-        force(forest, decoder.models().lm(), words, request.with_derivations, stop).value();
+        force(forest, decoder.models().lms(), words, request.with_derivations, stop).value();
     translation = std::move(exact.best);
     translation.score = exact.log_sum;
   }

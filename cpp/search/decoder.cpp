@@ -36,7 +36,7 @@ Decoder::Search::Search(const Decoder& decoder, const Source& source, const Stop
     : decoder_(decoder), stop_(stop), forest_(decoder.forest(source, stop, decoder.pop_limit_)) {
   if (const std::lock_guard lock(decoder.idle_mutex_); decoder.idle_.empty()) {
     beams_ =
-        std::make_unique<BeamSearch>(decoder.names(), decoder.models_->lm(), decoder.pop_limit_);
+        std::make_unique<BeamSearch>(decoder.names(), decoder.models_->lms(), decoder.pop_limit_);
   } else {
     beams_ = std::move(decoder.idle_.back());
     decoder.idle_.pop_back();

@@ -14,8 +14,8 @@ struct Forced {
   double log_sum;    // ln Σ exp(score) over all its derivations in the forest
 };
 
-// No beam prunes it. Gives nothing if no derivation spells `words`. `lm` may be null.
-std::optional<Forced> force(const Forest& forest, const LanguageModel* lm,
+// No beam prunes it. Gives nothing if no derivation spells `words`.
+std::optional<Forced> force(const Forest& forest, const LanguageModels& lms,
                             const std::vector<std::string>& words, bool with_derivation,
                             const Stop& stop);
 

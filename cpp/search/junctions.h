@@ -17,7 +17,10 @@ struct End {
 // processor and the LM does not.
 class Junctions {
  public:
-  Junctions(const LanguageModel& lm, float weight) : lm_(lm), weight_(weight) {}
+  // `class_lm` may be null.
+  Junctions(const LanguageModel& lm, float weight, const LanguageModel* class_lm,
+            float class_weight)
+      : lm_(lm), class_lm_(class_lm), weight_(weight), class_weight_(class_weight) {}
 
   float gain(WordId left, WordId right) { return find(kNoWord, left, right).value; }
   float gain(End left, End right) {
@@ -51,12 +54,16 @@ class Junctions {
         entry.gain.value += kLongerGain * (entry.gain.extends_left + entry.gain.extends_right);
       }
       entry.gain.value *= weight_;
+      if (class_lm_ && second != kNoWord && word != kNoWord) {
+        entry.gain.value += class_weight_ * class_lm_->gain(first, second, word).value;
+      }
     }
     return entry.gain;
   }
 
   const LanguageModel& lm_;
-  const float weight_;
+  const LanguageModel* const class_lm_;
+  const float weight_, class_weight_;
   std::vector<Entry> entries_{size_t{1} << kBits};
 };
 

@@ -62,4 +62,9 @@ class LanguageModel {
                      Boundaries boundaries, LmState& joined) const = 0;
 };
 
+// Those of a run. Either may be null, but `classes` needs `words`, whose ids it takes.
+struct LanguageModels {
+  std::shared_ptr<const LanguageModel> words = {}, classes = {};
+};
+
 }  // namespace jointdec

@@ -47,6 +47,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("language model").add_argument
     add("--lm-order", metavar="N", type=int, help=f"the longest n-grams {default}")
     add("--lm-text", metavar="FILE", **_FILES, help="more text in the target language")
+    add(
+        "--word-classes",
+        metavar="N",
+        type=int,
+        help="for a second model, over classes; 0 is none (default: by the vocabulary's size)",
+    )
     add("--lm", metavar="FILE", help="a finished model, as ARPA or a KenLM binary")
 
     add = parser.add_argument_group("tuning, which ends the run").add_argument

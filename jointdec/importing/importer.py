@@ -16,7 +16,7 @@ from jointdec.importing import cdec, joshua, moses, travatar
 from jointdec.importing.conversion import Conversion
 from jointdec.importing.settings import Line, content_lines, read_weight_lines
 from jointdec.packing import PACKED_LM
-from jointdec.training.exporting import ARPA_COPY, write_text
+from jointdec.training.exporting import ARPA_COPIES, write_text
 from jointdec.weights import flatten_weights
 
 NOTES = "import-notes.txt"
@@ -85,6 +85,6 @@ def _write_lm(lm: Path, system: Conversion) -> None:
             respelled |= plain != line
             yield plain
 
-    write_text(system.out / ARPA_COPY, lines())
+    write_text(system.out / ARPA_COPIES[PACKED_LM], lines())
     if respelled:
-        load_lm(system.out / ARPA_COPY, binary_out=system.out / PACKED_LM)
+        load_lm(system.out / ARPA_COPIES[PACKED_LM], binary_out=system.out / PACKED_LM)

@@ -120,6 +120,8 @@ class Voter:
         whole = {"words": float(len(words))}
         if lm := self._run.resources.lm:
             whole["lm"], whole["lm_oov"] = lm.score(words)
+        if class_lm := self._run.resources.class_lm:
+            whole["class_lm"], _ = class_lm.score(words)
         distance, nearest = min(
             ((Levenshtein.distance(words, other.words), other) for other in reached),
             key=lambda pair: (pair[0], -pair[1].score),

@@ -25,6 +25,9 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         yield "lm", f"order {resources.lm.order}; {_file(folder, config.lm)}"
     else:
         yield "lm", "none"
+    if config.class_lm and resources.class_lm:
+        files = "; ".join(_file(folder, file) for file in config.class_lm)
+        yield "class_lm", f"order {resources.class_lm.order}; {files}"
     for name, model in config.models.items():
         table = resources.table(name)
         limit = f"binarize {model.binarize}" if model.reads_tree else f"max_span {model.max_span}"

@@ -18,15 +18,15 @@ from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.inputs import Inputs
 from jointdec.formats.lines import StrPath, read_lines
 from jointdec.options import Options
-from jointdec.packing import PACKED_LM
+from jointdec.packing import PACKED_CLASS_LM, PACKED_LM
 from jointdec.plan import make_plan
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
 from jointdec.run import Run
 from jointdec.weights import TUNED_FOLDER
 
-# A KenLM binary holds only hashes of its n-grams, so training leaves this beside it.
-ARPA_COPY = "lm.arpa.gz"
+# A KenLM binary holds only hashes of its n-grams, so training leaves its text beside it.
+ARPA_COPIES = {PACKED_LM: "lm.arpa.gz", PACKED_CLASS_LM.ngrams: "classes.arpa.gz"}
 _LINES_PER_WRITE = 10_000
 
 _log = logging.getLogger("jointdec")
@@ -51,6 +51,11 @@ def export(
             for name in chosen
         }
         lm = config.lm and _write_lm(folder, config.lm, partial / f"lm.arpa{suffix}")
+        if config.class_lm:
+            classes, ngrams = config.class_lm
+            write_text(partial / PACKED_CLASS_LM.classes, read_lines(folder / classes))
+            ngrams = _write_lm(folder, ngrams, partial / f"classes.arpa{suffix}")
+            config = replace(config, class_lm=PACKED_CLASS_LM._replace(ngrams=ngrams))
         for name in resources.text.files:
             shutil.copyfile(folder / name, partial / name)
         for tuned in (folder / TUNED_FOLDER).glob("*.toml"):
@@ -122,12 +127,13 @@ def _write_table(
 
 def _write_lm(folder: Path, name: str, path: Path) -> str:
     lm = folder / name
-    if name == PACKED_LM and (folder / ARPA_COPY).exists():
-        lm = folder / ARPA_COPY
+    if name in ARPA_COPIES and (folder / ARPA_COPIES[name]).exists():
+        lm = folder / ARPA_COPIES[name]
     if not is_binary_lm(lm):
         write_text(path, read_lines(lm))
         return path.name
     message = f"{lm} is a KenLM binary, which cannot be turned into text, so it is copied"
     warnings.warn(message, JointdecWarning, stacklevel=3)
-    shutil.copyfile(lm, path.with_name(PACKED_LM))
-    return PACKED_LM
+    binary = path.with_name(f"{path.name.partition('.')[0]}.kenlm")
+    shutil.copyfile(lm, binary)
+    return binary.name

@@ -18,6 +18,7 @@ class TrainedKind:
 
 
 _SHARED_WEIGHTS = {"lm": 1.0, "lm_oov": -1.0, "words": 0.8, "glue": 0.0}
+_WITH_CLASSES = {"lm": 0.5, "class_lm": 0.7, "words": 1.2}
 _RULE_WEIGHTS = {
     "pef": 0.35,
     "pfe": 0.2,
@@ -60,8 +61,8 @@ def choose_kinds(
     return [name for name in TRAINED_KINDS if name in names]
 
 
-def starting_weights(kinds: Iterable[str]) -> dict[str, float]:
-    weights = dict(_SHARED_WEIGHTS)
+def starting_weights(kinds: Iterable[str], *, has_classes: bool) -> dict[str, float]:
+    weights = _SHARED_WEIGHTS | (_WITH_CLASSES if has_classes else {})
     if all(KINDS[kind].reads_tree for kind in kinds):
         del weights["glue"]
     for kind in kinds:

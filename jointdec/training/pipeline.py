@@ -15,11 +15,12 @@ from jointdec.errors import Error, JointdecWarning
 from jointdec.files import remove_leftovers
 from jointdec.formats.lines import STDIN, StrPath, name_of
 from jointdec.options import thread_count
-from jointdec.packing import PACKED_LM, packed_reordering_name, packed_table_name
+from jointdec.packing import PACKED_CLASS_LM, PACKED_LM, packed_reordering_name, packed_table_name
 from jointdec.system import System
 from jointdec.text import UNITS, TextSettings
 from jointdec.training import stages
 from jointdec.training.alignment import ALIGNERS
+from jointdec.training.class_model import MOST_CLASSES
 from jointdec.training.inputs import read_corpus_files
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS, choose_kinds, starting_weights
 from jointdec.training.language_model import check_lm_order
@@ -52,6 +53,7 @@ def train(
     lm: StrPath | None = None,
     lm_text: Sequence[StrPath] | StrPath = (),
     lm_order: int = 4,
+    word_classes: int | None = None,
     dev_source: StrPath | None = None,
     dev_refs: Sequence[StrPath] | StrPath = (),
     dev_trees: StrPath | None = None,
@@ -77,6 +79,7 @@ def train(
     check_count("the max span", max_span, least=1, most=_MOST_SPAN)
     check_count("the language model's order", lm_order, least=0)
     check_lm_order(lm_order)
+    check_count("the number of word classes", word_classes or 0, least=0, most=MOST_CLASSES)
     check_count("the seed", seed, least=0)
     threads, memory = thread_count(threads), _bytes_in(memory)
     needs_source_trees = any(KINDS[kind].reads_tree for kind in kinds)
@@ -99,7 +102,7 @@ def train(
         lm_key = lm_order if lm is None else digest_of(Path(lm))
         # Marks the system in the folder as this run's own, which a rerun may take up.
         published = workspace.path_of(
-            "published", (files, settings, kinds, aligner, max_span, lm_key, seed)
+            "published", (files, settings, kinds, aligner, max_span, lm_key, word_classes, seed)
         )
         if not overwrite and not published.exists():
             refuse_to_overwrite(folder)
@@ -110,6 +113,7 @@ def train(
             lm_folder = stages.estimate_lm_stage(workspace, prepared / "lm_text", lm_order)
         else:
             lm_folder = stages.given_lm_stage(workspace, Path(lm))
+        class_files = stages.class_lm_stage(workspace, prepared / "lm_text", word_classes)
         corpus = stages.AlignedCorpus(
             *(prepared / field.name for field in fields(stages.AlignedCorpus))
         )
@@ -127,10 +131,11 @@ def train(
         config = SystemConfig(
             {kind: _model_config(kind, max_span) for kind in kinds},
             PACKED_LM,
-            starting_weights(kinds),
+            starting_weights(kinds, has_classes=bool(class_files)),
             text.settings.to_table(),
+            class_lm=PACKED_CLASS_LM if class_files else None,
         )
-        parts += [*lm_folder.glob("lm.*"), *(prepared / name for name in text.files)]
+        parts += [*lm_folder.glob("lm.*"), *class_files, *(prepared / name for name in text.files)]
 
         def tune_in(system: Path) -> None:
             if dev_source is not None:

@@ -9,8 +9,8 @@ from pathlib import Path
 from jointdec.config import FILE_NAME, SystemConfig, write_config
 from jointdec.errors import Error
 from jointdec.files import replacing
-from jointdec.packing import PACKED_LM, packed_reordering_name, packed_table_name
-from jointdec.training.exporting import ARPA_COPY
+from jointdec.packing import PACKED_CLASS_LM, PACKED_LM, packed_reordering_name, packed_table_name
+from jointdec.training.exporting import ARPA_COPIES
 from jointdec.training.kinds import TRAINED_KINDS
 from jointdec.training.workspace import remove_other_versions
 from jointdec.weights import TUNED_FOLDER
@@ -70,7 +70,12 @@ def publish(system: Path, out: Path, mark: Path) -> None:
 
 def _system_files(out: Path) -> Iterable[Path]:
     """The files in `out` that training or tuning could have written."""
-    names = [PACKED_LM, ARPA_COPY, *map(packed_table_name, TRAINED_KINDS)]
+    names = [
+        PACKED_LM,
+        *PACKED_CLASS_LM,
+        *ARPA_COPIES.values(),
+        *map(packed_table_name, TRAINED_KINDS),
+    ]
     names += [packed_reordering_name("phrase"), "source.truecase.json", "target.truecase.json"]
     patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]
     return [path for pattern in patterns for path in out.glob(pattern)]

@@ -11,10 +11,17 @@ from jointdec.config import KINDS
 from jointdec.errors import Error
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.packing import PACKED_LM, pack_lm, packed_reordering_name, packed_table_name
+from jointdec.packing import (
+    PACKED_CLASS_LM,
+    PACKED_LM,
+    pack_lm,
+    packed_reordering_name,
+    packed_table_name,
+)
 from jointdec.text import TextPipeline
 from jointdec.training.alignment import align
-from jointdec.training.exporting import ARPA_COPY, write_text
+from jointdec.training.class_model import estimate_class_model
+from jointdec.training.exporting import ARPA_COPIES, write_text
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
 from jointdec.training.language_model import estimate_lm
 from jointdec.training.workspace import Advance, Workspace, digest_of, load_lines, save_lines
@@ -38,7 +45,7 @@ def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
         arpa = workspace.scratch / "lm.arpa"
         counts = estimate_lm(map(split_words, load_lines(text)), order, arpa)
         pack_lm(arpa, folder / PACKED_LM)
-        write_text(folder / ARPA_COPY, read_lines(arpa))
+        write_text(folder / ARPA_COPIES[PACKED_LM], read_lines(arpa))
         arpa.unlink()
         return f"order {order}, {sum(counts):,} n-grams"
 
@@ -51,10 +58,31 @@ def given_lm_stage(workspace: Workspace, lm: Path) -> Path:
     def make(folder: Path, _: Advance) -> str:
         pack_lm(lm, folder / PACKED_LM)
         if not is_binary:
-            write_text(folder / ARPA_COPY, read_lines(lm))
+            write_text(folder / ARPA_COPIES[PACKED_LM], read_lines(lm))
         return f"from {lm}"
 
     return workspace.stage("language model", digest_of(lm), make)
+
+
+def class_lm_stage(workspace: Workspace, text: Path, class_count: int | None) -> list[Path]:
+    """Gives no files if the text gets no classes."""
+
+    def make(folder: Path, _: Advance) -> str:
+        arpa, (classes, ngrams) = workspace.scratch / "classes.arpa", PACKED_CLASS_LM
+        lines = estimate_class_model(lambda: map(split_words, load_lines(text)), class_count, arpa)
+        if not lines:
+            return "none for so few words"
+        write_text(folder / classes, lines)
+        pack_lm(arpa, folder / ngrams)
+        write_text(folder / ARPA_COPIES[ngrams], read_lines(arpa))
+        arpa.unlink()
+        return f"{len({line.split()[0] for line in lines})} for {len(lines):,} words"
+
+    if class_count == 0:
+        return []
+    return [
+        *workspace.stage("word classes", (digest_of(text), class_count), make).glob("classes.*")
+    ]
 
 
 def parse_stage(workspace: Workspace, text: TextPipeline, source: Path) -> Path:

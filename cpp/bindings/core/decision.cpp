@@ -30,7 +30,7 @@ void bind_decision(py::module_& module) {
           const Forest forest = decoder.forest(source, stop);
           std::vector<std::optional<std::pair<Translation, double>>> found;
           for (const std::vector<std::string>& words : translations) {
-            auto forced = force(forest, decoder.models().lm(), words, with_derivations, stop);
+            auto forced = force(forest, decoder.models().lms(), words, with_derivations, stop);
             found.emplace_back();
             if (forced) found.back().emplace(std::move(forced->best), forced->log_sum);
           }

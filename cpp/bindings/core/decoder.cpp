@@ -35,11 +35,13 @@ void bind_decoder(py::module_& module) {
 
   py::class_<Decoder, std::shared_ptr<Decoder>>(module, "Decoder")
       .def(py::init([](const std::vector<ModelSpec>& specs, std::shared_ptr<LanguageModel> lm,
-                       Weights weights, Sharing sharing, Binarize binarize, uint32_t table_limit,
-                       uint32_t pop_limit) {
+                       std::shared_ptr<LanguageModel> class_lm, Weights weights, Sharing sharing,
+                       Binarize binarize, uint32_t table_limit, uint32_t pop_limit) {
         const ModelSet::Options options{sharing, binarize, table_limit};
         return std::make_shared<Decoder>(
-            std::make_shared<ModelSet>(specs, lm, std::move(weights), options), pop_limit);
+            std::make_shared<ModelSet>(specs, LanguageModels{lm, class_lm}, std::move(weights),
+                                       options),
+            pop_limit);
       }))
       .def_property_readonly(
           "features", [](const Decoder& decoder) { return to_list(decoder.names().features); })

@@ -4,6 +4,7 @@
 
 #include "bindings/support.h"
 #include "training/lm/kneser_ney.h"
+#include "training/lm/word_classes.h"
 
 using namespace jointdec;
 
@@ -11,7 +12,20 @@ PYBIND11_MODULE(_ngram, module) {
   translate_errors();
   module.attr("MAX_ORDER") = KENLM_MAX_ORDER;
 
-  py::class_<LmText>(module, "LmText").def(py::init()).def("add", &LmText::add);
+  py::class_<LmText>(module, "LmText")
+      .def(py::init())
+      .def("add", &LmText::add)
+      .def_property_readonly("vocabulary_size",
+                             [](const LmText& text) { return text.vocabulary().size(); });
+
+  module.def("word_classes", [](const LmText& text, uint32_t class_count) {
+    std::vector<std::tuple<uint32_t, std::string_view, uint32_t>> members;
+    auto find = [&](const Stop& stop) { return find_word_classes(text, class_count, stop); };
+    for (const auto [word, word_class, count] : interruptible(find)) {
+      members.emplace_back(word_class, text.vocabulary()[word], count);
+    }
+    return members;
+  });
 
   py::class_<LmOrderSummary>(module, "LmOrderSummary")
       .def_readonly("ngrams", &LmOrderSummary::ngrams)
