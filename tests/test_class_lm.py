@@ -71,7 +71,7 @@ def test_each_way_to_a_translation_gives_the_feature(seed, tmp_path):
         system.translate(tree=case.tree_text, mode="mbr"),
         system.force(translation=best.translation, tree=case.tree_text),
         jointdec.load(tmp_path / "packed").translate(tree=case.tree_text),
-        jointdec.load_forest(tmp_path / "saved.forest").best(),
+        jointdec.Forest.load(tmp_path / "saved.forest").best(),
     ):
         expected = case.class_lm(found.translation)
         assert found.features["class_lm"] == pytest.approx(expected, abs=TOLERANCE)

@@ -263,7 +263,8 @@ def test_a_rerun_makes_again_only_what_depends_on_a_change(tmp_path, monkeypatch
     files = write_corpus(tmp_path, alignments=["0-0"] * 4)
     jointdec.train(**files, out=tmp_path / "out")
     assert [line.split(":")[0] for line in log.messages if "earlier run" in line] == [
-        "language model"
+        "language model",
+        "word classes",
     ]
     jointdec.train(**files, out=tmp_path / "fresh")
     assert contents(tmp_path / "out") == contents(tmp_path / "fresh")
@@ -282,7 +283,7 @@ def test_a_stopped_run_resumes(tmp_path, log, stop):
     with pytest.raises(jointdec.Error, match="not a system"):
         jointdec.load(out)
     system = jointdec.train(**files, out=out)
-    assert sum("from an earlier run" in line for line in log.messages) == 2
+    assert sum("from an earlier run" in line for line in log.messages) == 3
     assert system.translate("f1 f2 f3").translation in ("e2 e1 e3", "e1 e2 e3")
     assert not (out / ".training").exists()
 
@@ -317,6 +318,6 @@ def test_training_ends_by_tuning_and_resumes_there(tmp_path, monkeypatch, log):
     with pytest.raises(jointdec.Error, match="holds a system already"):
         jointdec.train(**files, out=out, max_span=3)
     jointdec.train(**files, out=out)
-    assert sum("from an earlier run" in line for line in log.messages) == 4
+    assert sum("from an earlier run" in line for line in log.messages) == 5
     assert (out / "weights" / "hiero+t2s.edge.mdd.toml").exists()
     assert not (out / ".training").exists()
