@@ -55,7 +55,7 @@ def map_in_order(
         closed.set()
         room.release()
         stop.request()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # work in Python does not heed `stop`
 
 
 def map_batches_in_order(

@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
-from types import ModuleType
+from types import ModuleType, TracebackType
 from typing import TextIO
 
 from jointdec.cli.parser import Parser
@@ -42,10 +42,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _run(sys.argv[1:] if arguments is None else arguments)
         finally:
             sys.stdout.flush()
-    except KeyboardInterrupt:
-        # Python then ends by the signal, and only that stops a shell script that runs us.
-        sys.excepthook = lambda *_: None
-        raise
     except BrokenPipeError:
         _drop_output(sys.stdout)
         _drop_output(sys.stderr)
@@ -121,6 +117,23 @@ def _exit_on_signals() -> None:
     for kind in signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(kind) != signal.SIG_IGN:  # as under nohup
             signal.signal(kind, lambda number, _: sys.exit(128 + number))
+    if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
+
+
+def _interrupt(*_: object) -> None:
+    # A hook, because a library may turn the KeyboardInterrupt into an exception of another type.
+    sys.excepthook = _end_by_sigint
+    raise KeyboardInterrupt
+
+
+def _end_by_sigint(_kind: object, _error: object, frames: TracebackType | None) -> None:
+    """Only death by the signal stops a shell script that runs us. It awaits no thread, either."""
+    from traceback import clear_frames
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    clear_frames(frames)  # closes generators, and so their progress bars
+    signal.raise_signal(signal.SIGINT)
 
 
 def _report_on_stderr() -> None:

@@ -96,13 +96,18 @@ def read_lines_or_faults(path: StrPath) -> Iterator[str | Error]:
         raise file_error("read", name_of(path), error) from None
 
 
+class _GzipFile(gzip.GzipFile):
+    # BufferedReader asks for each line. Ctrl-C inside GzipFile's property becomes a SystemError.
+    closed = False
+
+
 def _open(path: StrPath, stack: ExitStack) -> BinaryIO:
     # Standard input gets a reader of its own: a thread that still waits on sys.stdin's would
     # hold its lock when the interpreter exits.
     source = sys.stdin.fileno() if path == STDIN else Path(path)
     stream = stack.enter_context(io.BufferedReader(io.FileIO(source, closefd=path != STDIN)))
     if stream.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC):
-        return stack.enter_context(io.BufferedReader(gzip.GzipFile(fileobj=stream)))
+        return stack.enter_context(io.BufferedReader(_GzipFile(fileobj=stream)))
     return stream
 
 
