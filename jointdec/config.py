@@ -201,7 +201,7 @@ def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
     own_keys = [own_key, "reordering"] if table["kind"] == "phrase" else [own_key]
     check_keys(where, table, ["kind", "rules", "dialect", "escape", *own_keys])
     if "reordering" in table:
-        _to_path(f"reordering in {where}", table["reordering"])
+        table["reordering"] = _to_path(f"reordering in {where}", table["reordering"])
     model = ModelConfig(**{**table, "rules": _to_path(f"rules in {where}", table.get("rules"))})
     if model.dialect is not None:
         check_choice(f"dialect in {where}", model.dialect, _core.Dialect.__members__)
@@ -226,4 +226,6 @@ def _to_neural(where: str, table: dict[str, Any]) -> NeuralConfig:
 def _to_path(what: str, value: object) -> str:
     if not isinstance(value, str) or not value or "\0" in value:
         raise Error(f"{what} must be the name of a file, in quotes")
-    return value
+    if re.search("[\b\t\n\f\r]", value):
+        raise Error(f"{what} is {value!r}, since a backslash begins an escape; write / in paths")
+    return value.replace("\\", "/")  # as on Windows

@@ -1,14 +1,15 @@
 """Terms that must be translated as given."""
 
-import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import TypeAlias
 
 from jointdec import _core
-from jointdec.errors import Error
-from jointdec.formats.lines import StrPath, place, read_lines, split_words
+from jointdec.errors import Error, JointdecWarning
+from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words
+from jointdec.formats.spreadsheets import unquoted
 from jointdec.text import TextPipeline
 from jointdec.text.sides import SPACE, RawSide, Side
 from jointdec.text.tokenizers import CHINESE, normalize
@@ -28,21 +29,19 @@ def read_glossary(given: GlossaryLike) -> Entries:
         raise Error(f"a glossary must be a file or a mapping, not {type(given).__name__}")
     entries = []
     for number, line in enumerate(read_lines(given), 1):
-        fields = [_unquoted(field) for field in line.split("\t") if field.strip(" ")]
+        fields = [unquoted(field) for field in line.split("\t") if field.strip(" ")]
         is_comment = len(fields) == 1 and line.startswith("#")
         if fields and not is_comment:
             where = place(given, number)
             if len(fields) != 2:
                 found = "only one column" if len(fields) == 1 else f"{len(fields)} columns"
+                if len(fields) == 1 and {",", ";"} & set(line):
+                    found += "; from a spreadsheet, save it with tabs and not as CSV"
                 raise Error(f"{where}: give a term, a tab and its translation, not {found}")
             entries.append(_entry(fields, where))
+    if not entries:
+        warnings.warn(f"{name_of(given)} has no terms", JointdecWarning, stacklevel=2)
     return tuple(entries)
-
-
-def _unquoted(field: str) -> str:
-    """Undoes a spreadsheet's quoting. Other quotation marks are text."""
-    quoted = re.fullmatch('"((?:[^"]|"")+)"', field.strip(" "))
-    return quoted[1].replace('""', '"') if quoted else field
 
 
 def _entry(fields: Sequence[object], where: str) -> tuple[str, str]:

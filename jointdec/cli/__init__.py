@@ -67,9 +67,9 @@ def _run(arguments: Sequence[str]) -> int:
     if not arguments:
         parser.exit(2, parser.format_help())
     options = parser.parse_args(arguments)
-    _report_on_stderr()
+    messages = _report_on_stderr()
     status: int | None = options.run(options)
-    return status or 0
+    return status or int(messages.had_error)
 
 
 class _ShowVersion(argparse.Action):
@@ -136,18 +136,22 @@ def _end_by_sigint(_kind: object, _error: object, frames: TracebackType | None) 
     signal.raise_signal(signal.SIGINT)
 
 
-def _report_on_stderr() -> None:
+def _report_on_stderr() -> "_StderrHandler":
     logger = logging.getLogger("jointdec")
-    logger.handlers = [_StderrHandler()]
+    logger.handlers = [handler := _StderrHandler()]
     logger.setLevel(logging.INFO)
     logger.propagate = False
     warnings.showwarning = lambda message, *_, **__: logger.warning("warning: %s", message)
+    return handler
 
 
 class _StderrHandler(logging.Handler):
     """Looks up sys.stderr for each message, because a progress bar swaps it."""
 
+    had_error = False  # the fault of one sentence, after which the work went on
+
     def emit(self, record: logging.LogRecord) -> None:
+        self.had_error |= record.levelno >= logging.ERROR
         print(f"jointdec: {record.getMessage()}", file=sys.stderr)
 
 

@@ -71,7 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="(default: standard output)")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     options, threads = decoding_options(arguments), thread_count(arguments.threads)
     ending = (arguments.output or "").rpartition(".")[2].lower()
     if arguments.format is None and ending in _OTHER_IMAGES:
@@ -108,7 +108,7 @@ def run(arguments: argparse.Namespace) -> int:
     decoding = load_run(resources, plan)
     decoding.check(has_trees=inputs.has_trees)
 
-    faults = []
+    failed_parses = []
     waiting = deque[tuple[int, Input]]()  # read, and not yet drawn
 
     def to_search() -> Iterator[Input]:
@@ -125,9 +125,10 @@ def run(arguments: argparse.Namespace) -> int:
             try:
                 if isinstance(result, Error):
                     raise result
+                if result._parse_failed:
+                    failed_parses.append(id)
                 yield id, _survey(decoding, item, result, picture.edges)
             except Error as fault:
-                faults.append(fault)
                 log.error("error: %s", fault)
                 yield id, fault
             advance(1)
@@ -136,9 +137,10 @@ def run(arguments: argparse.Namespace) -> int:
     with closing(results), progress_bar("drawing", total, show=show_bar) as advance:
         lines = picture_lines(surveys(), picture, plan.setting.models, setting)
         write_lines(lines, arguments.output)
+    if failed_parses:
+        log.info("failed parses: %d", len(failed_parses))
     if arguments.output not in (None, STDIN):
         log.info("wrote %s", arguments.output)
-    return 1 if faults else 0
 
 
 def _survey(run: Run, item: Input, best: Translation, edges: int) -> Survey:

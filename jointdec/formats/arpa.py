@@ -109,6 +109,8 @@ def _section(lines: _NumberedLines, path: Path, order: int, counts: list[int]) -
         words, backoff = fields[1 : order + 1], fields[order + 1 :]
         if len(words) < order or len(backoff) > 1 or not _are_scores(probability, *backoff):
             expected = f"a log probability, a {order}-gram and perhaps a back-off"
+            if "," in probability + "".join(backoff):
+                expected += "; write numbers with a decimal point, not a comma"
             raise Error(f"{place(path, number)}: expected {expected}")
         if lacking and words[0] in lacking:
             lacking.remove(words[0])

@@ -3,20 +3,30 @@
 import gzip
 import io
 import os
+import re
 import sys
+import warnings
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from jointdec.errors import Error, file_error
+from jointdec.errors import Error, JointdecWarning, file_error
+from jointdec.formats.spreadsheets import LINES_TO_JUDGE, sign_of_one_column
 
 StrPath = str | os.PathLike[str]
 
 STDIN = "-"
 MAX_LINE_BYTES = 1 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
+# How files begin that are taken for plain text and are none. Some would pass for UTF-8.
+_OTHER_FILES = {
+    rb"\xff\xfe|\xfe\xff|(?:[^\0]\0){3}|(?:\0[^\0]){3}": "UTF-16; save the file as UTF-8",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a workbook, document or zip file; save it as plain text",
+    rb"\xfd7zXZ|BZh[1-9]1AY|\x28\xb5\x2f\xfd": "xz, bzip2 or zstd; unpack it, or use gzip",
+}
 
 
 def split_words(line: str) -> list[str]:
@@ -37,10 +47,15 @@ def checked_line(text: object) -> str:
     """A sentence from a program, without its line end."""
     if not isinstance(text, str):
         raise Error(f"a sentence must be a string, not {type(text).__name__}")
-    line = checked_text(text).removesuffix("\n").removesuffix("\r")
+    line = without_marks(checked_text(text))
     if "\n" in line:
         raise Error("the sentence has several lines; give each one apart")
     return line
+
+
+def without_marks(line: str) -> str:
+    """Without its end and BOM. Joined files have BOMs inside, and twice converted ones two CRs."""
+    return line.removesuffix("\n").rstrip("\r").removeprefix("\ufeff")
 
 
 def name_of(path: StrPath) -> str:
@@ -68,24 +83,30 @@ def read_lines(path: StrPath) -> Iterator[str]:
 
 def read_lines_or_faults(path: StrPath) -> Iterator[str | Error]:
     """Like `read_lines`, but a line past the size limit is yielded as its error."""
-    number = 0
+    number, head = 0, list[str]()
     try:
         with ExitStack() as stack:
             stream = _open(path, stack)
             while raw := stream.readline(MAX_LINE_BYTES + 1):
                 number += 1
-                # Further on, a lone CR is only a character, so that parallel lines stay paired.
-                if number == 1 and not raw.endswith(b"\n") and b"\r" in raw[:-1]:
-                    advice = "save it with LF or CRLF"
-                    raise Error(f"{name_of(path)} ends its lines with CR alone; {advice}")
+                if number == 1:
+                    _check_first_line(raw, path)
                 if len(raw) > MAX_LINE_BYTES and not raw.endswith(b"\n"):
                     limit = f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes"
                     yield Error(f"{place(path, number)}: {limit}")
                     while raw and not raw.endswith(b"\n"):
                         raw = stream.readline(MAX_LINE_BYTES)
                     continue
-                line = raw.decode("utf-8-sig" if number == 1 else "utf-8")
-                yield line.removesuffix("\n").removesuffix("\r")
+                if raw == BOM_UTF8:  # an empty file, as Notepad saves it
+                    break
+                line = without_marks(raw.decode())
+                if number <= LINES_TO_JUDGE:
+                    head.append(line)
+                elif head:
+                    _warn_of_spreadsheet(head, path)
+                    head = []
+                yield line
+        _warn_of_spreadsheet(head, path)
     except UnicodeDecodeError as error:
         cause = f"not UTF-8 (byte {error.object[error.start]:#04x}); save the file as UTF-8"
         raise Error(f"{place(path, number)}: {cause}") from None
@@ -94,6 +115,24 @@ def read_lines_or_faults(path: StrPath) -> Iterator[str | Error]:
         raise Error(f"{place(path, number + 1)}: {cause}") from None
     except OSError as error:
         raise file_error("read", name_of(path), error) from None
+
+
+def _check_first_line(raw: bytes, path: StrPath) -> None:
+    for opening, what in _OTHER_FILES.items():
+        if re.match(opening, raw):
+            raise Error(f"{place(path, 1)}: not UTF-8 but {what}")
+    # Further on, a lone CR is only a character, so that parallel lines stay paired.
+    if not raw.endswith(b"\n") and b"\r" in raw.rstrip(b"\r"):
+        raise Error(f"{name_of(path)} ends its lines with CR alone; save it with LF or CRLF")
+
+
+def _warn_of_spreadsheet(head: list[str], path: StrPath) -> None:
+    if sign := sign_of_one_column(head):
+        message = (
+            f"{name_of(path)} looks as a spreadsheet saves it ({sign}), but these marks are read"
+            " as text; if they are none, paste the column into a text editor and save that"
+        )
+        warnings.warn(message, JointdecWarning, stacklevel=2)
 
 
 class _GzipFile(gzip.GzipFile):
@@ -106,14 +145,23 @@ def _open(path: StrPath, stack: ExitStack) -> BinaryIO:
     # hold its lock when the interpreter exits.
     source = sys.stdin.fileno() if path == STDIN else Path(path)
     stream = stack.enter_context(io.BufferedReader(io.FileIO(source, closefd=path != STDIN)))
-    if stream.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC):
+    opening = stream.peek(len(_GZIP_MAGIC))
+    if len(opening) < len(_GZIP_MAGIC) and name_of(path).endswith(".gz"):
+        raise EOFError
+    if opening.startswith(_GZIP_MAGIC):
         return stack.enter_context(io.BufferedReader(_GzipFile(fileobj=stream)))
     return stream
+
+
+def refuse_pipe(path: StrPath) -> None:
+    if path == STDIN or Path(path).is_fifo():
+        raise Error(f"{name_of(path)} is a pipe, but it is read twice; name a file")
 
 
 def starts_with(path: Path, magic: bytes) -> bool:
     """Whether a file is in the binary format that `magic` marks."""
     try:
+        refuse_pipe(path)
         with path.open("rb") as stream:
             return stream.read(len(magic)) == magic
     except OSError as error:

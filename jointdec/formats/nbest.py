@@ -17,7 +17,7 @@ MAX_ID_GAP = 10_000  # each id that a list skips becomes a segment
 # Moses may print alignments after the score.
 _MOSES_LINE = re.compile(
     r"[ \t]*([0-9]{1,15})[ \t]*\|\|\|(.*)\|\|\|[^|]*+\|\|\|"
-    r"[ \t]*[-+]?(?:[0-9.]++(?:e[-+]?[0-9]++)?|inf|nan)[ \t]*+(?:\|\|\||$)",
+    r"[ \t]*[-+]?(?:[0-9.,]++(?:e[-+]?[0-9]++)?|inf|nan)[ \t]*+(?:\|\|\||$)",
     re.IGNORECASE,
 )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words
+from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words, without_marks
 from jointdec.formats.sgml import (
     Passage,
     Role,
@@ -29,6 +29,7 @@ __all__ = [
     "read_system_translations",
     "read_test_set",
     "read_translations",
+    "refuse_test_set",
     "sgml_lines",
 ]
 
@@ -77,6 +78,13 @@ def read_test_set(lines: Iterable[str], path: StrPath) -> list[Segment]:
 def read_system_translations(lines: Iterable[str], path: StrPath) -> list[Segment]:
     """The segments of an SGML or XML file that holds one system's translations."""
     return _only_version(_with_role(read_passages(lines, path), "translation", path), path)
+
+
+def refuse_test_set(first_line: str, path: StrPath) -> None:
+    """For a reader of plain lines, which would take the tags for words."""
+    if opens_test_set(first_line):
+        advice = "give plain text here, with one sentence on each line"
+        raise Error(f"{name_of(path)} is an SGML or XML test set; {advice}")
 
 
 def read_source(path: StrPath) -> list[Segment]:
@@ -137,9 +145,7 @@ def pair_up(
 
 def _read(path: StrPath, role: Role) -> list[Passage]:
     if isinstance(path, _Sentences):
-        return [
-            Passage(None, "", numbered_segments(text.rstrip("\r\n") for text in path.sentences))
-        ]
+        return [Passage(None, "", numbered_segments(map(without_marks, path.sentences)))]
     lines = list(read_lines(path))
     if opens_test_set(next((line for line in lines if line.strip()), "")):
         return _with_role(read_passages(lines, path), role, path)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from jointdec import _core
 from jointdec.errors import Error
-from jointdec.formats.lines import MAX_LINE_BYTES, checked_text, split_words
+from jointdec.formats.lines import MAX_LINE_BYTES, checked_text, split_words, without_marks
 
 _LEAF = r"(?<= )[^ ()]+"  # in the form that str() gives a tree
 
@@ -80,7 +80,7 @@ def tree_over(tree: _core.Tree, words: Sequence[str]) -> _core.Tree:
 def tree_text(tree: object) -> str:
     """The bracketed form of a string or an `nltk.Tree`."""
     if isinstance(tree, str):
-        return checked_text(tree)
+        return without_marks(checked_text(tree))
     if not hasattr(tree, "label"):
         raise Error(f"a tree must be a string or an nltk.Tree, not {type(tree).__name__}")
     parts, agenda = [], list[object]([tree])

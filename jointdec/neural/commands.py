@@ -16,7 +16,7 @@ from jointdec.errors import Error, placing
 from jointdec.files import replacing, write_lines
 from jointdec.formats.lines import STDIN, place, read_lines_or_faults, split_words
 from jointdec.formats.outputs import json_line
-from jointdec.formats.test_sets import read_references, read_source
+from jointdec.formats.test_sets import read_references, read_source, refuse_test_set
 from jointdec.neural import ranking, require_extra, training
 from jointdec.neural.adding import add_to_system
 from jointdec.neural.corpus import DescribedImages, read_described_images, read_parallel
@@ -76,6 +76,8 @@ def translate(options: Namespace) -> int:
 
     def sentences() -> Iterator[list[str]]:
         for id, line in enumerate(read_lines_or_faults(options.input)):
+            if id == 0:
+                refuse_test_set(str(line), options.input)
             try:
                 if isinstance(line, Error):
                     raise line

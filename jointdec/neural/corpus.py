@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from jointdec.errors import Error, file_error
 from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words
+from jointdec.formats.test_sets import refuse_test_set
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,9 @@ class DescribedImages:
 
 
 def read_sentences(path: StrPath) -> list[list[str]]:
-    return [split_words(line) for line in read_lines(path)]
+    sentences = [split_words(line) for line in read_lines(path)]
+    refuse_test_set(" ".join(next(filter(None, sentences), [])), path)
+    return sentences
 
 
 def read_parallel(

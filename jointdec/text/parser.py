@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _BATCH_SENTENCES = 128
 _UNUSED_COMPONENTS = ["lemmatizer", "ner", "senter", "trainable_lemmatizer"]
+_RETOKENIZERS = ["merge_entities", "merge_noun_chunks", "merge_subtokens", "token_splitter"]
 _SENTENCE_ENDS = {*".?!。？！"}
 
 
@@ -40,7 +41,10 @@ class Parser:
         remaining = (words if len(words) <= MAX_SENTENCE_WORDS else () for words in sentences)
         while batch := list(islice(remaining, _BATCH_SENTENCES)):
             with self._lock:
-                documents = pipeline.pipe([_document(pipeline, words) for words in batch])
+                documents = list(pipeline.pipe([_document(pipeline, words) for words in batch]))
+                if list(map(len, documents)) != list(map(len, batch)):
+                    advice = "remove that component from it"
+                    raise Error(f"the spaCy model {self._model} merges or splits words; {advice}")
                 parses = [
                     [
                         Token(word, token.head.i, token.dep_, token.pos_, token.tag_)
@@ -60,7 +64,7 @@ def _load(model: str, trained_version: str | None) -> "Language":
             " run `pip install spacy`"
         ) from None
     try:
-        pipeline = spacy.load(model, exclude=_UNUSED_COMPONENTS)
+        pipeline = spacy.load(model, exclude=_UNUSED_COMPONENTS + _RETOKENIZERS)
     except OSError:
         raise Error(
             f"cannot find the spaCy model {model}: try `python -m spacy download {model}`"

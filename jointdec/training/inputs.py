@@ -1,20 +1,22 @@
 """The user's files, each read once, since it may be a pipe, and checked against the others."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from jointdec.errors import Error
+from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.lines import (
     StrPath,
     check_stdin_once,
     name_of,
     place,
-    read_lines,
+    read_lines_or_faults,
     split_words,
 )
-from jointdec.formats.trees import split_trees
+from jointdec.formats.test_sets import refuse_test_set
+from jointdec.formats.trees import is_tree, split_trees
 from jointdec.training.workspace import digest_of, load_lines, save_lines
 
 
@@ -95,7 +97,24 @@ def read_corpus_files(
 
 
 def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
-    lines = read_lines(path)
+    lines = map(_or_blank, read_lines_or_faults(path))
     numbered = split_trees(lines) if are_trees else enumerate(lines, 1)
     count = save_lines(copy, (f"{number} {text}" for number, text in numbered))
-    return InputFile(name_of(path), copy, count, digest_of(copy))
+    file = InputFile(name_of(path), copy, count, digest_of(copy))
+    first = next(filter(split_words, file), "")
+    refuse_test_set(first, path)
+    if not are_trees and is_tree(first):
+        advice = "trees belong in --source-trees or --target-trees"
+        _warn(f"{file.name} starts with a tree, whose brackets are read as words; {advice}")
+    return file
+
+
+def _or_blank(line: str | Error) -> str:
+    if isinstance(line, Error):
+        _warn(f"{line}, so it counts as blank")
+        return ""
+    return line
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, JointdecWarning, stacklevel=2)

@@ -13,7 +13,7 @@ from jointdec.checks import check_choice, check_count
 from jointdec.config import DEFAULT_MAX_SPAN, FILE_NAME, KINDS, ModelConfig, SystemConfig
 from jointdec.errors import Error, JointdecWarning
 from jointdec.files import remove_leftovers
-from jointdec.formats.lines import STDIN, StrPath, name_of
+from jointdec.formats.lines import StrPath, refuse_pipe
 from jointdec.options import thread_count
 from jointdec.packing import PACKED_CLASS_LM, PACKED_LM, packed_reordering_name, packed_table_name
 from jointdec.system import System
@@ -90,6 +90,8 @@ def train(
         _warn_unused("--target-trees")
         target_trees = None
 
+    for path in filter(None, [lm, dev_source, dev_trees, *references]):
+        refuse_pipe(path)
     folder = Path(out)
     remove_leftovers(folder / FOLDER)
     if not overwrite and not (folder / FOLDER).exists():
@@ -168,9 +170,6 @@ def _check_development_set(
         return
     if source is None or not refs:
         raise Error("tuning needs both --dev-source and --dev-refs")
-    for path in filter(None, [source, trees, *refs]):
-        if path == STDIN or Path(path).is_fifo():
-            raise Error(f"{name_of(path)} is a pipe, but the development set is read twice")
     tree_kinds = [kind for kind in kinds if KINDS[kind].reads_tree]
     if not read_development_set(source, refs, trees).has_trees and tree_kinds and not parser:
         message = f"the development set has no trees to tune {', '.join(tree_kinds)} with"

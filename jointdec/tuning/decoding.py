@@ -110,6 +110,13 @@ class DevelopmentDecoder:
         self.resources, self.setting = run.resources, run.plan.setting
         self._run, self._items, self._cluster = run, items, cluster
         self.sentences = [self._prepare(number) for number in range(len(items))]
+        failed = sum(
+            not sentence.tree and bool(item.tree or sentence.words)
+            for item, sentence in zip(items, self.sentences, strict=True)
+            if sentence.number not in self.faults
+        )
+        if failed and run.reads_trees:
+            logger.info("failed parses: %d", failed)
 
     def vector(self, weights: Weights) -> Vector:
         return np.array([weights.get(name, 0.0) for name in self.features])

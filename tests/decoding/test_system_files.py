@@ -31,7 +31,7 @@ TREE = "(NP (DT das) (NN haus))"
         ("[models.t2s]", '[models.t2s]\ndialect = "x"', "dialect in [models.t2s] must be one of"),
         ("[models.hiero]", "[models.hiero]\nmax_span = 0", "must be a whole number from 1"),
         ("[models.hiero]", "[models.hiero]\nmax_span = 2.5", "must be a whole number from 1"),
-        ("[models.hiero]", "[models.lm]", "none of lm, lm_oov, words, glue"),
+        ("[models.hiero]", "[models.lm]", "none of lm, lm_oov, "),
         ("[models.hiero]", '[models."a,b"]', "a model's name is a letter and then"),
         ("lm = 1.0", 'lm = "1"', "the weight lm must be a number"),
         ("lm = 1.0", "lm = nan", "the weight lm must be a number"),
