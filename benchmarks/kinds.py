@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jointdec
 from benchmarks.measure import Command, Measurement, measure
+from benchmarks.table_runs import scaled
 from benchmarks.tables import print_table
 from jointdec.metrics import DEFAULT_TOKENIZER
 from jointdec.weights import read_weights, write_weights
@@ -41,8 +42,7 @@ class Runs:
         """The parts' weights at one LM weight. The first part decides the shared features."""
         start: dict[str, float] = {}
         for part in reversed(RUNS[models]):
-            weights = read_weights(self.weights(part))
-            start |= {name: value / weights["lm"] for name, value in weights.items()}
+            start |= scaled(read_weights(self.weights(part)), 1)
         if not start:
             return []
         write_weights(path := self._folder / f"{models}.start.toml", start)

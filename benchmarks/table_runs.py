@@ -11,7 +11,7 @@ from statistics import mean
 
 from benchmarks.measure import Command, Measurement, measure
 from jointdec.files import replacing
-from jointdec.weights import SHARED_FEATURES, read_weights, write_weights
+from jointdec.weights import SHARED_FEATURES, Weights, read_weights, write_weights
 
 SINGLES = ("hiero", "t2s")
 JOINTS = ("node", "edge")
@@ -76,9 +76,12 @@ class Runs:
     def _separate_weights(self, mode: str) -> dict[str, float]:
         """Each model's own weights, scaled to one LM weight. Shared features get their mean."""
         parts = [read_weights(self._weights(f"{model}.{mode}")) for model in SINGLES]
-        lm = parts[0]["lm"]
-        parts = [{name: value * lm / part["lm"] for name, value in part.items()} for part in parts]
-        shared = {name: mean(p[name] for p in parts if name in p) for name in SHARED_FEATURES}
+        parts = [scaled(part, lm_weight(parts[0])) for part in parts]
+        shared = {
+            name: mean(values)
+            for name in SHARED_FEATURES
+            if (values := [part[name] for part in parts if name in part])
+        }
         return parts[0] | parts[1] | shared
 
     def _decode(self, name: str, split: str, *flags: str | Path) -> Measurement:
@@ -121,6 +124,15 @@ class Runs:
         earlier = json.loads(path.read_text()) if path.exists() else {}
         with replacing(path) as partial:
             partial.write_text(json.dumps(earlier | figures))
+
+
+def lm_weight(weights: Weights) -> float:
+    return weights["lm"] + weights.get("class_lm", 0)
+
+
+def scaled(weights: Weights, lm: float) -> dict[str, float]:
+    """To this sum of the language models' weights."""
+    return {name: value * lm / lm_weight(weights) for name, value in weights.items()}
 
 
 def _setting(name: str) -> Sequence[str]:

@@ -17,19 +17,20 @@ class TrainedKind:
     needs_target_trees: bool = False
 
 
-_SHARED_WEIGHTS = {"lm": 1.0, "lm_oov": -1.0, "words": 0.8, "glue": 0.0}
-_WITH_CLASSES = {"lm": 0.5, "class_lm": 0.7, "words": 1.2}
+# Between those that tuning finds on the development sets of Multi30K and the Bible.
+_SHARED_WEIGHTS = {"lm": 1.0, "lm_oov": -1.0, "words": 0.55, "glue": -0.1}
+_WITH_CLASSES = {"lm": 0.65, "class_lm": 0.55, "words": 0.65}
 _RULE_WEIGHTS = {
-    "pef": 0.35,
+    "pef": 0.4,
     "pfe": 0.2,
-    "lexef": 0.15,
-    "lexfe": 0.2,
+    "lexef": 0.05,
+    "lexfe": 0.3,
     "rare": 0.0,
     "rare_source": 0.0,
-    "deleted": 0.0,
-    "inserted": 0.0,
+    "deleted": -0.4,
+    "inserted": 0.15,
     "swapped": -0.3,
-    "rules": 0.0,
+    "rules": -0.35,
     "unknown": -10.0,
 }
 

@@ -13,7 +13,9 @@ from jointdec.tuning.options import METRIC_NAMES
 
 Vector = NDArray[np.float64]
 
-_LENGTH_DOUBT = 0.005  # about how far the length ratio differs between two test sets
+# References of new text differ in length by a few per cent, and too long an output loses far more
+# than too short a one. This is the scale of a logistic spread with a deviation of 3%.
+_LENGTH_DOUBT = 0.017
 
 
 class Objective:
@@ -48,7 +50,7 @@ class Objective:
         return _tuning.metric_score(self.metric, statistics)
 
     def smooth_score(self, statistics: Vector) -> float:
-        """The score with the corner of BLEU's brevity penalty rounded off."""
+        """The score, with the brevity penalty that new text should expect."""
         if self.metric != _tuning.Metric.bleu or statistics[0] <= 0:
             return self.score(statistics)
         shortfall = statistics[1] / statistics[0] - 1
