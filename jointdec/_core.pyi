@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 MAX_LM_ORDER: int
 MAX_NBEST: int
+MAX_RESULT_BYTES: int
 MAX_RULE_SYMBOLS: int
 MAX_SENTENCE_WORDS: int
 TABLE_MAGIC: bytes
@@ -67,6 +68,7 @@ class Table:
     def features(self) -> list[str]: ...
     @property
     def is_flat(self) -> bool: ...
+    def check(self) -> None: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
 class TableBuilder:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from jointdec import _core
 from jointdec.config import ClassLmConfig, NeuralConfig, find_folder, write_config
 from jointdec.errors import Error
 from jointdec.files import replacing
@@ -39,10 +40,10 @@ def pack(system: StrPath, out: StrPath) -> None:
         models = {}
         for name, model in config.models.items():
             models[name] = replace(model, rules=packed_table_name(name), dialect=None)
-            (partial / models[name].rules).write_bytes(memoryview(load_table(folder, model)))
+            (partial / models[name].rules).write_bytes(_checked(load_table(folder, model)))
             if reordering := resources.reordering(name):
                 models[name] = replace(models[name], reordering=packed_reordering_name(name))
-                (partial / packed_reordering_name(name)).write_bytes(memoryview(reordering))
+                (partial / packed_reordering_name(name)).write_bytes(_checked(reordering))
             advance(1)
         if config.lm:
             pack_lm(folder / config.lm, partial / PACKED_LM)
@@ -61,6 +62,12 @@ def pack(system: StrPath, out: StrPath) -> None:
             shutil.copyfile(tuned, partial / TUNED_FOLDER / tuned.name)
         lm = config.lm and PACKED_LM
         write_config(partial, replace(config, models=models, neural=neural, lm=lm))
+
+
+def _checked(table: _core.Table) -> memoryview:
+    """A table that came packed has been checked only where it was used."""
+    table.check()
+    return memoryview(table)
 
 
 def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConfig) -> NeuralConfig:

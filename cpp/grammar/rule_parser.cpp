@@ -33,8 +33,9 @@ const TableRule* RuleParser::parse(std::string_view line) {
     begin = end + 1;
   }
   const bool head_first =
-      (dialect_ == Dialect::kCdec && !reads_trees()) || dialect_ == Dialect::kJoshua;
-  for (size_t side : {0, 1}) check_length(field(side + head_first).size());
+      (dialect_ == Dialect::kCdec || dialect_ == Dialect::kJoshua) && !reads_trees();
+  // This only bounds the work: a dialect spells a symbol with two tokens at most, and adds a head.
+  for (size_t side : {0, 1}) check_length(field(side + head_first).size() / 2);
   rule_.source.clear();
   rule_.labels.clear();
   rule_.target.clear();
@@ -53,6 +54,7 @@ const TableRule* RuleParser::parse(std::string_view line) {
 
 void RuleParser::check_sides() const {
   check_length(rule_.source.size());
+  check_length(rule_.target.size());
   if (rule_.source.empty()) throw Error("the source side is empty");
   if (rule_.source == std::vector{symbol::kGap}) throw Error("the source side is only a gap");
   if (!rule_.uses_each_tail_once()) {

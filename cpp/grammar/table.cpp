@@ -38,21 +38,41 @@ Table::Table(std::shared_ptr<const void> storage, std::string_view bytes, std::s
 
   ByteReader footer(bytes_.substr(bytes_.size() - kFooterBytes), name_);
   rule_count_ = footer.fixed<uint64_t>();
-  root_ = node_at(footer.fixed<uint64_t>());
-  ByteReader lists(bytes_, name_);
-  lists.take(footer.fixed<uint64_t>());
-  for (Vocabulary* list : {&names_.source, &names_.target, &names_.labels, &names_.features}) {
-    for (uint32_t id = 0, count = lists.count(); id < count; ++id) {
-      const std::string_view word = lists.string();
-      lists.require(is_utf8(word) && list->add(word) == id &&
-                    !(list == &names_.labels && word.empty()));
-    }
-  }
+  const uint64_t root = footer.fixed<uint64_t>();
+  read_names_and_checksums(footer.fixed<uint64_t>());
+  root_ = node_at(root);
   Node node = root_;
   while (node.group_count == 0 && node.child_count > 0) node = child_at(node, 0);
   if (node.group_count == 0) return;
   ByteReader all = groups(node), group = next_group(all);
   read_group_head(group, first_rule_);
+}
+
+void Table::read_names_and_checksums(uint64_t offset) {
+  const std::string_view footer = bytes_.substr(bytes_.size() - kFooterBytes);
+  ByteReader in({bytes_.data(), footer.data()}, name_);
+  const char* start = bytes_.data() + in.take(offset).size();
+  for (Vocabulary* list : {&names_.source, &names_.target, &names_.labels, &names_.features}) {
+    const uint32_t count = in.below(in.rest().size() + 1);
+    for (uint32_t id = 0; id < count; ++id) {
+      const std::string_view word = in.string();
+      in.require(!word.empty() && is_utf8(word) && list->add(word) == id);
+    }
+  }
+  body_ = {bytes_.data(), in.rest().data()};
+  if (in.rest().empty()) return;
+  checker_ = BlockChecker(body_, in.take(BlockChecker::size_for(body_.size())).data());
+  std::string of_footer;
+  put_checksums(of_footer, footer);
+  in.require(in.rest() == of_footer && checker_.is_sound(body_.data(), body_.data() + 1) &&
+             checker_.is_sound(start, body_.data() + body_.size()));
+}
+
+void Table::check(const Stop& stop) const {
+  for (size_t at = 0; at < body_.size(); at += kChecksumBlockBytes) {
+    stop.check();
+    ByteReader(bytes_, name_).require(checker_.is_sound(&body_[at], &body_[at] + 1));
+  }
 }
 
 bool Table::suits(const Kind& kind) const {
@@ -71,6 +91,7 @@ Table::Node Table::node_at(uint64_t offset) const {
   node.child_count = reader.count();
   node.group_count = reader.count();
   node.symbols = reader.take(node.child_count * kChildBytes).data();
+  reader.require(checker_.is_sound(bytes_.data() + offset, reader.rest().data()));
   return node;
 }
 
@@ -96,14 +117,35 @@ ByteReader Table::groups(Node node) const {
   return reader_at(node.symbols + node.child_count * kChildBytes);
 }
 
+ByteReader Table::next_group(ByteReader& groups) const {
+  const char* start = groups.rest().data();
+  const std::string_view group = groups.string();
+  groups.require(checker_.is_sound(start, groups.rest().data()));
+  return {group, name_};
+}
+
+// As table_rule.h describes them, though a fragment's brackets need not match.
+bool Table::is_source_side(const std::vector<Symbol>& source) const {
+  const bool is_tree = shape_ == SourceShape::kTree;
+  const bool is_flat = is_tree && source.size() > 1 && source[1] == symbol::kFlat;
+  auto is_allowed = [&](Symbol part) {
+    const symbol::Type type = symbol::type(part);
+    if (type == symbol::kMark)
+      return is_tree ? !is_flat && part == symbol::kClose : part == symbol::kGap;
+    return symbol::id(part) < names_.source.size() &&
+           (type == symbol::kWord || (is_tree && !(is_flat && type == symbol::kOpen)));
+  };
+  if (source.empty()) return false;
+  if (is_tree &&
+      (symbol::type(source[0]) != symbol::kOpen || symbol::id(source[0]) >= names_.source.size()))
+    return false;
+  return std::all_of(source.begin() + is_tree + is_flat, source.end(), is_allowed);
+}
+
 uint32_t Table::read_group_head(ByteReader& group, TableRule& rule) const {
   rule.source.resize(group.below(limits::kRuleSymbols + 1));
-  for (Symbol& symbol : rule.source) {
-    symbol = group.below(UINT32_MAX);
-    group.require(
-        symbol == symbol::kGap || symbol == symbol::kClose || symbol == symbol::kFlat ||
-        (symbol::type(symbol) != symbol::kMark && symbol::id(symbol) < names_.source.size()));
-  }
+  for (Symbol& symbol : rule.source) symbol = group.below(UINT32_MAX);
+  group.require(is_source_side(rule.source));
   rule.labels.resize(group.below(limits::kRuleSymbols + 2));
   for (WordId& label : rule.labels) label = group.below(names_.labels.size());
   group.require(rule.labels.empty() || rule.labels.size() == rule.arity() + 1);

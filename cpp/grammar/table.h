@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/stop.h"
 #include "grammar/bytes.h"
+#include "grammar/checksums.h"
 #include "grammar/kind.h"
 #include "grammar/table_rule.h"
 
@@ -35,6 +37,8 @@ class Table {
   const TableNames& names() const { return names_; }
   uint64_t rule_count() const { return rule_count_; }
   std::string_view bytes() const { return bytes_; }
+  // Compares the whole file with its checksums.
+  void check(const Stop& stop) const;
 
   Node root() const { return root_; }
   Node child(Node node, Symbol symbol) const;
@@ -49,7 +53,7 @@ class Table {
   //   uint32_t count = table.read_group_head(group, rule);  // sets source and labels
   //   table.read_rule(group, rule);                         // count times; sets the rest
   ByteReader groups(Node node) const;
-  ByteReader next_group(ByteReader& groups) const { return {groups.string(), name_}; }
+  ByteReader next_group(ByteReader& groups) const;
   uint32_t read_group_head(ByteReader& group, TableRule& rule) const;
   void read_rule(ByteReader& group, TableRule& rule) const;
   void read_rule_without_links(ByteReader& group, TableRule& rule) const;
@@ -61,11 +65,14 @@ class Table {
 
  private:
   Table(std::shared_ptr<const void> storage, std::string_view bytes, std::string name);
+  void read_names_and_checksums(uint64_t offset);
   Node node_at(uint64_t offset) const;
+  bool is_source_side(const std::vector<Symbol>& source) const;
   void read_features_and_target(ByteReader& group, TableRule& rule) const;
 
   std::shared_ptr<const void> storage_;
-  std::string_view bytes_;
+  std::string_view bytes_, body_;  // the body ends with the names
+  BlockChecker checker_;
   std::string name_;
   SourceShape shape_;
   TableNames names_;

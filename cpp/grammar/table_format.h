@@ -1,14 +1,16 @@
 // The packed table, format 1. Numbers are varints unless a width is given.
 //
-//   file    magic, u32 version, u8 source shape, node..., names, u64 x 3 footer, magic
-//   footer  the number of rules, the offset of the root, the offset of the names
+//   file    magic, u32 version, u8 source shape, node..., names, sums, footer
+//   footer  u64 x 3 (the number of rules, the offsets of the root and of the names), magic
+//   sums    a u64 checksum for each 4,096 bytes before them, and one for the footer; or nothing
 //   names   four lists of strings: source, target, labels, features
 //   node    child count, group count, u32 symbol..., u40 offset..., group...
 //   group   a string of: source symbols, labels, rule count, rule...
 //   rule    (feature id, f32 value) list, target symbols, (source, target) link list
 //
 // The nodes are a trie of source sides, children first, so a table is written in one pass and
-// no offset can lead in a circle. The closing magic marks a finished write.
+// no offset can lead in a circle. The closing magic marks a finished write. We always write the
+// checksums; a reader is safe without them too, which is how it is fuzzed.
 #pragma once
 
 #include <cstdint>

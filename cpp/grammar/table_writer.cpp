@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "grammar/bytes.h"
+#include "grammar/checksums.h"
 #include "grammar/table_format.h"
 
 namespace jointdec {
@@ -81,7 +82,7 @@ uint64_t TableWriter::write_node(const OpenNode& node) {
   put_varint(out_, node.symbols.size() / sizeof(Symbol));
   put_varint(out_, node.group_count);
   out_.append(node.symbols).append(node.offsets).append(node.groups);
-  if (out_.size() >= kFlushBytes) flush();
+  if (file_ && out_.size() >= kFlushBytes) flush_whole_blocks();
   return offset;
 }
 
@@ -94,11 +95,16 @@ void TableWriter::close_nodes(size_t depth) {
   }
 }
 
-void TableWriter::flush() {
-  if (!file_) return;
-  if (std::fwrite(out_.data(), 1, out_.size(), file_.get()) != out_.size()) fail_to_write(path_);
-  flushed_ += out_.size();
-  out_.clear();
+void TableWriter::flush_whole_blocks() {
+  const size_t size = out_.size() - out_.size() % kChecksumBlockBytes;
+  put_checksums(checksums_, {out_.data(), size});
+  write(size);
+}
+
+void TableWriter::write(size_t size) {
+  if (std::fwrite(out_.data(), 1, size, file_.get()) != size) fail_to_write(path_);
+  flushed_ += size;
+  out_.erase(0, size);
 }
 
 std::string TableWriter::finish(const TableNames& names) {
@@ -110,9 +116,13 @@ std::string TableWriter::finish(const TableNames& names) {
     put_varint(out_, list->size());
     for (WordId id = 0; id < list->size(); ++id) put_string(out_, (*list)[id]);
   }
-  for (uint64_t value : {rule_count_, root, names_offset}) put_fixed(out_, value);
-  out_.append(table_format::kMagic);
-  flush();
+  std::string footer;
+  for (uint64_t value : {rule_count_, root, names_offset}) put_fixed(footer, value);
+  footer.append(table_format::kMagic);
+  put_checksums(checksums_, out_);
+  put_checksums(checksums_, footer);
+  out_.append(checksums_).append(footer);
+  if (file_) write(out_.size());
   if (file_ && std::fclose(file_.release()) != 0) fail_to_write(path_);
   return std::move(out_);
 }

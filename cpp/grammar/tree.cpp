@@ -10,11 +10,12 @@
 namespace jointdec {
 namespace {
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = text.find(from); at != text.npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  for (size_t at; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size())) {
+    replaced.append(text, 0, at).append(to);
   }
-  return text;
+  return std::move(replaced.append(text));
 }
 
 uint32_t add_parent(Tree& tree, std::string label, std::vector<uint32_t> children) {
@@ -191,11 +192,11 @@ Tree binarize(const Tree& tree, Binarize direction) {
 }
 
 std::string escape_brackets(std::string_view word) {
-  return replace_all(replace_all(std::string(word), "(", "-LRB-"), ")", "-RRB-");
+  return replace_all(replace_all(word, "(", "-LRB-"), ")", "-RRB-");
 }
 
 std::string unescape_brackets(std::string_view word) {
-  return replace_all(replace_all(std::string(word), "-LRB-", "("), "-RRB-", ")");
+  return replace_all(replace_all(word, "-LRB-", "("), "-RRB-", ")");
 }
 
 }  // namespace jointdec

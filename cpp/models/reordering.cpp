@@ -1,10 +1,14 @@
 #include "models/reordering.h"
 
+#include <cmath>
+
 #include "base/limits.h"
 
 namespace jointdec {
 
 using namespace reordering_format;
+
+constexpr double kLargestValue = 1e30;  // so that a join's five add up to a float
 
 Reordering::Reordering(std::shared_ptr<const Table> table, uint32_t max_span)
     : table_(std::move(table)), by_widths_(std::min<size_t>(max_span, limits::kSentenceWords)) {
@@ -45,10 +49,14 @@ float Reordering::value(Table::Node node, std::string_view feature) const {
   const WordId wanted = table_->names().features.find(feature);
   ByteReader groups = table_->groups(node), group = table_->next_group(groups);
   TableRule rule;
-  float sum = 0;
+  double sum = 0;
   for (uint32_t left = table_->read_group_head(group, rule); left > 0; --left) {
     table_->read_rule(group, rule);
     for (const auto [id, value] : rule.features) sum += id == wanted ? value : 0;
+  }
+  if (std::abs(sum) > kLargestValue) {
+    throw Error(table_->name(), ": a value of ", feature, " is beyond ±", kLargestValue,
+                "; give log odds");
   }
   return sum;
 }

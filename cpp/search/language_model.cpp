@@ -1,10 +1,12 @@
 #include "search/language_model.h"
 
+#include <cmath>
 #include <filesystem>
 #include <lm/left.hh>
 #include <lm/model.hh>
 
 #include "base/error.h"
+#include "search/language_model_file.h"
 
 namespace jointdec {
 namespace {
@@ -15,10 +17,16 @@ using namespace lm::ngram;
 // is mapped, so that it opens at once and processes share it.
 constexpr uintmax_t kReadLimitBytes = 64 << 20;
 
+[[noreturn]] void fail_not_finite(const std::string& name) {
+  throw Error(name,
+              ": the language model gives a score that is no finite number; copy or make it again");
+}
+
 template <class Model>
 class KenLanguageModel final : public LanguageModel {
  public:
-  KenLanguageModel(const std::string& path, const Config& config) : model_(path.c_str(), config) {}
+  KenLanguageModel(const std::string& path, const std::string& name, const Config& config)
+      : model_(path.c_str(), config), name_(name) {}
 
   unsigned order() const override { return model_.Order(); }
 
@@ -43,7 +51,7 @@ class KenLanguageModel final : public LanguageModel {
     const float without = model_.FullScore(shorter, word, after).rest;
     const lm::FullScoreReturn with = model_.FullScore(longer, word, after);
     const unsigned length = first == kNoWord ? 2 : 3;
-    return {with.rest - without, with.ngram_length == length && !with.independent_left,
+    return {finite(with.rest - without), with.ngram_length == length && !with.independent_left,
             after.length == length};
   }
 
@@ -61,7 +69,7 @@ class KenLanguageModel final : public LanguageModel {
         states[current].length = 0;
       }
     }
-    return score;
+    return finite(score);
   }
 
   float join(std::span<const Symbol> target, const LmState* const* tails, Boundaries boundaries,
@@ -81,29 +89,38 @@ class KenLanguageModel final : public LanguageModel {
       }
     }
     if (boundaries.end) scorer.Terminal(model_.GetVocabulary().EndSentence());
-    return scorer.Finish();
+    return finite(scorer.Finish());
   }
 
  private:
+  // The search needs scores that it can order.
+  float finite(float score) const {
+    if (!std::isfinite(score)) [[unlikely]]
+      fail_not_finite(name_);
+    return score;
+  }
+
   Model model_;
+  std::string name_;
 };
 
-std::shared_ptr<LanguageModel> open_model(const std::string& path, const Config& config) {
+std::shared_ptr<LanguageModel> open_model(const std::string& path, const std::string& name,
+                                          const Config& config) {
   ModelType type = PROBING;
-  RecognizeBinary(path.c_str(), type);
+  if (RecognizeBinary(path.c_str(), type)) check_kenlm_binary(path);
   switch (type) {
     case PROBING:
-      return std::make_shared<KenLanguageModel<ProbingModel>>(path, config);
+      return std::make_shared<KenLanguageModel<ProbingModel>>(path, name, config);
     case REST_PROBING:
-      return std::make_shared<KenLanguageModel<RestProbingModel>>(path, config);
+      return std::make_shared<KenLanguageModel<RestProbingModel>>(path, name, config);
     case TRIE:
-      return std::make_shared<KenLanguageModel<TrieModel>>(path, config);
+      return std::make_shared<KenLanguageModel<TrieModel>>(path, name, config);
     case QUANT_TRIE:
-      return std::make_shared<KenLanguageModel<QuantTrieModel>>(path, config);
+      return std::make_shared<KenLanguageModel<QuantTrieModel>>(path, name, config);
     case ARRAY_TRIE:
-      return std::make_shared<KenLanguageModel<ArrayTrieModel>>(path, config);
+      return std::make_shared<KenLanguageModel<ArrayTrieModel>>(path, name, config);
     case QUANT_ARRAY_TRIE:
-      return std::make_shared<KenLanguageModel<QuantArrayTrieModel>>(path, config);
+      return std::make_shared<KenLanguageModel<QuantArrayTrieModel>>(path, name, config);
   }
   throw std::runtime_error("its binary type is unknown");
 }
@@ -141,7 +158,7 @@ std::shared_ptr<LanguageModel> LanguageModel::load(const std::string& path, cons
     const bool small = !std::filesystem::is_regular_file(path) ||
                        std::filesystem::file_size(path) <= kReadLimitBytes;
     config.load_method = small ? util::READ : util::LAZY;
-    return open_model(path, config);
+    return open_model(path, name, config);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {

@@ -1,9 +1,13 @@
 """`pack`."""
 
+import math
 import shutil
+import struct
+from itertools import product
 from pathlib import Path
 
 import pytest
+from support import write_system
 
 import jointdec
 from jointdec import _core
@@ -80,27 +84,71 @@ def test_a_failed_pack_leaves_no_folder(house):
 @pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack", "lm.kenlm"])
 def test_a_packed_file_cut_anywhere_is_refused(packed, name):
     whole = (packed / name).read_bytes()
-    # A KenLM binary ends with a list of its words, which decoding does not need.
-    needed = whole.index(b"<unk>\0") if name == "lm.kenlm" else len(whole)
-    for size in range(needed):
+    for size in range(len(whole)):
         (packed / name).write_bytes(whole[:size])
         with pytest.raises(jointdec.Error, match=name) as caught:
             nbest(packed)
         assert "::" not in str(caught.value)
 
 
-@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+def damaged_copies(whole):
+    for at, mask in product(range(len(whole)), (0x01, 0x80)):
+        yield whole[:at] + bytes([whole[at] ^ mask]) + whole[at + 1 :]
+
+
+def without_checksums(table):
+    """For a table of one block."""
+    footer = 3 * 8 + len(_core.TABLE_MAGIC)
+    return table[: -footer - 2 * 8] + table[-footer:]
+
+
 @pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack"])
-def test_a_damaged_table_never_crashes(packed, name):
+def test_any_damage_to_a_table_is_an_error(packed, name):
+    for damaged in damaged_copies((packed / name).read_bytes()):
+        (packed / name).write_bytes(damaged)
+        with pytest.raises(jointdec.Error, match=name):
+            nbest(packed)
+
+
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+def test_a_large_table_is_checked_where_it_is_used(tmp_path):
+    rules = [f"[X] ||| w{n} ||| x ||| p={n}.25" for n in range(2000)]
+    jointdec.pack(
+        write_system(tmp_path / "text", hiero=rules, weights="hiero.p = 1"), tmp_path / "p"
+    )
+    table = tmp_path / "p/hiero.pack"
+    table.write_bytes(table.read_bytes().replace(struct.pack("f", 900.25), struct.pack("f", 7)))
+    system = jointdec.load(tmp_path / "p")
+    assert system.translate("w1").score == 1.25
+    for use in lambda: system.translate("w900"), lambda: jointdec.pack(system, tmp_path / "copy"):
+        with pytest.raises(jointdec.Error, match=r"hiero\.pack: the file is damaged"):
+            use()
+
+
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+@pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack", "lm.kenlm"])
+def test_damage_that_no_checksum_shows_never_crashes(packed, name):
     whole, refused = (packed / name).read_bytes(), 0
-    for at in range(len(whole)):
-        for mask in 0x01, 0x80:
-            (packed / name).write_bytes(whole[:at] + bytes([whole[at] ^ mask]) + whole[at + 1 :])
-            try:
-                assert nbest(packed)[0].derivation.span == (0, 2)
-            except jointdec.Error:
-                refused += 1
-    assert refused > len(whole)
+    whole = whole if name == "lm.kenlm" else without_checksums(whole)
+    for damaged in damaged_copies(whole):
+        (packed / name).write_bytes(damaged)
+        try:
+            assert nbest(packed)[0].derivation.span == (0, 2)
+        except jointdec.Error as error:
+            assert name in str(error) and "::" not in str(error)
+            refused += 1
+    assert len(whole) / 2 < refused < 2 * len(whole)
+
+
+@pytest.mark.parametrize("value", [math.nan, -math.inf])
+def test_a_language_model_s_score_must_be_finite(packed, value):
+    whole = (packed / "lm.kenlm").read_bytes()
+    assert struct.pack("f", -0.25) in whole
+    (packed / "lm.kenlm").write_bytes(
+        whole.replace(struct.pack("f", -0.25), struct.pack("f", value))
+    )
+    with pytest.raises(jointdec.Error, match=r"lm\.kenlm: .* no finite number"):
+        nbest(packed)
 
 
 def test_a_table_of_the_wrong_kind(packed):

@@ -23,6 +23,8 @@ void bind_table(py::module_& module) {
       .def_property_readonly("is_flat", &Table::is_flat)
       .def_property_readonly("features",
                              [](const Table& table) { return to_list(table.names().features); })
+      .def("check",
+           [](const Table& table) { interruptible([&](const Stop& stop) { table.check(stop); }); })
       .def_buffer([](const Table& table) {
         return py::buffer_info(reinterpret_cast<const uint8_t*>(table.bytes().data()),
                                table.bytes().size());

@@ -1,0 +1,111 @@
+// The layout is that of KenLM's lm/binary_format.cc, lm/vocab.cc and lm/search_hashed.cc.
+#include "search/language_model_file.h"
+
+#include <algorithm>
+#include <lm/binary_format.hh>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "base/mapped_file.h"
+#include "grammar/bytes.h"
+
+namespace jointdec {
+namespace {
+
+using lm::ngram::FixedWidthParameters;
+
+constexpr size_t kSanityBytes = 88;  // the magic line and some test values
+constexpr float kMostBucketsPerEntry = 1000;
+
+void require(bool sound) {
+  if (!sound) throw std::runtime_error("the file is damaged or cut off; copy or make it again");
+}
+
+class Checker {
+ public:
+  explicit Checker(std::string_view bytes) : bytes_(bytes) {}
+
+  void check() {
+    take(kSanityBytes);
+    const std::string_view fixed = take(sizeof header_);
+    // Loading a bool or an enum that is out of range is undefined, so their bytes come first.
+    require(load_fixed<uint8_t>(&fixed[offsetof(FixedWidthParameters, has_vocabulary)]) <= 1 &&
+            load_fixed<uint32_t>(&fixed[offsetof(FixedWidthParameters, model_type)]) <=
+                lm::ngram::QUANT_ARRAY_TRIE);
+    header_ = load_fixed<FixedWidthParameters>(fixed.data());
+    require(header_.order >= 2);
+    if (header_.order > KENLM_MAX_ORDER) return;  // KenLM says so
+    while (counts_.size() < header_.order) {
+      counts_.push_back(next<uint64_t>());
+      require(counts_.back() <= 8 * bytes_.size());
+    }
+    take(ALIGN8(at_) - at_);
+    const bool is_trie = header_.model_type >= lm::ngram::TRIE;
+    const uint64_t words = is_trie ? next<uint64_t>() + 1 : check_hash_tables();
+    require(words > 0 && words <= counts_[0] + 1);
+    if (header_.has_vocabulary) check_word_list(words);
+  }
+
+ private:
+  std::string_view take(uint64_t size) {
+    require(size <= bytes_.size() - at_);
+    return bytes_.substr(std::exchange(at_, at_ + size), size);
+  }
+  template <class T>
+  T next() {
+    return load_fixed<T>(take(sizeof(T)).data());
+  }
+
+  // Gives the number of words.
+  uint32_t check_hash_tables() {
+    require(header_.probing_multiplier >= 1 && header_.probing_multiplier <= kMostBucketsPerEntry);
+    next<uint32_t>();  // a version, which KenLM checks
+    const uint32_t words = next<uint32_t>();
+    const std::string_view ids = take_hash_table(counts_[0], sizeof(uint32_t));
+    for (size_t at = sizeof(uint64_t); at < ids.size(); at += sizeof(uint64_t) + sizeof(uint32_t)) {
+      require(load_fixed<uint32_t>(&ids[at]) < words);
+    }
+    const size_t weights = (header_.model_type == lm::ngram::REST_PROBING ? 3 : 2) * sizeof(float);
+    take((counts_[0] + 1) * weights);
+    for (size_t order = 2; order <= counts_.size(); ++order) {
+      take_hash_table(counts_[order - 1], order < counts_.size() ? weights : sizeof(float));
+    }
+    return words;
+  }
+
+  // A look-up that misses ends only at an empty bucket, so there must be one.
+  std::string_view take_hash_table(uint64_t entries, size_t value_bytes) {
+    const size_t bucket_bytes = sizeof(uint64_t) + value_bytes;
+    const auto spread = static_cast<uint64_t>(header_.probing_multiplier * float(entries));
+    const std::string_view table = take(std::max(entries + 1, spread) * bucket_bytes);
+    for (size_t at = 0; load_fixed<uint64_t>(&table[at]) != 0;) {
+      require((at += bucket_bytes) < table.size());
+    }
+    return table;
+  }
+
+  // The list opens with <unk>, and a zero byte ends each word. A word may hold either.
+  void check_word_list(uint64_t words) const {
+    constexpr std::string_view kFirst("<unk>\0", 6);
+    require(bytes_.ends_with('\0'));
+    std::string_view rest = bytes_.substr(at_);
+    for (uint64_t found = 0; found < words;) {
+      const size_t start = rest.rfind(kFirst);
+      require(start != rest.npos);
+      found += std::ranges::count(rest.substr(start), '\0');
+      rest = rest.substr(0, start);
+    }
+  }
+
+  const std::string_view bytes_;
+  size_t at_ = 0;
+  FixedWidthParameters header_;
+  std::vector<uint64_t> counts_;
+};
+
+}  // namespace
+
+void check_kenlm_binary(const std::string& path) { Checker(MappedFile(path).bytes()).check(); }
+
+}  // namespace jointdec
