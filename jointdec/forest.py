@@ -1,6 +1,7 @@
 """A sentence's derivations, packed into a hypergraph."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 from numbers import Real
@@ -24,7 +25,7 @@ from jointdec.forest_parts import (
     Vector,
     View,
 )
-from jointdec.formats.forests import decode_forest, encode_forest
+from jointdec.formats.forests import MAX_BYTES, decode_forest, encode_forest
 from jointdec.formats.lines import StrPath
 from jointdec.text.sides import Side
 from jointdec.translation import Translation, from_core, target_words
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from jointdec.view.pictures import Picture
 
 _MAX_SCALE = 1e20  # so that no score overflows
+_LOWER_LIMIT = "prune the forest first, or give a lower `limit` that is not 0"
 
 
 class Forest:
@@ -75,6 +77,10 @@ class Forest:
 
     def feature_matrix(self) -> "NDArray[np.float32]":
         """A row for each edge, and a column for each feature, in the order of `weights`."""
+        if 4 * len(self.edges) * len(self.weights) > _core.MAX_RESULT_BYTES:
+            size = f"{len(self.edges):,} edges by {len(self.weights):,} features"
+            limit = f"the limit of {_core.MAX_RESULT_BYTES >> 30} GiB"
+            raise Error(f"a matrix of {size} would pass {limit}; prune the forest first")
         return self._graph.feature_matrix()
 
     def count_derivations(self) -> int:
@@ -115,8 +121,9 @@ class Forest:
         Of the ways in which a node's strings begin and end, the `limit` best count; 0 is all.
         """
         check_count("the limit", limit, least=0)
-        split = self._graph.split_by_ends(limit)
-        return _core.Distribution(split, _checked(scale)).ngram_posteriors()
+        scale = _checked(scale)
+        with _advising(_LOWER_LIMIT):
+            return _core.Distribution(self._graph.split_by_ends(limit), scale).ngram_posteriors()
 
     def best(self) -> Translation:
         """The translation of the best derivation."""
@@ -161,7 +168,8 @@ class Forest:
         lower bounds. With 0 they are exact, which only small forests allow.
         """
         check_count("the limit", limit, least=0)
-        nodes, edges = self._graph.pack(limit)
+        with _advising(_LOWER_LIMIT):
+            nodes, edges = self._graph.pack(limit)
 
         def name(model: int) -> str:
             return self._names.model(model) or GLUE
@@ -195,7 +203,8 @@ class Forest:
     @staticmethod
     def load(path: StrPath) -> "Forest":
         try:
-            stored = Path(path).read_bytes()
+            with Path(path).open("rb") as stream:
+                stored = stream.read(MAX_BYTES)
         except OSError as error:
             raise file_error("read", path, error) from None
         return _restore(stored, str(path))
@@ -247,6 +256,16 @@ class Forest:
 
 def _restore(stored: bytes, name: str) -> Forest:
     return Forest(*decode_forest(stored, name))
+
+
+@contextmanager
+def _advising(advice: str) -> Iterator[None]:
+    """The core's advice on a size is about decoding's options, which a forest no longer has."""
+    try:
+        yield
+    except Error as error:
+        cause, is_size, _ = str(error).partition("; set a pop limit")
+        raise (Error(f"{cause}; {advice}") if is_size else error) from None
 
 
 def _checked(scale: float) -> float:

@@ -15,6 +15,7 @@ from jointdec.weights import Weights
 MODES = tuple(_core.Mode.__members__)
 SHARINGS = tuple(_core.Sharing.__members__)
 MAX_THREADS = 1024
+_SEARCH_BYTES = 2 << 30  # what the limits of cpp/base/limits.h come to
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +61,15 @@ class TranslateKeywords(ForestKeywords, total=False):
     nbest: int
     rescore: int
     confidence: bool
+
+
+def search_thread_count(threads: int | None, options: Options) -> int:
+    """Each thread's exact search may grow to the limit, so by default all must fit at once."""
+    count = thread_count(threads)
+    if threads is not None or options.pop_limit > 0:
+        return count
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(count, memory // _SEARCH_BYTES - 1))
 
 
 def thread_count(threads: int | None) -> int:

@@ -1,6 +1,7 @@
 """A run: some of a system's models under one set of weights and limits."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -122,7 +123,7 @@ class Run:
     ) -> Translation:
         """Without a `stop`, Ctrl-C stops it."""
         source = self.source(item)
-        with placing(item.where):
+        with _searching(item.where):
             if item.forced is not None:
                 entries = force(self, source, item.forced, derivations, stop)[:nbest]
             elif self.voter:
@@ -138,7 +139,7 @@ class Run:
         from jointdec.forest import Forest
 
         source = self.source(item)
-        with placing(item.where):
+        with _searching(item.where):
             graph = self.decoder.forest(source, lm)
         return Forest(graph, self.text.target, self.names.tree_targeted)
 
@@ -203,3 +204,14 @@ class Run:
             else:
                 results[at] = self._result(items[at], source, found)
         return [(item, results[at]) for at, item in enumerate(items)]
+
+
+@contextmanager
+def _searching(where: str) -> Iterator[None]:
+    """A search frees its memory when it fails, so the next sentence may still fit."""
+    with placing(where):
+        try:
+            yield
+        except MemoryError:
+            advice = "lower the pop limit, the table limit, nbest or the number of threads"
+            raise Error(f"the search ran out of memory; {advice}") from None

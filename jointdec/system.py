@@ -16,7 +16,7 @@ from jointdec.errors import Error, JointdecWarning, placed
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import StrPath, checked_line
 from jointdec.formats.trees import is_tree, tree_text
-from jointdec.options import ForestKeywords, Options, TranslateKeywords, thread_count
+from jointdec.options import ForestKeywords, Options, TranslateKeywords, search_thread_count
 from jointdec.parallel import optional_cluster
 from jointdec.plan import make_plan
 from jointdec.resources import DEMO_FOLDER, Resources
@@ -167,7 +167,7 @@ class System:
         with optional_cluster(cluster) as opened:
             results = run.translate_all(
                 items,
-                thread_count(threads),
+                search_thread_count(threads, options),
                 nbest=options.nbest,
                 derivations=True,
                 cluster=opened,

@@ -18,7 +18,7 @@ enum Shared { kLm, kLmOov, kWords, kNulls, kPosterior, kKept, kEdits, kNovelBigr
 enum OfSystem { kVotes, kBest, kBigrams, kTrigrams, kSkeleton };
 
 // Under the lattice's own limit, whose message speaks of the decoder's options.
-constexpr size_t kMaxHypotheses = limits::kHypotheses * 2 / 3;
+constexpr size_t kMaxHypotheses = limits::kHypotheses;
 
 size_t feature(size_t system, OfSystem which) { return feature_count(system) + which; }
 

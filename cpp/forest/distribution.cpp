@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 namespace jointdec {
 
@@ -78,24 +77,20 @@ std::vector<double> Distribution::expected_features(const Stop& stop) const {
   return expected;
 }
 
-std::vector<Derivation> Distribution::sample(size_t count, uint64_t seed, const Stop& stop) const {
-  std::mt19937_64 random(seed);
-  std::vector<Derivation> samples(count);
-  for (Derivation& derivation : samples) {
-    stop.check();
-    for (std::vector<NodeId> open{graph_.goal()}; !open.empty();) {
-      const Hypergraph::Node& node = graph_.nodes[open.back()];
-      open.pop_back();
-      // The standard's distributions differ between libraries; its generators do not.
-      double left = std::ldexp(random() >> 11, -53);
-      EdgeId id = node.first_edge;
-      while (id + 1 < node.end_edge && (left -= chances_[id]) >= 0) ++id;
-      derivation.push_back(id);
-      const std::span<const NodeId> tails = graph_.tails(graph_.edges[id]);
-      open.insert(open.end(), tails.rbegin(), tails.rend());
-    }
+Derivation Distribution::sample(std::mt19937_64& random) const {
+  Derivation derivation;
+  for (std::vector<NodeId> open{graph_.goal()}; !open.empty();) {
+    const Hypergraph::Node& node = graph_.nodes[open.back()];
+    open.pop_back();
+    // The standard's distributions differ between libraries; its generators do not.
+    double left = std::ldexp(random() >> 11, -53);
+    EdgeId id = node.first_edge;
+    while (id + 1 < node.end_edge && (left -= chances_[id]) >= 0) ++id;
+    derivation.push_back(id);
+    const std::span<const NodeId> tails = graph_.tails(graph_.edges[id]);
+    open.insert(open.end(), tails.rbegin(), tails.rend());
   }
-  return samples;
+  return derivation;
 }
 
 BestPaths::BestPaths(const Hypergraph& graph)

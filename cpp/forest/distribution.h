@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <random>
 #include <vector>
 
 #include "base/stop.h"
@@ -29,7 +30,7 @@ class Distribution {
 
   double entropy() const;                                         // in nats
   std::vector<double> expected_features(const Stop& stop) const;  // by feature id
-  std::vector<Derivation> sample(size_t count, uint64_t seed, const Stop& stop) const;
+  Derivation sample(std::mt19937_64& random) const;
 
  private:
   const Hypergraph& graph_;

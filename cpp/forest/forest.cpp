@@ -6,7 +6,7 @@
 namespace jointdec {
 
 void check_forest_size(size_t edges, size_t tails) {
-  if (edges > limits::kEdges || tails > 4 * limits::kEdges) {
+  if (edges > limits::kEdges || tails > limits::kTails) {
     throw Error("the rules match in more ways than the limit of ", limits::kEdges,
                 "; lower the model's max_span");
   }

@@ -25,7 +25,7 @@ class HypergraphBuilder {
 
   void add_edge(NodeId head, const Rule* rule, double score, LmScores lm,
                 std::span<const NodeId> tails) {
-    if (edges_.size() >= limits::kEdges) fail_too_large();
+    if (edges_.size() >= limits::kEdges || tail_ids_.size() >= limits::kTails) fail_too_large();
     const auto first_tail = static_cast<uint32_t>(tail_ids_.size());
     edges_.push_back({rule, score, head, first_tail, static_cast<uint32_t>(tails.size()), lm});
     for (NodeId tail : tails) {
@@ -50,9 +50,9 @@ class HypergraphBuilder {
     return build(goal, std::move(context), has_lm, Pruning());
   }
 
- private:
   [[noreturn]] static void fail_too_large();
 
+ private:
   std::vector<double> best_;
   std::vector<uint32_t> places_;
   std::vector<Hypergraph::Edge> edges_;

@@ -96,6 +96,10 @@ class StringParser {
     }
     if (at == target.size()) return add_item({begin, end});
     stop_.check();
+    if (++steps_ > limits::kForcingSteps) {
+      throw Error("the rules fit the translation in more ways than the limit of ",
+                  limits::kForcingSteps, "; lower the table limit, or split the sentence");
+    }
     const uint32_t tail = symbol::id(target[at]);
     const auto begin_of = [](const Item& item) { return item.span.begin; };
     for (const Item& item :
@@ -118,6 +122,7 @@ class StringParser {
   std::vector<WordId> words_;
   std::vector<bool> occurs_;
   bool has_alien_word_ = false;
+  size_t steps_ = 0;
 
   HypergraphBuilder builder_;
   std::vector<Item> items_, fresh_;  // by node, then by span

@@ -15,6 +15,11 @@ bool is_worse(const KBest::Entry& a, const KBest::Entry& b) {
   return std::tie(a.score, b.edge, b.first_rank) < std::tie(b.score, a.edge, a.first_rank);
 }
 
+[[noreturn]] void fail_too_long() {
+  throw Error("the list needs more steps than the limit of ", limits::kListSteps,
+              "; ask for a shorter one");
+}
+
 }  // namespace
 
 KBest::KBest(const Hypergraph& graph, Filter filter)
@@ -48,9 +53,7 @@ std::optional<KBest::Entry> KBest::find(NodeId node, size_t rank, const Stop& st
     entry.string = StringHash(*edge.rule, [&](uint32_t tail) {
       return find(graph_.tails(edge)[tail], ranks_[entry.first_rank + tail], stop)->string;
     });
-    if (++popped_ > limits::kEdges) {
-      throw Error("the list needs more than ", limits::kEdges, " steps; ask for a shorter one");
-    }
+    if (++popped_ > limits::kListSteps) fail_too_long();
     if (filter_ == kAllDerivations ||
         seen_.insert(mix_bits(entry.string.key() + node), popped_) == popped_) {
       agenda.found.push_back(entry);
@@ -66,6 +69,7 @@ void KBest::push_successors(Agenda& agenda, const Entry& entry, const Stop& stop
   for (uint32_t raised = edge.arity; raised-- > 0;) {
     const uint32_t old_rank = ranks_[entry.first_rank + raised];
     if (find(tails[raised], old_rank + 1, stop)) {
+      if (ranks_.size() > limits::kTails) fail_too_long();
       Entry next{edge.score, entry.edge, static_cast<uint32_t>(ranks_.size()), {}};
       for (uint32_t i = 0; i < edge.arity; ++i) {
         ranks_.push_back(ranks_[entry.first_rank + i] + (i == raised));

@@ -135,6 +135,9 @@ EdgeNgrams::EdgeNgrams(const Hypergraph& split, const Stop& stop) {
     auto tail = [&](uint32_t k) -> const Ends& { return ends[split.tails(edge)[k]]; };
     ends[edge.head] = Ends(split, edge, tail, add);
     starts_.push_back(ids_.size());
+    if (ngrams_.size() > limits::kHypotheses || ids_.size() > 8 * limits::kEdges) {
+      HypergraphBuilder::fail_too_large();
+    }
   }
   repeating_ = repeating_ngrams(split, *this, stop);
 }

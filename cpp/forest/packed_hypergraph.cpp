@@ -6,6 +6,7 @@
 #include "base/hash_index.h"
 #include "forest/inside.h"
 #include "forest/pruning.h"
+#include "forest/result_size.h"
 #include "forest/string_sums.h"
 
 namespace jointdec {
@@ -68,7 +69,9 @@ class Packer {
     const uint64_t place = mix_bits(uint64_t{span.begin} << 32 | span.end);
     const NodeId fresh = packed_.nodes.size();
     const NodeId id = nodes_.insert(mix_bits(std::hash<std::string>()(text) + place), fresh);
-    if (id == fresh) packed_.nodes.push_back({span, std::move(text), {}, 0});
+    if (id != fresh) return id;
+    size_.add(text.size(), 0, 1);
+    packed_.nodes.push_back({span, std::move(text), {}, 0});
     return id;
   }
 
@@ -81,6 +84,7 @@ class Packer {
       packed_.edges[id].posterior += edge.posterior;
     } else {
       edge.rule = rule.origin->details(rule).text;
+      size_.add(edge.rule.size(), edge.tails.size(), 1);
       packed_.edges.push_back(std::move(edge));
     }
   }
@@ -89,6 +93,7 @@ class Packer {
   const Stop& stop_;
   PackedHypergraph packed_;
   HashIndex nodes_, edges_;
+  ResultSize size_{"prune the forest first, or keep fewer strings"};
 };
 
 }  // namespace

@@ -88,7 +88,8 @@ class Reader {
   }
 
   void read_sentence() {
-    for (uint32_t left = in_.count(); left > 0; --left) context_->source.push_back(text());
+    context_->source.resize(in_.below(limits::kSentenceWords + 1));
+    for (std::string& word : context_->source) word = text();
     std::vector<Tree::Node>& tree = context_->tree.nodes;
     std::vector<uint32_t> heights;
     std::vector<bool> has_parent;

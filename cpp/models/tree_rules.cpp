@@ -52,6 +52,7 @@ class TreeMatcher final : public Matcher {
   }
 
   void extend(Table::Node prefix, uint32_t at, uint32_t end) {
+    sentence_.stop.check();
     for (; prefix && at < end; prefix = table_.child(prefix, tokens_[at++].symbol)) {
       const Token& token = tokens_[at];
       if (symbol::type(token.symbol) != symbol::kOpen) continue;

@@ -198,6 +198,7 @@ void BeamSearch::queue_rules(double width) {
   }
   for (const Opening& opening : openings_) {
     stop_->check();
+    if (cells_.size() > limits::kEdges) HypergraphBuilder::fail_too_large();
     const uint32_t count = forest_->edges[opening.edge].rule_count;
     for (uint32_t index = 1; index < count && queue_rule(opening, index, width, floor);) ++index;
   }

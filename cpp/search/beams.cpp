@@ -42,7 +42,7 @@ Beams::Row Beams::add_row(size_t size, float padding) {
   const Row row = rows_size_;
   rows_size_ += (size + kLanes - 1) / kLanes * kLanes;
   if (rows_size_ > rows_.size()) {
-    if (rows_size_ > 4 * limits::kEdges)
+    if (rows_size_ > 5 * limits::kEdges)
       throw Error("the search grew too large; lower the pop limit");
     rows_.resize(rows_size_ + rows_size_ / 2);
   }

@@ -83,7 +83,7 @@ std::vector<Translation> consensus_translations(const Hypergraph& split,
     }
   }
 
-  std::vector<Translation> found;
+  TranslationList found;
   KBest kbest(rescored, KBest::kDistinctStrings);
   while (found.size() < count) {
     const auto entry = kbest.find(rescored.goal(), found.size(), stop);
@@ -91,10 +91,10 @@ std::vector<Translation> consensus_translations(const Hypergraph& split,
     const Derivation derivation = kbest.derivation(*entry);
     ConsensusFeatures features{};
     for (EdgeId edge : derivation) add_features(edge, features);
-    found.push_back(to_translation(split, derivation, entry->score, with_derivations));
-    found.back().consensus.assign(features.begin(), features.end());
+    found.add(to_translation(split, derivation, entry->score, with_derivations))
+        .consensus.assign(features.begin(), features.end());
   }
-  return found;
+  return found.take();
 }
 
 }  // namespace jointdec

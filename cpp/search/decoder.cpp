@@ -32,6 +32,16 @@ Translation to_translation(const Hypergraph& graph, const Derivation& derivation
   return translation;
 }
 
+Translation& TranslationList::add(Translation translation) {
+  const size_t words = std::ranges::count(translation.text, ' ') + 1;
+  size_.add(translation.text.size(), words + translation.features.size(), 1);
+  for (const DerivationStep& step : translation.derivation) {
+    size_.add(step.rule.text.size(),
+              step.words.size() + step.features.size() + step.rule.alignment.size(), 1);
+  }
+  return entries_.emplace_back(std::move(translation));
+}
+
 Decoder::Search::Search(const Decoder& decoder, const Source& source, const Stop& stop)
     : decoder_(decoder), stop_(stop), forest_(decoder.forest(source, stop, decoder.pop_limit_)) {
   if (const std::lock_guard lock(decoder.idle_mutex_); decoder.idle_.empty()) {
@@ -61,13 +71,14 @@ std::vector<Translation> Decoder::Search::translations(Mode mode, size_t count,
                                                        bool with_derivations) {
   std::vector<Translation> found = list(mode, count, with_derivations);
   if (found.size() == count || beams_->breadth() == BeamSearch::kFull) return found;
+  found.clear();
   beams_->run(forest_, BeamSearch::kFull, stop_);
   return list(mode, count, with_derivations);
 }
 
 std::vector<Translation> Decoder::Search::list(Mode mode, size_t count,
                                                bool with_derivations) const {
-  std::vector<Translation> found;
+  TranslationList found;
   std::unordered_set<uint64_t> summed;
   if (mode == Mode::kMaxTranslation) {
     // A list needs more strings summed than one translation does.
@@ -76,10 +87,9 @@ std::vector<Translation> Decoder::Search::list(Mode mode, size_t count,
     for (const auto [node, log_mass] : all.translations | std::views::take(count)) {
       const KBest::Entry best = *kbest.find(node, 0, stop_);
       summed.insert(best.string.key());
-      found.push_back(
-          to_translation(all.graph, kbest.derivation(best), log_mass, with_derivations));
+      found.add(to_translation(all.graph, kbest.derivation(best), log_mass, with_derivations));
     }
-    if (found.size() == count) return found;
+    if (found.size() == count) return found.take();
   }
   // Under max-translation, a string that was not summed has its best derivation as a lower bound.
   const Hypergraph searched = beams_->graph({.margin = count == 1 ? 0 : kInfinity});
@@ -88,12 +98,12 @@ std::vector<Translation> Decoder::Search::list(Mode mode, size_t count,
     const auto entry = kbest.find(searched.goal(), rank, stop_);
     if (!entry) break;
     if (summed.contains(entry->string.key())) continue;
-    found.push_back(
-        to_translation(searched, kbest.derivation(*entry), entry->score, with_derivations));
+    found.add(to_translation(searched, kbest.derivation(*entry), entry->score, with_derivations));
   }
-  std::ranges::stable_sort(found, std::greater(), &Translation::score);
-  found.resize(std::min(count, found.size()));
-  return found;
+  std::vector<Translation> best = found.take();
+  std::ranges::stable_sort(best, std::greater(), &Translation::score);
+  best.resize(std::min(count, best.size()));
+  return best;
 }
 
 }  // namespace jointdec

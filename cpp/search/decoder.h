@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "forest/derivation.h"
+#include "forest/result_size.h"
 #include "forest/string_sums.h"
 #include "models/glossary.h"
 #include "models/model_set.h"
@@ -22,6 +23,18 @@ struct Translation {
   std::vector<DerivationStep> derivation;  // empty unless asked for
   std::vector<uint32_t> table_rules;       // how many that derivation has, by model
   std::vector<double> consensus = {};      // the features of consensus decoding, under that mode
+};
+
+// Throws Error when it grows past the limit.
+class TranslationList {
+ public:
+  Translation& add(Translation translation);
+  size_t size() const { return entries_.size(); }
+  std::vector<Translation> take() { return std::move(entries_); }
+
+ private:
+  std::vector<Translation> entries_;
+  ResultSize size_{"ask for fewer translations"};
 };
 
 // The pipeline from a sentence to its translations. Threads may share it.

@@ -26,7 +26,7 @@ from jointdec.files import write_lines
 from jointdec.formats.inputs import can_reread, read_inputs, with_references
 from jointdec.formats.lines import STDIN, check_stdin_once, name_of
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
-from jointdec.options import thread_count
+from jointdec.options import search_thread_count
 from jointdec.parallel import optional_cluster
 from jointdec.plan import Plan, make_plan, named_models
 from jointdec.progress import progress_bar
@@ -65,7 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options, threads = decoding_options(arguments), thread_count(arguments.threads)
+    options = decoding_options(arguments)
+    threads = search_thread_count(arguments.threads, options)
     nbest = options.nbest
     if nbest > 1 and arguments.format in ("text", "sgml", "tree"):
         log.warning("warning: only --format jsonl and --format moses show the --nbest list")

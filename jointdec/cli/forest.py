@@ -23,7 +23,7 @@ from jointdec.errors import Error, placing
 from jointdec.files import write_lines
 from jointdec.formats.inputs import Input, Inputs, read_inputs, with_references
 from jointdec.formats.lines import STDIN, name_of
-from jointdec.options import thread_count
+from jointdec.options import search_thread_count
 from jointdec.plan import make_plan, named_models
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
@@ -72,7 +72,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    options, threads = decoding_options(arguments), thread_count(arguments.threads)
+    options = decoding_options(arguments)
+    threads = search_thread_count(arguments.threads, options)
     ending = (arguments.output or "").rpartition(".")[2].lower()
     if arguments.format is None and ending in _OTHER_IMAGES:
         raise Error(
@@ -156,7 +157,8 @@ def _survey(run: Run, item: Input, best: Translation, edges: int) -> Survey:
         if run.plan.setting.mode == "mtd"
         else weights.get(CONSENSUS_SCALE, default_scale(weights))
     )
-    return survey(forest, best.nbest, forced.nbest if forced else (), edges=edges, scale=scale)
+    with placing(item.where):
+        return survey(forest, best.nbest, forced.nbest if forced else (), edges=edges, scale=scale)
 
 
 def _id_ranges(text: str) -> list[range]:

@@ -17,7 +17,8 @@ from jointdec.text.truecaser import Truecaser
 
 _MAGIC = b"jointdec forest, format "
 _FORMAT = 1
-_MAX_BYTES = 1 << 30
+MAX_BYTES = 1 << 28  # before compression; the most edges that a forest can have take less
+_TOO_LARGE = f"the forest takes more than the limit of {MAX_BYTES:,} bytes"
 
 
 def encode_forest(graph: _core.Hypergraph, target: Side, tree_targeted: Sequence[str]) -> bytes:
@@ -26,8 +27,8 @@ def encode_forest(graph: _core.Hypergraph, target: Side, tree_targeted: Sequence
         case = target.truecaser and target.truecaser.for_words(graph.target_words())
         text = {"language": target.language, "case": case}
     body = json.dumps({**text, "tree_targeted": tree_targeted}).encode() + b"\n" + graph.store()
-    if len(body) >= _MAX_BYTES:
-        raise Error(f"the forest takes more than the limit of {_MAX_BYTES:,} bytes; prune it")
+    if len(body) > MAX_BYTES:
+        raise Error(f"{_TOO_LARGE}; prune it")
     return b"%b%d\n" % (_MAGIC, _FORMAT) + zlib.compress(body, 1)
 
 
@@ -40,7 +41,10 @@ def decode_forest(stored: bytes, name: str) -> tuple[_core.Hypergraph, Side, lis
         check_format(name, int(version), _FORMAT)
         with suppress(zlib.error, ValueError, RecursionError):
             stream = zlib.decompressobj()
-            text, _, graph = stream.decompress(packed, _MAX_BYTES).partition(b"\n")
+            body = stream.decompress(packed, MAX_BYTES + 1)
+            if len(body) > MAX_BYTES:
+                raise Error(f"{name}: {_TOO_LARGE}; save it again, pruned")
+            text, _, graph = body.partition(b"\n")
             fields = json.loads(text) if stream.eof and not stream.unused_data else None
     match fields:
         case {"tree_targeted": list(models)} if target := _target_side(fields):

@@ -20,6 +20,8 @@ StrPath = str | os.PathLike[str]
 
 STDIN = "-"
 MAX_LINE_BYTES = 1 << 20
+_MAX_SKIPPED_BYTES = 1 << 26
+_BOM_AND_END_BYTES = 5
 _GZIP_MAGIC = b"\x1f\x8b"
 # How files begin that are taken for plain text and are none. Some would pass for UTF-8.
 _OTHER_FILES = {
@@ -48,6 +50,8 @@ def checked_line(text: object) -> str:
     if not isinstance(text, str):
         raise Error(f"a sentence must be a string, not {type(text).__name__}")
     line = without_marks(checked_text(text))
+    if len(line.encode()) > MAX_LINE_BYTES:
+        raise Error(f"the sentence is longer than the limit of {MAX_LINE_BYTES:,} bytes; split it")
     if "\n" in line:
         raise Error("the sentence has several lines; give each one apart")
     return line
@@ -73,29 +77,28 @@ def place(path: StrPath, line_number: int) -> str:
     return f"{name_of(path)}, line {line_number}"
 
 
-def read_lines(path: StrPath) -> Iterator[str]:
+def read_lines(path: StrPath, limit: int = MAX_LINE_BYTES) -> Iterator[str]:
     """The lines of a UTF-8 file, plain or gzipped, without their ends. `-` is standard input."""
-    for line in read_lines_or_faults(path):
+    for line in read_lines_or_faults(path, limit):
         if isinstance(line, Error):
             raise line
         yield line
 
 
-def read_lines_or_faults(path: StrPath) -> Iterator[str | Error]:
+def read_lines_or_faults(path: StrPath, limit: int = MAX_LINE_BYTES) -> Iterator[str | Error]:
     """Like `read_lines`, but a line past the size limit is yielded as its error."""
     number, head = 0, list[str]()
     try:
         with ExitStack() as stack:
             stream = _open(path, stack)
-            while raw := stream.readline(MAX_LINE_BYTES + 1):
+            while raw := stream.readline(limit + _BOM_AND_END_BYTES):
                 number += 1
                 if number == 1:
                     _check_first_line(raw, path)
-                if len(raw) > MAX_LINE_BYTES and not raw.endswith(b"\n"):
-                    limit = f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes"
-                    yield Error(f"{place(path, number)}: {limit}")
-                    while raw and not raw.endswith(b"\n"):
-                        raw = stream.readline(MAX_LINE_BYTES)
+                if len(raw) > limit and _is_longer(raw, limit):
+                    cause = f"the line is longer than the limit of {limit:,} bytes"
+                    yield Error(f"{place(path, number)}: {cause}")
+                    _skip_line(stream, raw, place(path, number))
                     continue
                 if raw == BOM_UTF8:  # an empty file, as Notepad saves it
                     break
@@ -138,6 +141,20 @@ def _warn_of_spreadsheet(head: list[str], path: StrPath) -> None:
 class _GzipFile(gzip.GzipFile):
     # BufferedReader asks for each line. Ctrl-C inside GzipFile's property becomes a SystemError.
     closed = False
+
+
+def _is_longer(raw: bytes, limit: int) -> bool:
+    return len(raw.removeprefix(BOM_UTF8).removesuffix(b"\n").removesuffix(b"\r")) > limit
+
+
+def _skip_line(stream: BinaryIO, start: bytes, where: str) -> None:
+    """A small gzip file can hold a line that would take minutes to pass."""
+    if start.endswith(b"\n"):
+        return
+    rest = stream.readline(_MAX_SKIPPED_BYTES)
+    if len(rest) == _MAX_SKIPPED_BYTES:
+        cause = f"the line has no end within the limit of {_MAX_SKIPPED_BYTES:,} bytes"
+        raise Error(f"{where}: {cause}; check that this is a text file")
 
 
 def _open(path: StrPath, stack: ExitStack) -> BinaryIO:

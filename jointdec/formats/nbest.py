@@ -12,6 +12,7 @@ from jointdec.formats.test_sets import Segment, opens_test_set, read_system_tran
 
 INPUT_FORMATS = ("auto", "jsonl", "moses", "text")
 MAX_ID_GAP = 10_000  # each id that a list skips becomes a segment
+MAX_LIST_BYTES = 1 << 25  # in jsonl, a segment's whole list is one line
 
 # The translation reaches to the last field before a lone number, so `|||` can be a word of it.
 # Moses may print alignments after the score.
@@ -29,7 +30,7 @@ class NbestLists(NamedTuple):
 
 def read_nbest_lists(path: StrPath, size: int, input_format: str) -> NbestLists:
     """The first `size` translations of each segment, in the order of the file."""
-    rest = read_lines(path)
+    rest = read_lines(path, MAX_LIST_BYTES)
     head = []
     for line in rest:
         head.append(line)

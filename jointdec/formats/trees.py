@@ -19,7 +19,7 @@ def split_trees(lines: Iterable[str | Error]) -> Iterator[tuple[int, str | Error
     first, parts, depth, size = 0, list[str](), 0, 0
     blanks_separate = after_tree = after_long_tree = False
     for number, line in enumerate(lines, 1):
-        if parts and not (isinstance(line, str) and _goes_on(line) and size < MAX_LINE_BYTES):
+        if parts and not (isinstance(line, str) and _goes_on(line)):
             yield first, " ".join(parts)
             parts = []
         if isinstance(line, Error):
@@ -32,9 +32,10 @@ def split_trees(lines: Iterable[str | Error]) -> Iterator[tuple[int, str | Error
         else:
             if not parts:
                 first, depth, size = number, 0, 0
-            parts.append(line)
+            if size <= MAX_LINE_BYTES:  # past that, `parse_tree` refuses it anyway
+                parts.append(line.lstrip(" \t") if parts else line)
+                size += len(parts[-1]) + (len(parts) > 1)
             depth += _depth_change(line, parts[0])
-            size += len(line)
             after_tree, after_long_tree = True, len(parts) > 1
             if depth <= 0 or (len(parts) == 1 and _has_bare_bracket(line)):
                 yield first, " ".join(parts)
@@ -45,6 +46,8 @@ def split_trees(lines: Iterable[str | Error]) -> Iterator[tuple[int, str | Error
 
 def parse_tree(text: str) -> _core.Tree:
     """The tree is false for a failed parse."""
+    if len(text) > MAX_LINE_BYTES:
+        raise Error(f"the tree is longer than the limit of {MAX_LINE_BYTES:,} bytes; split it")
     return _core.Tree(_from_xml(text) if _is_xml(text) else text)
 
 

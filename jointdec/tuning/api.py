@@ -8,11 +8,11 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from jointdec.checks import check_keywords
+from jointdec.checks import check_count, check_keywords
 from jointdec.errors import Error, JointdecWarning
 from jointdec.formats.lines import StrPath, split_words
 from jointdec.metrics import DEFAULT_TOKENIZER
-from jointdec.options import Options, SearchKeywords, thread_count
+from jointdec.options import Options, SearchKeywords, search_thread_count
 from jointdec.parallel import optional_cluster
 from jointdec.plan import Plan, make_plan
 from jointdec.resources import Resources
@@ -26,7 +26,7 @@ from jointdec.tuning.forests import ForestSearch
 from jointdec.tuning.loop import Iteration, best_iteration, run_mert
 from jointdec.tuning.objective import Objective
 from jointdec.tuning.optimiser import optimise
-from jointdec.tuning.options import DEFAULT_NBEST, TuningKeywords, TuningOptions
+from jointdec.tuning.options import DEFAULT_NBEST, MAX_NBEST, TuningKeywords, TuningOptions
 from jointdec.tuning.plot import plot_progress
 from jointdec.tuning.votes import tune_votes
 from jointdec.weights import Setting, Weights, read_weights, write_weights
@@ -72,6 +72,7 @@ def tune(
     given: dict[str, Any] = {"nbest": DEFAULT_NBEST, **keywords}
     own = {field.name for field in fields(TuningOptions)} & given.keys()
     options = TuningOptions(**{name: given.pop(name) for name in own})
+    check_count("nbest", given["nbest"], least=1, most=MAX_NBEST)
     decoding = Options(**given)
     if options.line_search == "forest" and (decoding.mode != "mdd" or cluster is not None):
         raise Error("the line search over forests is for the mode mdd alone, without a cluster")
@@ -83,7 +84,7 @@ def tune(
     run = Run(resources, plan)
     run.check(has_trees=development.has_trees)
     with optional_cluster(cluster) as opened:
-        items, threads = development.items, thread_count(threads)
+        items, threads = development.items, search_thread_count(threads, decoding)
         decoder = DevelopmentDecoder(run, items, decoding.nbest, threads, opened)
         weights, origin = plan.weights, plan.weights_origin
         checkpoint = Checkpoint(

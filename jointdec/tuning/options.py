@@ -9,6 +9,7 @@ from jointdec.metrics import TOKENIZERS
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 LINE_SEARCHES = ("nbest", "forest")
 DEFAULT_NBEST = 100
+MAX_NBEST = 10_000  # all sentences' lists stay in memory
 
 
 @dataclass(frozen=True, kw_only=True)

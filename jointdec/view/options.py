@@ -10,6 +10,7 @@ FORMATS = ("html", "svg", "dot", "json")
 SUBJECTS = ("forest", "derivation", "chart")
 MAX_NBEST = 200
 MAX_WORDS = 200
+MAX_RULES = 2000  # of the best derivation; only long unary chains make so many
 MAX_SENTENCES = 50  # in one HTML or SVG file
 
 

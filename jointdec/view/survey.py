@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from math import exp, inf
 
 from jointdec.derivation import Derivation
+from jointdec.errors import Error
 from jointdec.forest import Forest
 from jointdec.translation import Translation
 from jointdec.view.cells import Cell, Chart, Span
+from jointdec.view.options import MAX_RULES
 from jointdec.view.paths import Paths
 from jointdec.view.skeleton import Hyperedge, skeleton
 
@@ -46,6 +48,9 @@ def survey(
     edges: int,
     scale: float,
 ) -> Survey:
+    if (rules := sum(1 for _ in nbest[0].derivation)) > MAX_RULES:
+        cause = f"the derivation has {rules:,} rules, and a picture's limit is {MAX_RULES:,}"
+        raise Error(f"{cause}; split the sentence, or shorten its tree's unary chains")
     paths = Paths(forest)
     chart, log_total = Chart(paths, scale), forest.log_inside(scale=scale)
     listed = {tuple(translation.words) for translation in nbest}

@@ -16,14 +16,16 @@ struct Ranking {
 std::vector<Translation> sample(const Distribution& distribution, size_t count, uint64_t seed) {
   return interruptible([&](const Stop& stop) {
     const Hypergraph& graph = distribution.graph();
-    std::vector<Translation> samples;
-    for (const Derivation& derivation : distribution.sample(count, seed, stop)) {
+    std::mt19937_64 random(seed);
+    TranslationList samples;
+    while (samples.size() < count) {
       stop.check();
+      const Derivation derivation = distribution.sample(random);
       double score = 0;
       for (EdgeId id : derivation) score += graph.edges[id].score;
-      samples.push_back(to_translation(graph, derivation, score, true));
+      samples.add(to_translation(graph, derivation, score, true));
     }
-    return samples;
+    return samples.take();
   });
 }
 

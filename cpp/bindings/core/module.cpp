@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("MAX_SENTENCE_WORDS") = limits::kSentenceWords;
   module.attr("MAX_RULE_SYMBOLS") = limits::kRuleSymbols;
   module.attr("MAX_NBEST") = limits::kNbest;
+  module.attr("MAX_RESULT_BYTES") = limits::kResultBytes;
   py::class_<Stop>(module, "Stop").def(py::init()).def("request", &Stop::request);
   bind_tree(module);
   bind_table(module);
