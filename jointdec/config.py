@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from jointdec import _core
 from jointdec.checks import check_choice, check_count, check_format
-from jointdec.errors import Error
+from jointdec.errors import Error, placing
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath
 from jointdec.formats.toml import check_keys, read_toml
@@ -30,17 +30,15 @@ NEURAL_KIND = "imagination"
 
 class Kind(NamedTuple):
     reads_tree: bool
-    dialect: str  # of its text tables, unless the system names another
-    builds_tree: bool = False
+    builds_tree: bool
+
+    @property
+    def dialect(self) -> str:
+        """Of its text tables, unless the system names another."""
+        return "travatar" if self.reads_tree else "cdec"
 
 
-KINDS = {
-    "phrase": Kind(reads_tree=False, dialect="cdec"),
-    "hiero": Kind(reads_tree=False, dialect="cdec"),
-    "t2s": Kind(reads_tree=True, dialect="travatar"),
-    "s2t": Kind(reads_tree=False, dialect="cdec", builds_tree=True),
-    "t2t": Kind(reads_tree=True, dialect="travatar", builds_tree=True),
-}
+KINDS = {name: Kind(reads, builds) for name, reads, builds in _core.KINDS}
 
 
 @dataclass(frozen=True)
@@ -127,10 +125,8 @@ def find_folder(given: StrPath) -> Path:
 
 def read_config(folder: Path) -> SystemConfig:
     document = read_toml(folder / FILE_NAME)
-    try:
+    with placing(str(folder / FILE_NAME)):
         return _to_config(document)
-    except Error as error:
-        raise Error(f"{folder / FILE_NAME}: {error}") from None
 
 
 def write_config(folder: Path, config: SystemConfig) -> None:

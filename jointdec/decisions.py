@@ -17,8 +17,20 @@ def decide(
     run: "Run", source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
 ) -> list[Translation]:
     """Search under the plan's mode, with exact sums and the words' confidence if it asks."""
-    plan, weights, words = run.plan, run.names.weights, source.words
-    found, support = run.decoder.decide(
+    found, support = search(run, source, nbest, derivations, stop)
+    words = source.words
+    entries = [from_core(each, run.names, run.text.detokenize, words) for each in found]
+    for entry in entries if run.plan.confidence else ():
+        entry.confidence = word_confidence(entry, support)
+    return entries
+
+
+def search(
+    run: "Run", source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
+) -> tuple[list[_core.Translation], dict[str, _core.WordSupport]]:
+    """The core's part of `decide`."""
+    plan, weights = run.plan, run.names.weights
+    return run.decoder.decide(
         source,
         run.mode,
         nbest,
@@ -28,10 +40,6 @@ def decide(
         *consensus_weights(weights),
         stop,
     )
-    entries = [from_core(each, run.names, run.text.detokenize, words) for each in found]
-    for entry in entries if plan.confidence else ():
-        entry.confidence = word_confidence(entry, support)
-    return entries
 
 
 def check_forcing(options: "Options") -> None:

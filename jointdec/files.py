@@ -1,5 +1,7 @@
 """Writing files and folders so that a half-written one is never taken for a whole one."""
 
+import gzip
+import io
 import os
 import re
 import shutil
@@ -7,10 +9,13 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
-from jointdec.errors import file_error
+from jointdec.errors import Error, file_error
 from jointdec.formats.lines import STDIN, StrPath
+
+_LINES_PER_WRITE = 10_000
 
 
 @contextmanager
@@ -49,6 +54,27 @@ def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
     else:
         with replacing(path) as partial, partial.open("wb") as stream:
             stream.writelines(f"{line}\n".encode(errors="replace") for line in lines)
+
+
+def write_text(path: Path, lines: Iterable[str]) -> None:
+    """Through `create`, for a file in a folder that is being made."""
+    remaining = iter(lines)
+    with create(path) as stream:
+        while batch := list(islice(remaining, _LINES_PER_WRITE)):
+            stream.write("\n".join([*batch, ""]).encode())
+
+
+def create(path: Path) -> io.BufferedIOBase:
+    """Gzipped, if the name says so."""
+    # Without a time in its header, a gzip file is the same in every run.
+    return gzip.GzipFile(path, "wb", 1, mtime=0) if path.suffix == ".gz" else path.open("wb")
+
+
+def check_new_folder(path: StrPath) -> None:
+    """Before the work, that `replacing` could put a folder there."""
+    folder = Path(path)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Error(f"{path} exists already; remove it, or choose another folder")
 
 
 def discard(folder: Path) -> None:

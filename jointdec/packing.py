@@ -1,14 +1,14 @@
 """Writing a system in the binary form that is mapped, not read."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from jointdec import _core
 from jointdec.config import ClassLmConfig, NeuralConfig, find_folder, write_config
 from jointdec.errors import Error
-from jointdec.files import replacing
+from jointdec.files import check_new_folder, replacing
 from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.lines import StrPath
 from jointdec.formats.tables import load_table
@@ -18,6 +18,8 @@ from jointdec.weights import TUNED_FOLDER
 
 PACKED_LM = "lm.kenlm"
 PACKED_CLASS_LM = ClassLmConfig("classes.txt", "classes.kenlm")
+# A KenLM binary holds only hashes of its n-grams, so training leaves its text beside it.
+ARPA_COPIES = {PACKED_LM: "lm.arpa.gz", PACKED_CLASS_LM.ngrams: "classes.arpa.gz"}
 
 
 def packed_table_name(model: str) -> str:
@@ -31,10 +33,8 @@ def packed_reordering_name(model: str) -> str:
 def pack(system: StrPath, out: StrPath) -> None:
     """Copy a system to the new folder `out`, with packed tables and a binary language model."""
     resources = Resources(find_folder(system))
-    folder, config, target = resources.folder, resources.config, Path(out)
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise Error(f"{out} exists already; remove it, or choose another folder")
-    text_files = resources.text.files
+    folder, config = resources.folder, resources.config
+    check_new_folder(out)
     with replacing(out) as partial, progress_bar("packing", len(config.models) + 1) as advance:
         partial.mkdir()
         models = {}
@@ -55,11 +55,7 @@ def pack(system: StrPath, out: StrPath) -> None:
             name: copy_networks(name, [folder / file for file in model.networks], partial, model)
             for name, model in config.neural.items()
         }
-        for name in text_files:
-            shutil.copyfile(folder / name, partial / name)
-        for tuned in (folder / TUNED_FOLDER).glob("*.toml"):
-            (partial / TUNED_FOLDER).mkdir(exist_ok=True)
-            shutil.copyfile(tuned, partial / TUNED_FOLDER / tuned.name)
+        copy_records(resources, config.names, partial)
         lm = config.lm and PACKED_LM
         write_config(partial, replace(config, models=models, neural=neural, lm=lm))
 
@@ -68,6 +64,17 @@ def _checked(table: _core.Table) -> memoryview:
     """A table that came packed has been checked only where it was used."""
     table.check()
     return memoryview(table)
+
+
+def copy_records(resources: Resources, models: Collection[str], out: Path) -> None:
+    """Copy a system's truecasers, and the weights that were tuned for some of `models`."""
+    for name in resources.text.files:
+        shutil.copyfile(resources.folder / name, out / name)
+    others = set(resources.config.names).difference(models)
+    for tuned in (resources.folder / TUNED_FOLDER).glob("*.toml"):
+        if others.isdisjoint(tuned.name.partition(".")[0].split("+")):
+            (out / TUNED_FOLDER).mkdir(exist_ok=True)
+            shutil.copyfile(tuned, out / TUNED_FOLDER / tuned.name)
 
 
 def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConfig) -> NeuralConfig:

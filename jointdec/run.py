@@ -12,7 +12,7 @@ from jointdec.decisions import decide, force
 from jointdec.derivation import Names
 from jointdec.errors import Error, placed, placing
 from jointdec.formats.inputs import Input
-from jointdec.formats.trees import parse_tree, tree_over
+from jointdec.formats.trees import parse_tree
 from jointdec.glossary import Glossary
 from jointdec.neural import require_extra
 from jointdec.parallel import map_batches_in_order, map_in_order
@@ -109,8 +109,8 @@ class Run:
             if tree is None and words and self.reads_trees and self.text.has_parser:
                 tree = parse_tree(self.text.parse(words))
             where = item.tree_where or where
-            if tree and tree.words() != words:
-                tree = tree_over(parse_tree(self.text.source.fit_tree(str(tree), words)), words)
+            if tree:
+                tree = self.text.source.tree_over(tree, words)
         except Error as error:
             raise placed(error, where) from None
         source = _core.Source(words, tree)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jointdec.checks import check_format
-from jointdec.errors import Error, JointdecWarning
+from jointdec.errors import Error, JointdecWarning, placing
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath, name_of, read_lines
 from jointdec.formats.toml import parse_toml
@@ -58,10 +58,8 @@ def read_weights(path: StrPath) -> dict[str, float]:
     if isinstance(document.get("models"), dict) and "format" in document:
         advice = "give a file with the keys of its [weights] alone, as `jointdec tune` writes"
         raise Error(f"{name_of(path)} describes a whole system; {advice}")
-    try:
+    with placing(name_of(path)):
         return flatten_weights(document["weights"] if list(document) == ["weights"] else document)
-    except Error as error:
-        raise Error(f"{name_of(path)}: {error}") from None
 
 
 def write_weights(path: StrPath, weights: Weights, comments: Iterable[str] = ()) -> None:

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import EXACT, assert_best_list
+from support import EXACT, TOLERANCE, assert_best_list
 
 import jointdec
 
@@ -21,5 +21,8 @@ def test_case(data, number):
             found = system.translate(tree=tree, mode=mode, nbest=5, **setting)
             answers = {entry["translation"]: entry["score"] for entry in expected[mode]}
             assert_best_list(found.nbest, answers, 5, answers_are_complete=False)
+            for text, score in answers.items():
+                forced = system.force(tree=tree, translation=text, mode=mode, **setting)
+                assert forced.score == pytest.approx(score, abs=TOLERANCE)
         count = expected["translations"]
         assert len(system.translate(tree=tree, nbest=count + 1, **setting).nbest) == count

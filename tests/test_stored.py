@@ -57,6 +57,7 @@ TABLES = {
     ],
     "kinds-1/flat.rules": ["红 酒 [NP] ||| bordeaux [X] ||| 1 ||| 0-0 1-0"],
 }
+SPEECH = "(VP (VV fabiao) (NN yanjiang))"
 WINE = "(NP (JJ 红) (NN 酒))"
 CORPUS = {"source": "das haus\ndas buch\nein buch\n", "target": "the house\nthe book\na book\n"}
 
@@ -73,7 +74,7 @@ def test_packed_tables_hold_their_rules(system, tmp_path):
 
 
 def test_a_system_gives_the_slides_score():
-    best = jointdec.load(STORED / "system-1").translate(tree="(VP (VV fabiao) (NN yanjiang))")
+    best = jointdec.load(STORED / "system-1").translate(tree=SPEECH)
     assert (best.translation, best.score) == ("give a talk", pytest.approx(8.2))
     assert {step.model for step in best.derivation} >= {"hiero", "t2s"}
 
@@ -99,6 +100,16 @@ def test_a_binary_language_model(text, score):
 def test_a_system_of_the_other_kinds(model, text, score, tree):
     best = jointdec.load(STORED / "kinds-1").translate(tree=WINE, models=model)
     assert (best.translation, best.score, best.target_tree) == (text, score, tree)
+
+
+def test_a_system_with_word_classes_and_its_forest():
+    """system-1, with the classes V (give) and N (a once, talk 3 times), and the bigram `V N`."""
+    class_lm = -1 - 0.25 - 2 - 0.5 + math.log10(1 / 4 * 3 / 4)
+    searched = jointdec.load(STORED / "classes-1").translate(tree=SPEECH)
+    for best in searched, jointdec.Forest.load(STORED / "classes-1.forest").best():
+        assert best.translation == "give a talk"
+        assert best.features["class_lm"] == pytest.approx(class_lm)
+        assert best.score == pytest.approx(8.2 + 0.1 * class_lm)
 
 
 def test_a_systems_text_settings_and_truecasers():
@@ -166,7 +177,7 @@ def resume_training(tmp_path, cli):
 
 def test_a_stopped_training(tmp_path, resume_training):
     resumed = re.findall(r"jointdec: (.+?): .* \(from an earlier run\)", resume_training().stderr)
-    assert resumed == ["text", "language model", "alignment"]
+    assert resumed == ["text", "language model", "word classes", "alignment"]
     assert jointdec.load(tmp_path).translate("ein haus").translation == "a house"
 
 

@@ -68,8 +68,8 @@ def _run(arguments: Sequence[str]) -> int:
         parser.exit(2, parser.format_help())
     options = parser.parse_args(arguments)
     messages = _report_on_stderr()
-    status: int | None = options.run(options)
-    return status or int(messages.had_error)
+    options.run(options)
+    return int(messages.had_error)
 
 
 class _ShowVersion(argparse.Action):

@@ -3,52 +3,38 @@
 import argparse
 import logging
 import math
-import os
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 from jointdec.cli.decoding_flags import (
     add_cluster_flag,
     add_decision_flags,
     add_decoding_flags,
+    add_input_argument,
     cluster_address,
     decoding_options,
-    system_folder,
 )
-from jointdec.decisions import check_forcing
+from jointdec.cli.starting import open_inputs, open_system, start_run
 from jointdec.errors import Error
 from jointdec.files import write_lines
-from jointdec.formats.inputs import can_reread, read_inputs, with_references
-from jointdec.formats.lines import STDIN, check_stdin_once, name_of
+from jointdec.formats.inputs import can_reread
+from jointdec.formats.lines import STDIN
 from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
 from jointdec.options import search_thread_count
 from jointdec.parallel import optional_cluster
-from jointdec.plan import Plan, make_plan, named_models
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
 from jointdec.run import Run
 
 EXAMPLE = "jointdec decode test.en --system en-de --models hiero,t2s --mode mtd"
 
-_SLOW_LOAD_SECONDS = 3
 _ENOUGH_WORDS = 3  # to tell the wrong language from a rare name
 
 log = logging.getLogger("jointdec")
-
-
-def add_input_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input",
-        metavar="INPUT",
-        nargs="?",
-        default=STDIN,
-        help="sentences, bracketed trees or a test set (default: standard input)",
-    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="(default: standard output)")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     options = decoding_options(arguments)
     threads = search_thread_count(arguments.threads, options)
     nbest = options.nbest
@@ -77,24 +63,16 @@ def run(arguments: argparse.Namespace) -> int:
     if options.confidence and arguments.format != "jsonl":
         log.warning("warning: only --format jsonl shows --confidence")
         options = replace(options, confidence=False)
-    check_files(arguments)
-    resources = Resources(system_folder(arguments))
-    named_models(resources, options)  # a misspelt name should not wait for the first line
+    resources = open_system(arguments, options)
     is_typed = arguments.input == STDIN and sys.stdin.isatty()
     if is_typed:
         log.info("type a sentence or a tree on each line, and Ctrl-D at the end")
     # A bar would garble what the user types, or the translations on the same terminal.
     is_shown = arguments.output is None and sys.stdout.isatty()
     show_bar = sys.stderr.isatty() and not is_typed and not is_shown
-    inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=show_bar)
-    if arguments.force is not None:
-        check_forcing(options)
-        inputs = with_references(inputs, arguments.input, arguments.force)
+    inputs = open_inputs(arguments, count=show_bar)
     task = None if arguments.force is None else "forced decoding"
-    plan = make_plan(resources, options, has_trees=inputs.has_trees, rules_for=task)
-    announce(resources, plan)
-    decoding = load_run(resources, plan)
-    decoding.check(has_trees=inputs.has_trees)
+    decoding = start_run(resources, options, inputs, task)
     with_trees = arguments.format == "tree"
     if with_trees and not decoding.names.tree_targeted:
         raise Error("--format tree needs a model that builds target trees, of kind s2t or t2t")
@@ -120,43 +98,12 @@ def run(arguments: argparse.Namespace) -> int:
     log.info("%s", summary)
     if summary.words >= _ENOUGH_WORDS and summary.unknown_words > summary.words / 2:
         log.warning("warning: most words are unknown; %s", _expected_input(resources))
-    return 1 if summary.faults else 0
 
 
 def _expected_input(resources: Resources) -> str:
     if resources.is_demo:
         return "the demo reads Chinese with spaces between words; name another with --system"
     return "check the input's language and tokenisation against the system's training text"
-
-
-def check_files(arguments: argparse.Namespace) -> None:
-    read = (getattr(arguments, name) for name in ("input", "trees", "weights", "force", "glossary"))
-    check_stdin_once(*read)
-    if arguments.output is not None and Path(arguments.output).is_dir():
-        raise Error(f"cannot write {arguments.output}: it is a folder; name a file in it")
-    if " " in arguments.input and not os.path.lexists(arguments.input):
-        raise Error(
-            f"there is no file {name_of(arguments.input)}; check the path, or to translate a"
-            " sentence, pipe it in: echo SENTENCE | jointdec ..."
-        )
-
-
-def load_run(resources: Resources, plan: Plan) -> Run:
-    started = time.process_time()
-    decoding = Run(resources, plan)
-    if (seconds := time.process_time() - started) > _SLOW_LOAD_SECONDS and not decoding.voter:
-        log.info("loaded in %.0f s; after `jointdec pack`, a system opens at once", seconds)
-    return decoding
-
-
-def announce(resources: Resources, plan: Plan) -> str:
-    """Log the run's setting, and give it back."""
-    setting = plan.setting
-    system = "the demo" if resources.is_demo else resources.folder.name
-    sharing = f", {setting.sharing} sharing" if len(setting.models) > 1 else ""
-    text = f"{system}: {','.join(setting.models)}{sharing}, {setting.mode}"
-    log.info("%s; weights from %s", text, plan.weights_origin.removeprefix(f"{resources.folder}/"))
-    return text
 
 
 class _Summary:

@@ -7,8 +7,19 @@ from pathlib import Path
 from jointdec.config import FILE_NAME, find_folder
 from jointdec.errors import Error
 from jointdec.formats.inputs import INPUT_FORMATS
+from jointdec.formats.lines import STDIN
 from jointdec.options import MODES, SHARINGS, Options
 from jointdec.resources import DEMO_FOLDER
+
+
+def add_input_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input",
+        metavar="INPUT",
+        nargs="?",
+        default=STDIN,
+        help="sentences, bracketed trees or a test set (default: standard input)",
+    )
 
 
 def add_system_flag(parser: argparse.ArgumentParser) -> None:

@@ -10,29 +10,22 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
-from jointdec.cli.decode import add_input_argument, announce, check_files, load_run
 from jointdec.cli.decoding_flags import (
     add_decision_flags,
     add_decoding_flags,
+    add_input_argument,
     decoding_options,
-    system_folder,
 )
-from jointdec.consensus import default_scale
-from jointdec.decisions import check_forcing
-from jointdec.errors import Error, placing
+from jointdec.cli.starting import open_inputs, open_system, start_run, title
+from jointdec.errors import Error
 from jointdec.files import write_lines
-from jointdec.formats.inputs import Input, Inputs, read_inputs, with_references
+from jointdec.formats.inputs import Input, Inputs
 from jointdec.formats.lines import STDIN, name_of
 from jointdec.options import search_thread_count
-from jointdec.plan import make_plan, named_models
 from jointdec.progress import progress_bar
-from jointdec.resources import Resources
-from jointdec.run import Run
-from jointdec.translation import Translation
-from jointdec.view.options import FORMATS, MAX_SENTENCES, SUBJECTS, PictureOptions, check_length
+from jointdec.view.options import FORMATS, MAX_SENTENCES, SUBJECTS, PictureOptions
 from jointdec.view.pictures import picture_lines
-from jointdec.view.survey import Survey, survey
-from jointdec.weights import CONSENSUS_SCALE
+from jointdec.view.survey import Survey, survey_of_result
 
 EXAMPLE = "jointdec forest test.en --system en-de --ids 0-4,7 -o why.html"
 
@@ -86,28 +79,19 @@ def run(arguments: argparse.Namespace) -> None:
         nbest=arguments.nbest,
         edges=arguments.edges,
     )
-    if arguments.force is not None:
-        check_forcing(options)
-        if picture.format not in ("html", "json"):
-            raise Error(
-                "only the formats html and json show the translations given to --force; choose one"
-            )
+    if arguments.force is not None and picture.format not in ("html", "json"):
+        raise Error(
+            "only the formats html and json show the translations given to --force; choose one"
+        )
     to_terminal = arguments.output is None and sys.stdout.isatty()
     if to_terminal and picture.format == "html":
         raise Error("the page is for a browser, so name a file for it, as with -o why.html")
-    check_files(arguments)
-    resources = Resources(system_folder(arguments))
-    named_models(resources, options)  # a misspelt name should not wait for the input
-    inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=True)
-    if arguments.force is not None:
-        inputs = with_references(inputs, arguments.input, arguments.force)
+    resources = open_system(arguments, options)
+    inputs = open_inputs(arguments, count=True)
     chosen = _chosen(inputs, arguments.ids, name_of(arguments.input))
     if picture.format in ("html", "svg"):
         chosen = iter(_few_enough(chosen, picture.format))
-    plan = make_plan(resources, options, has_trees=inputs.has_trees, rules_for="a forest")
-    setting = announce(resources, plan)
-    decoding = load_run(resources, plan)
-    decoding.check(has_trees=inputs.has_trees)
+    decoding = start_run(resources, options, inputs, "a forest")
 
     failed_parses = []
     waiting = deque[tuple[int, Input]]()  # read, and not yet drawn
@@ -128,7 +112,7 @@ def run(arguments: argparse.Namespace) -> None:
                     raise result
                 if result._parse_failed:
                     failed_parses.append(id)
-                yield id, _survey(decoding, item, result, picture.edges)
+                yield id, survey_of_result(decoding, item, result, picture.edges)
             except Error as fault:
                 log.error("error: %s", fault)
                 yield id, fault
@@ -136,29 +120,14 @@ def run(arguments: argparse.Namespace) -> None:
 
     total = inputs.count if arguments.ids is None else None
     with closing(results), progress_bar("drawing", total, show=show_bar) as advance:
-        lines = picture_lines(surveys(), picture, plan.setting.models, setting)
+        lines = picture_lines(
+            surveys(), picture, decoding.plan.setting.models, title(resources, decoding.plan)
+        )
         write_lines(lines, arguments.output)
     if failed_parses:
         log.info("failed parses: %d", len(failed_parses))
     if arguments.output not in (None, STDIN):
         log.info("wrote %s", arguments.output)
-
-
-def _survey(run: Run, item: Input, best: Translation, edges: int) -> Survey:
-    with placing(item.where):
-        check_length(len(best.source))
-    forest, forced = run.forest(item, lm=True), None
-    if item.forced:
-        forced = run.translate(item, nbest=len(item.forced), derivations=True)
-    # Only mtd tunes the size of the weights themselves.
-    weights = run.names.weights
-    scale = (
-        1.0
-        if run.plan.setting.mode == "mtd"
-        else weights.get(CONSENSUS_SCALE, default_scale(weights))
-    )
-    with placing(item.where):
-        return survey(forest, best.nbest, forced.nbest if forced else (), edges=edges, scale=scale)
 
 
 def _id_ranges(text: str) -> list[range]:

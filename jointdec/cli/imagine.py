@@ -58,10 +58,9 @@ def add_arguments(parser: Parser) -> None:
         flag("--threads", type=_count, metavar="N", help="(default: all cores)")
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace) -> None:
     require_extra()
-    status: int = getattr(import_module("jointdec.neural.commands"), options.action)(options)
-    return status
+    getattr(import_module("jointdec.neural.commands"), options.action)(options)
 
 
 def _count(text: str, most: int = 10_000) -> int:

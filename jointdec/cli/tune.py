@@ -67,12 +67,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="FILE", help="for the weights (default: in the system's weights/)")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     from jointdec.tuning.api import tune
 
     names = [field.name for options in (Options, TuningOptions) for field in fields(options)]
     names += ["trees", "input_format", "out", "threads"]
     keywords = {name: value for name, value in vars(arguments).items() if name in names}
     keywords["cluster"] = cluster_address(arguments)
-    result = tune(system_folder(arguments), arguments.source, arguments.refs, **keywords)
-    return 1 if result.faults else 0
+    tune(system_folder(arguments), arguments.source, arguments.refs, **keywords)

@@ -7,7 +7,7 @@ import tomli_w
 from jointdec._combination import SHARED_FEATURES, SYSTEM_FEATURES
 from jointdec.checks import check_count, check_format
 from jointdec.combination.options import MAX_NBEST
-from jointdec.errors import Error
+from jointdec.errors import Error, placing
 from jointdec.files import replacing
 from jointdec.formats.lines import StrPath, name_of
 from jointdec.formats.toml import read_toml
@@ -58,10 +58,8 @@ def write_weights(path: StrPath, weights: Weights) -> None:
 
 def read_weights(path: StrPath) -> Weights:
     document = read_toml(path)
-    try:
+    with placing(name_of(path)):
         return _to_weights(document)
-    except Error as error:
-        raise Error(f"{name_of(path)}: {error}") from None
 
 
 def _to_weights(document: dict[str, object]) -> Weights:

@@ -8,7 +8,7 @@ import sys
 import warnings
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
@@ -65,6 +65,10 @@ def without_marks(line: str) -> str:
 def name_of(path: StrPath) -> str:
     """How a message names a file, whose name need not be UTF-8."""
     return "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
+
+
+def as_paths(given: StrPath | Iterable[StrPath]) -> list[StrPath]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def check_stdin_once(*paths: object) -> None:

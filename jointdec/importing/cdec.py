@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from jointdec.errors import Error
 from jointdec.importing.conversion import FORBIDDEN, Conversion, Table
-from jointdec.importing.settings import Line, Settings, assignment
+from jointdec.importing.settings import Line, Settings, assignment, is_unnamed
 
 _MAX_SPAN = 10
 
@@ -46,8 +46,7 @@ def convert(lines: Sequence[Line], system: Conversion) -> None:
 
 
 def _weight_name(feature: str) -> str:
-    is_unnamed = feature[0] == "f" and feature[1:].isdecimal()
-    return f"PhraseModel_{feature[1:]}" if is_unnamed else feature
+    return f"PhraseModel_{feature[1:]}" if is_unnamed(feature) else feature
 
 
 def _add_lm(where: str, arguments: Sequence[str], system: Conversion) -> None:

@@ -9,14 +9,13 @@ from pathlib import Path
 from jointdec import _core
 from jointdec.config import SystemConfig, write_config
 from jointdec.errors import Error
-from jointdec.files import replacing
+from jointdec.files import check_new_folder, replacing, write_text
 from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.lines import read_lines
 from jointdec.importing import cdec, joshua, moses, travatar
 from jointdec.importing.conversion import Conversion
 from jointdec.importing.settings import Line, content_lines, read_weight_lines
-from jointdec.packing import PACKED_LM
-from jointdec.training.exporting import ARPA_COPIES, write_text
+from jointdec.packing import ARPA_COPIES, PACKED_LM
 from jointdec.weights import flatten_weights
 
 NOTES = "import-notes.txt"
@@ -33,8 +32,7 @@ _log = logging.getLogger("jointdec")
 
 
 def import_system(config: Path, out: Path, *, weights: Path | None, look_in: list[Path]) -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise Error(f"{out} exists already; remove it, or choose another folder")
+    check_new_folder(out)
     lines = list(content_lines(config))
     convert = _recognise(config, lines)
     given = read_weight_lines(content_lines(weights)) if weights else {}

@@ -8,7 +8,7 @@ from functools import partial
 from jointdec.config import DEFAULT_MAX_SPAN
 from jointdec.errors import Error
 from jointdec.importing.conversion import Conversion, Table
-from jointdec.importing.settings import Line, Settings, assignment, number
+from jointdec.importing.settings import Line, Settings, assignment, is_unnamed, number
 
 _OOV_VALUE = -100
 _MAX_SPAN = 20
@@ -87,8 +87,7 @@ def _table(line: Line, system: Conversion) -> tuple[Table, str]:
 
 
 def _weight_name(owner: str, feature: str) -> str:
-    is_unnamed = feature[0] == "f" and feature[1:].isdecimal()
-    return f"tm_{owner}_{feature[1:]}" if is_unnamed else feature
+    return f"tm_{owner}_{feature[1:]}" if is_unnamed(feature) else feature
 
 
 def _from_old_lm(line: Line) -> Line:

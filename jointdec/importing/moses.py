@@ -16,6 +16,7 @@ from jointdec.importing.settings import (
     Settings,
     assignment,
     integer,
+    is_unnamed,
     nth_weight,
     read_sections,
 )
@@ -142,7 +143,7 @@ def _decoding_paths(settings: Settings, system: Conversion) -> dict[int, int]:
 
 
 def _weight_name(table: str, feature: str) -> str:
-    if feature[0] == "f" and feature[1:].isdecimal():
+    if is_unnamed(feature):
         return nth_weight(table, int(feature[1:]))
     return f"{table}_{feature}"
 

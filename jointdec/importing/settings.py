@@ -77,6 +77,11 @@ def read_weight_lines(lines: Iterable[Line]) -> dict[str, float]:
     return weights
 
 
+def is_unnamed(feature: str) -> bool:
+    """Whether it is one of a table's f0, f1 and so on."""
+    return feature[0] == "f" and feature[1:].isdecimal()
+
+
 def nth_weight(name: str, index: int) -> str:
     return f"{name}#{index + 1}" if index else name
 

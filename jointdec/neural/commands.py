@@ -36,7 +36,7 @@ _LINES_AT_ONCE = 2000
 _CAPTIONS_ON_A_PAGE = 20
 
 
-def train(options: Namespace) -> int:
+def train(options: Namespace) -> None:
     device = _device(options)
     given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
     changes = {name: value for name, value in given.items() if value is not None}
@@ -58,15 +58,13 @@ def train(options: Namespace) -> int:
     if options.system:
         data = _tokenized(data, Resources(find_folder(options.system)).text)
     training.train(data, settings, options.out, options.epochs, device)
-    return 0
 
 
-def add(options: Namespace) -> int:
+def add(options: Namespace) -> None:
     add_to_system(Resources(find_folder(options.system)), options.model, options.name)
-    return 0
 
 
-def translate(options: Namespace) -> int:
+def translate(options: Namespace) -> None:
     if options.nbest and options.format != "jsonl":
         raise Error("--nbest needs --format jsonl")
     if options.nbest and options.nbest > options.beam:
@@ -98,10 +96,9 @@ def translate(options: Namespace) -> int:
 
     lines = (_result_line(id, faults.get(id, found), options) for id, found in enumerate(results()))
     write_lines(lines, options.output)
-    return 1 if faults else 0
 
 
-def rank(options: Namespace) -> int:
+def rank(options: Namespace) -> None:
     if options.format != "html" and (options.sentence or options.images or options.image_list):
         raise Error("--sentence, --images and --image-list are for the page: add --format html")
     model = load_model(options.model, _device(options))
@@ -117,17 +114,15 @@ def rank(options: Namespace) -> int:
         lines = [f"median rank {summary['median_rank']:g} of {summary['images']} images"]
         lines += [f"recall at {k}: {summary[f'recall_at_{k}']:.1%}" for k in ranking.RECALL_AT]
     write_lines(lines, options.output)
-    return 0
 
 
-def features(options: Namespace) -> int:
+def features(options: Namespace) -> None:
     require_extra("transformers")
     paths = find_pictures(options.images, options.image_list)
     vectors = extract_features(paths, options.network, _device(options))
     with replacing(options.out) as partial, partial.open("wb") as stream:
         np.save(stream, vectors)
     logger.info("wrote %d rows of %d features to %s", *vectors.shape, options.out)
-    return 0
 
 
 def _tokenized(data: training.TrainingData, text: TextPipeline) -> training.TrainingData:

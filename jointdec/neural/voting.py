@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz.distance import Levenshtein
 
 from jointdec import _core
+from jointdec.decisions import search
 from jointdec.errors import Error
 from jointdec.formats.lines import split_words
 from jointdec.neural.settings import FEATURES
@@ -98,7 +99,7 @@ class Voter:
         decoder, mode, names = self._run.decoder, self._run.mode, self._run.names
         derived = {}
         if names.models:
-            listed = decoder.translate(source, mode, self._config.candidates, derivations, stop)
+            listed, _ = search(self._run, source, self._config.candidates, derivations, stop)
             forced = decoder.force(source, proposals, derivations, stop)
             for found, log_sum in [*((each, each.score) for each in listed), *filter(None, forced)]:
                 words = tuple(split_words(found.text))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jointdec.errors import Error, JointdecWarning
+from jointdec.errors import Error, JointdecWarning, placing
 from jointdec.text.parser import Parser
 from jointdec.text.settings import PARSER_PREFIX, TextSettings, language_of
 from jointdec.text.sides import CharacterSide, RawSide, Side
@@ -90,10 +90,8 @@ def learn_text_pipeline(
 
 def load_text_pipeline(folder: Path, settings: Mapping[str, object]) -> TextPipeline:
     """The pipeline of the system in `folder`, whose `[text]` table is `settings`."""
-    try:
+    with placing(f"{folder / 'jointdec.toml'}, [text]"):
         pipeline = TextPipeline(TextSettings.from_table(settings))
-    except Error as error:
-        raise Error(f"{folder / 'jointdec.toml'}, [text]: {error}") from None
     for name, side in pipeline._cased_sides().items():
         side.truecaser = Truecaser.load(folder / name)
     pipeline.tokenize("")  # or each thread would load the tokeniser for itself

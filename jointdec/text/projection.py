@@ -9,6 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from jointdec._core import escape_brackets
+
 _PHRASE_OF_POS = {
     **dict.fromkeys(["NOUN", "PROPN", "PRON"], "NP"),
     **dict.fromkeys(["VERB", "AUX"], "VP"),
@@ -28,10 +30,6 @@ class Token(NamedTuple):
     relation: str
     pos: str  # the universal part of speech
     tag: str = ""  # the treebank's
-
-
-def escape_brackets(word: str) -> str:
-    return word.replace("(", "-LRB-").replace(")", "-RRB-")
 
 
 def bracket(label: str, children: Sequence[str]) -> str:

@@ -6,7 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from jointdec.text.projection import bracket, escape_brackets
+from jointdec._core import escape_brackets
+from jointdec.text.projection import bracket
 from jointdec.text.tokenizers import normalize
 
 _TREE_TOKEN = re.compile(r"\([^ ()]*|\)|[^ ()]+")

@@ -4,7 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
+from jointdec import _core
 from jointdec.formats.lines import split_words
+from jointdec.formats.trees import parse_tree, tree_over
 from jointdec.text import refitting
 from jointdec.text.detokenizer import detokenize
 from jointdec.text.tokenizers import Tokenizer, make_tokenizer
@@ -25,6 +27,12 @@ class Side:
     def tokenize_leaves(self, leaves: Sequence[str]) -> list[str]:
         """The words of a tree that came without its sentence."""
         return list(leaves)
+
+    def tree_over(self, tree: _core.Tree, words: list[str]) -> _core.Tree:
+        """A user's tree, with `words` as its leaves. An Error says where they differ."""
+        if not tree or tree.words() == words:
+            return tree
+        return tree_over(parse_tree(self.fit_tree(str(tree), words)), words)
 
     def fit_tree(self, tree: str, words: Sequence[str]) -> str:
         """A user's one-line tree over `words`, if its leaves spell them; else the tree as it is."""

@@ -46,7 +46,12 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         yield "tuned", "for no setting; decoding takes [weights]"
     for path in tuned:
         _, *notes = [*takewhile(lambda line: line.startswith("#"), read_lines(path))] or [""]
-        yield "tuned", "; ".join([path.stem, *(n.removeprefix(f"# {path.stem}:").lstrip("# ") for n in notes)])
+        yield (
+            "tuned",
+            "; ".join(
+                [path.stem, *(n.removeprefix(f"# {path.stem}:").lstrip("# ") for n in notes)]
+            ),
+        )
 
 
 def _side(language: str | None, units: str) -> str:

@@ -1,33 +1,25 @@
 """Writing a system as text that other toolkits read. The result is a system too."""
 
-import gzip
-import io
 import logging
 import shutil
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from jointdec import _core, _training
 from jointdec.config import KINDS, ModelConfig, write_config
-from jointdec.errors import Error, JointdecWarning
-from jointdec.files import replacing
+from jointdec.errors import JointdecWarning
+from jointdec.files import check_new_folder, create, replacing, write_text
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.inputs import Inputs
 from jointdec.formats.lines import StrPath, read_lines
 from jointdec.options import Options
-from jointdec.packing import PACKED_CLASS_LM, PACKED_LM
+from jointdec.packing import ARPA_COPIES, PACKED_CLASS_LM, copy_records
 from jointdec.plan import make_plan
 from jointdec.progress import progress_bar
 from jointdec.resources import Resources
 from jointdec.run import Run
-from jointdec.weights import TUNED_FOLDER
-
-# A KenLM binary holds only hashes of its n-grams, so training leaves its text beside it.
-ARPA_COPIES = {PACKED_LM: "lm.arpa.gz", PACKED_CLASS_LM.ngrams: "classes.arpa.gz"}
-_LINES_PER_WRITE = 10_000
 
 _log = logging.getLogger("jointdec")
 
@@ -36,9 +28,8 @@ def export(
     folder: Path, out: StrPath, *, models: str | None, inputs: Inputs | None, compress: bool
 ) -> None:
     """With `inputs`, only the rules that match them are written."""
-    resources, target = Resources(folder), Path(out)
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise Error(f"{out} exists already; remove it, or choose another folder")
+    resources = Resources(folder)
+    check_new_folder(out)
     config, suffix = resources.config, ".gz" if compress else ""
     has_trees = not inputs or inputs.has_trees
     plan = make_plan(resources, Options(models=models), has_trees=has_trees, rules_for="export")
@@ -56,30 +47,12 @@ def export(
             write_text(partial / PACKED_CLASS_LM.classes, read_lines(folder / classes))
             ngrams = _write_lm(folder, ngrams, partial / f"classes.arpa{suffix}")
             config = replace(config, class_lm=PACKED_CLASS_LM._replace(ngrams=ngrams))
-        for name in resources.text.files:
-            shutil.copyfile(folder / name, partial / name)
-        for tuned in (folder / TUNED_FOLDER).glob("*.toml"):
-            if set(tuned.name.partition(".")[0].split("+")) <= set(chosen):
-                (partial / TUNED_FOLDER).mkdir(exist_ok=True)
-                shutil.copyfile(tuned, partial / TUNED_FOLDER / tuned.name)
+        copy_records(resources, chosen, partial)
         left_out = set(config.names).difference(chosen)
         weights = {k: v for k, v in config.weights.items() if k.partition(".")[0] not in left_out}
         if left_out and all(model.reads_tree for model in written.values()):
             weights.pop("glue", None)
         write_config(partial, replace(config, models=written, neural={}, lm=lm, weights=weights))
-
-
-def write_text(path: Path, lines: Iterable[str]) -> None:
-    """Gzipped, if the name says so."""
-    remaining = iter(lines)
-    with _create(path) as stream:
-        while batch := list(islice(remaining, _LINES_PER_WRITE)):
-            stream.write("\n".join([*batch, ""]).encode())
-
-
-def _create(path: Path) -> io.BufferedIOBase:
-    # Without a time in its header, a gzip file is the same in every run.
-    return gzip.GzipFile(path, "wb", 1, mtime=0) if path.suffix == ".gz" else path.open("wb")
 
 
 def _write_table(
@@ -108,7 +81,7 @@ def _write_table(
         _core.Escape.__members__[escape],
     )
     total = table.rule_count if inputs is None else None
-    with _create(path) as stream, progress_bar(f"{name} rules", total) as advance:
+    with create(path) as stream, progress_bar(f"{name} rules", total) as advance:
 
         def write(lines: bytes) -> None:
             stream.write(lines)
@@ -117,7 +90,7 @@ def _write_table(
         count = _training.write_rules(table, inputs, model.max_span, binarize, spelling, write)
     if reordering:
         model = replace(model, reordering=path.name.replace(".rules", ".reordering"))
-        with _create(path.with_name(str(model.reordering))) as stream:
+        with create(path.with_name(str(model.reordering))) as stream:
             _training.write_rules(reordering, None, 0, binarize, spelling, stream.write)
     _log.info("%s: %s of %s rules", name, f"{count:,}", f"{table.rule_count:,}")
     # Only Moses can spell a fragment that lacks its inner brackets.

@@ -14,7 +14,6 @@ BINARIZE = "right"
 class TrainedKind:
     extractor: Callable[[int], _training.Extractor]  # from max_span
     weights: Mapping[str, float]  # to start from
-    needs_target_trees: bool = False
 
 
 # Between those that tuning finds on the development sets of Multi30K and the Bible.
@@ -41,8 +40,8 @@ TRAINED_KINDS = {
     ),
     "hiero": TrainedKind(_training.hiero_extractor, _RULE_WEIGHTS),
     "t2s": TrainedKind(lambda _: _training.t2s_extractor(), _RULE_WEIGHTS),
-    "s2t": TrainedKind(lambda _: _training.s2t_extractor(), _RULE_WEIGHTS, needs_target_trees=True),
-    "t2t": TrainedKind(lambda _: _training.t2t_extractor(), _RULE_WEIGHTS, needs_target_trees=True),
+    "s2t": TrainedKind(lambda _: _training.s2t_extractor(), _RULE_WEIGHTS),
+    "t2t": TrainedKind(lambda _: _training.t2t_extractor(), _RULE_WEIGHTS),
 }
 
 
@@ -57,7 +56,7 @@ def choose_kinds(
             raise Error(f"cannot train a model {name!r}; the kinds are {', '.join(TRAINED_KINDS)}")
         if KINDS[name].reads_tree and not has_source_trees:
             raise Error(f"{name} needs the source side's trees: give --source-trees or --parser")
-        if TRAINED_KINDS[name].needs_target_trees and not has_target_trees:
+        if KINDS[name].builds_tree and not has_target_trees:
             raise Error(f"{name} needs the target side's trees: give --target-trees")
     return [name for name in TRAINED_KINDS if name in names]
 

@@ -1,7 +1,6 @@
 """`jointdec.train`."""
 
 import logging
-import os
 import re
 import warnings
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ from jointdec.checks import check_choice, check_count
 from jointdec.config import DEFAULT_MAX_SPAN, FILE_NAME, KINDS, ModelConfig, SystemConfig
 from jointdec.errors import Error, JointdecWarning
 from jointdec.files import remove_leftovers
-from jointdec.formats.lines import StrPath, refuse_pipe
+from jointdec.formats.lines import StrPath, as_paths, refuse_pipe
 from jointdec.options import thread_count
 from jointdec.packing import PACKED_CLASS_LM, PACKED_LM, packed_reordering_name, packed_table_name
 from jointdec.system import System
@@ -22,7 +21,7 @@ from jointdec.training import stages
 from jointdec.training.alignment import ALIGNERS
 from jointdec.training.class_model import MOST_CLASSES
 from jointdec.training.inputs import read_corpus_files
-from jointdec.training.kinds import BINARIZE, TRAINED_KINDS, choose_kinds, starting_weights
+from jointdec.training.kinds import BINARIZE, choose_kinds, starting_weights
 from jointdec.training.language_model import check_lm_order
 from jointdec.training.preparation import prepare, text_pipeline_in
 from jointdec.training.publishing import assemble, is_published, publish, refuse_to_overwrite
@@ -72,7 +71,7 @@ def train(
         has_source_trees=source_trees is not None or parser is not None,
         has_target_trees=target_trees is not None,
     )
-    lm_texts, references = _as_list(lm_text), _as_list(dev_refs)
+    lm_texts, references = as_paths(lm_text), as_paths(dev_refs)
     if lm is not None and lm_texts:
         raise Error("--lm is a finished language model, so --lm-text cannot add to it")
     check_choice("the aligner", aligner, ALIGNERS)
@@ -86,7 +85,7 @@ def train(
     if source_trees is not None and not needs_source_trees:
         _warn_unused("--source-trees")
         source_trees = None
-    if target_trees is not None and not any(TRAINED_KINDS[k].needs_target_trees for k in kinds):
+    if target_trees is not None and not any(KINDS[k].builds_tree for k in kinds):
         _warn_unused("--target-trees")
         target_trees = None
 
@@ -176,10 +175,6 @@ def _check_development_set(
         if tree_kinds == kinds:
             raise Error(f"{message}; give --dev-trees")
         warnings.warn(f"{message}; give --dev-trees", JointdecWarning, stacklevel=3)
-
-
-def _as_list(paths: Sequence[StrPath] | StrPath) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _model_config(kind: str, max_span: int) -> ModelConfig:

@@ -8,13 +8,13 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import chain, product, repeat
 from pathlib import Path
 
-from jointdec.errors import Error, JointdecWarning
+from jointdec.errors import Error, JointdecWarning, placing
 from jointdec.formats.lines import split_words
-from jointdec.formats.trees import is_tree, parse_tree, tree_over
+from jointdec.formats.trees import is_tree, parse_tree
 from jointdec.text import TextPipeline, TextSettings, learn_text_pipeline, load_text_pipeline
 from jointdec.text.sides import Side
 from jointdec.training.inputs import CorpusFiles, InputFile
@@ -74,10 +74,8 @@ def _pairs(
     def fit_tree(side: Side, words: list[str], where: str, given: str) -> str:
         if not where:
             return ""
-        with _placing(where):
-            tree = parse_tree(given)
-            if tree and tree.words() != words:
-                tree = tree_over(parse_tree(side.fit_tree(str(tree), words)), words)
+        with placing(where):
+            tree = side.tree_over(parse_tree(given), words)
         counts["failed"] += not tree
         return str(tree) if tree else ""
 
@@ -93,7 +91,7 @@ def _pairs(
             yield target, [""] * len(_FILES)
             continue
         if links:
-            with _placing(where):
+            with placing(where):
                 links = _fit_links(
                     links,
                     text.source.positions(raw_source, source),
@@ -142,11 +140,3 @@ def _warn_if_unsegmented(files: CorpusFiles, folder: Path) -> None:
                 " and for spellings --units char"
             )
             warnings.warn(message, JointdecWarning, stacklevel=2)
-
-
-@contextmanager
-def _placing(where: str) -> Iterator[None]:
-    try:
-        yield
-    except Error as error:
-        raise Error(f"{where}: {error}") from None

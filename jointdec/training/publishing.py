@@ -9,8 +9,13 @@ from pathlib import Path
 from jointdec.config import FILE_NAME, SystemConfig, write_config
 from jointdec.errors import Error
 from jointdec.files import replacing
-from jointdec.packing import PACKED_CLASS_LM, PACKED_LM, packed_reordering_name, packed_table_name
-from jointdec.training.exporting import ARPA_COPIES
+from jointdec.packing import (
+    ARPA_COPIES,
+    PACKED_CLASS_LM,
+    PACKED_LM,
+    packed_reordering_name,
+    packed_table_name,
+)
 from jointdec.training.kinds import TRAINED_KINDS
 from jointdec.training.workspace import remove_other_versions
 from jointdec.weights import TUNED_FOLDER

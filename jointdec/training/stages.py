@@ -9,9 +9,11 @@ from pathlib import Path
 from jointdec import _core, _training
 from jointdec.config import KINDS
 from jointdec.errors import Error
+from jointdec.files import write_text
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.lines import read_lines, split_words
 from jointdec.packing import (
+    ARPA_COPIES,
     PACKED_CLASS_LM,
     PACKED_LM,
     pack_lm,
@@ -21,7 +23,6 @@ from jointdec.packing import (
 from jointdec.text import TextPipeline
 from jointdec.training.alignment import align
 from jointdec.training.class_model import estimate_class_model
-from jointdec.training.exporting import ARPA_COPIES, write_text
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
 from jointdec.training.language_model import estimate_lm
 from jointdec.training.workspace import Advance, Workspace, digest_of, load_lines, save_lines
@@ -116,20 +117,19 @@ def alignment_stage(
 def rules_stage(
     workspace: Workspace, kind: str, corpus: AlignedCorpus, max_span: int, threads: int, memory: int
 ) -> Path:
-    trained = TRAINED_KINDS[kind]
     files = [
         corpus.source,
         corpus.target,
         corpus.links,
         corpus.source_trees if KINDS[kind].reads_tree else None,
-        corpus.target_trees if trained.needs_target_trees else None,
+        corpus.target_trees if KINDS[kind].builds_tree else None,
     ]
 
     def make(folder: Path, advance: Advance) -> str:
         sort_bytes = memory // 2  # the rest is for the corpus, the lexicon and Python
         count = _training.train_table(
             _load_corpus(files),
-            trained.extractor(max_span),
+            TRAINED_KINDS[kind].extractor(max_span),
             os.fsencode(folder / packed_table_name(kind)),
             os.fsencode(workspace.scratch),
             min(threads, sort_bytes // _LEAST_BYTES_PER_THREAD),

@@ -11,6 +11,7 @@ import numpy as np
 
 from jointdec import _core, _tuning
 from jointdec.consensus import consensus_weights
+from jointdec.decisions import search
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input
 from jointdec.parallel import map_batches_in_order, map_in_order
@@ -73,10 +74,8 @@ def _harvest_votes(
 
 def _harvest_consensus(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
     """A row is the derivation's score, and then the consensus features."""
-    scale, weights = consensus_weights(run.names.weights)
-    found, _ = run.decoder.decide(
-        sentence.source(), run.mode, nbest, False, 0, None, scale, weights, stop
-    )
+    _, weights = consensus_weights(run.names.weights)
+    found, _ = search(run, sentence.source(), nbest, False, stop)
     rows = np.array([[each.score, *each.consensus] for each in found])
     rows[:, 0] -= rows[:, 1:] @ weights
     return Candidates([each.text for each in found], rows)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 
 from jointdec.errors import Error
 from jointdec.formats.inputs import Input, read_inputs, references_of
-from jointdec.formats.lines import StrPath, check_stdin_once, name_of
+from jointdec.formats.lines import StrPath, as_paths, check_stdin_once, name_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ def read_development_set(
     input_format: str = "auto",
 ) -> DevelopmentSet:
     """It needs no system, so `train` can check the files before its long work."""
-    paths = [refs] if isinstance(refs, str | PathLike) else list(refs)
+    paths = as_paths(refs)
     check_stdin_once(source, trees, *paths)
     inputs = read_inputs(source, trees, input_format)
     items = list(inputs.items)

@@ -5,7 +5,7 @@ import math
 
 import pytest
 from enumeration import dot, translation_scores
-from support import EXACT, TOLERANCE, assert_best_list
+from support import TOLERANCE, assert_best_list
 
 import jointdec
 from jointdec.formats.lines import read_lines
@@ -40,19 +40,6 @@ def test_a_forest_keeps_the_derivations_of_one_translation(mixed):
         forced = forest.force(text)
         assert forced.count_derivations() == sum(text == other for other, _ in found)
         assert forced.log_inside() == pytest.approx(log_sum, abs=TOLERANCE)
-
-
-@pytest.mark.parametrize("number", range(1, 25))
-def test_forced_scores_of_the_reference_cases(data, number):
-    folder = data / "cases" / "joint" / f"{number:02}"
-    system, tree = jointdec.load(folder), (folder / "input.tree").read_text()
-    for expected in json.loads((folder / "expected.json").read_text()):
-        setting = {"models": expected["models"], "sharing": expected["sharing"], **EXACT}
-        for mode in ("mdd", "mtd"):
-            for entry in expected[mode]:
-                text = entry["translation"]
-                forced = system.force(tree=tree, translation=text, mode=mode, **setting)
-                assert forced.score == pytest.approx(entry["score"], abs=TOLERANCE)
 
 
 def test_rescoring_makes_a_narrow_search_s_sums_exact(mixed):

@@ -167,7 +167,7 @@ def test_pack_and_info_need_no_torch(folder, tmp_path):
     assert listed(packed, "red dog") == expected
     assert "imagination, beam 12, candidates 100" in without_torch("info", packed).stdout
     assert without_torch("decode", "--system", packed, "--models", "hiero").stdout == "rot hund\n"
-    assert "needs torch" in without_torch("decode", "--system", packed).stderr
+    assert "pip install torch" in without_torch("decode", "--system", packed).stderr
 
 
 def test_add_replaces_nothing(folder, toy_model, tmp_path, capfd):

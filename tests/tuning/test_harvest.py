@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from support import EXACT
 
 import jointdec
 from jointdec import _core, _tuning
@@ -11,7 +12,6 @@ from jointdec.options import Options
 from jointdec.tuning.decoding import Sentence, harvest
 
 SENTENCE = Sentence(0, ["a", "b", "c"], "(S (N a) (S (N b) (N c)))")
-EXACT = {"pop_limit": 0, "table_limit": 0}
 
 
 def all_features(run):

@@ -1,4 +1,4 @@
-// The Decoder's methods for forced decoding, and for decisions that look at the whole search.
+// The Decoder's methods that give translations: by a search, or forced.
 #include "search/decision.h"
 
 #include "bindings/core/bindings.h"

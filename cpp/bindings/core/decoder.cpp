@@ -47,20 +47,9 @@ void bind_decoder(py::module_& module) {
           "features", [](const Decoder& decoder) { return to_list(decoder.names().features); })
       .def_property_readonly("models",
                              [](const Decoder& decoder) { return decoder.names().models; })
-      .def_property_readonly("groups",
-                             [](const Decoder& decoder) { return decoder.names().groups; })
       .def("count_unknown",
            [](const Decoder& decoder, const Source& source) {
              return decoder.models().count_unknown(source.words);
-           })
-      .def("translate",
-           [](const Decoder& decoder, const Source& source, Mode mode, size_t count,
-              bool with_derivations, const Stop* from_caller) {
-             auto work = [&](const Stop& stop) {
-               return Decoder::Search(decoder, source, stop)
-                   .translations(mode, count, with_derivations);
-             };
-             return run_until(from_caller, work);
            })
       .def("forest", [](const Decoder& decoder, const Source& source, bool with_lm) {
         return interruptible([&](const Stop& stop) {

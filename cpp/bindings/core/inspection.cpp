@@ -2,7 +2,6 @@
 #include "bindings/core/bindings.h"
 #include "forest/kbest.h"
 #include "forest/pruning.h"
-#include "forest/word_support.h"
 #include "search/consensus.h"
 
 namespace jointdec {
@@ -88,7 +87,6 @@ void bind_inspection(py::module_& module) {
            [](const Distribution& self) {
              return interruptible([&](const Stop& stop) { return self.expected_features(stop); });
            })
-      .def("word_support", &word_support, Released())
       .def("ngram_posteriors", &named_ngram_posteriors)
       .def("sample", &sample)
       .def("prune", &prune_by_posterior, Released());

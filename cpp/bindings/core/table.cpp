@@ -7,6 +7,11 @@ namespace jointdec {
 
 void bind_table(py::module_& module) {
   module.attr("TABLE_MAGIC") = py::bytes(table_format::kMagic);
+  py::list kinds;
+  for (const Kind& kind : kKinds) {
+    kinds.append(py::make_tuple(kind.name, kind.shape == SourceShape::kTree, kind.has_labels));
+  }
+  module.attr("KINDS") = kinds;
   py::enum_<Dialect>(module, "Dialect")
       .value("cdec", Dialect::kCdec)
       .value("joshua", Dialect::kJoshua)
