@@ -8,7 +8,7 @@ from jointdec.errors import Error
 from jointdec.translation import Translation
 from jointdec.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, Weights
 
-# The size of tuned weights means nothing, so these defaults take the LM's weight as the unit.
+# The size of tuned weights means nothing, so these defaults take the LMs' weight as the unit.
 _SCALE = 2.0
 _DEFAULTS = (0.0, -0.5, 0.5, 0.2, 0.0)  # near what tuning finds on Multi30K and the Bible
 

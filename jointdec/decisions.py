@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jointdec import _core
-from jointdec.consensus import consensus_weights, default_scale, word_confidence
+from jointdec.consensus import word_confidence
 from jointdec.errors import Error
 from jointdec.translation import Translation, from_core, target_words, unscored
 
@@ -18,7 +18,7 @@ def decide(
 ) -> list[Translation]:
     """Search under the plan's mode, with exact sums and the words' confidence if it asks."""
     found, support = search(run, source, nbest, derivations, stop)
-    words = source.words
+    words = source.words if derivations or run.plan.confidence else []  # the copy takes time
     entries = [from_core(each, run.names, run.text.detokenize, words) for each in found]
     for entry in entries if run.plan.confidence else ():
         entry.confidence = word_confidence(entry, support)
@@ -29,17 +29,8 @@ def search(
     run: "Run", source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
 ) -> tuple[list[_core.Translation], dict[str, _core.WordSupport]]:
     """The core's part of `decide`."""
-    plan, weights = run.plan, run.names.weights
-    return run.decoder.decide(
-        source,
-        run.mode,
-        nbest,
-        derivations or plan.confidence,
-        plan.rescore,
-        default_scale(weights) if plan.confidence else None,
-        *consensus_weights(weights),
-        stop,
-    )
+    with_derivations = derivations or run.plan.confidence
+    return run.decoder.decide(source, run.mode, nbest, with_derivations, *run.request, stop)
 
 
 def check_forcing(options: "Options") -> None:

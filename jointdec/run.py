@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from jointdec import _core
-from jointdec.consensus import with_consensus_weights
+from jointdec.consensus import consensus_weights, default_scale, with_consensus_weights
 from jointdec.decisions import decide, force
 from jointdec.derivation import Names
 from jointdec.errors import Error, placed, placing
@@ -65,6 +65,9 @@ class Run:
         weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights
         tree_targeted = [name for name, model in models.items() if model.builds_tree]
         self.names = Names(self.decoder.models, self.decoder.features, weights, tree_targeted)
+        # What each search is asked for beside its mode: exact sums, words' support, consensus.
+        support_scale = default_scale(weights) if plan.confidence else None
+        self.request = plan.rescore, support_scale, *consensus_weights(weights)
         self._glossary = Glossary(plan.glossary, self.text) if plan.glossary else None
         self.voter = None
         for name in config.neural.keys() & chosen:
