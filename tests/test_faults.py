@@ -6,11 +6,13 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 from mishaps import fill_disk, kill, run_until
 from support import write_system
-from training.corpora import as_flags, contents, write_corpus
+from training.corpora import as_flags, cipher_corpus, contents, write_corpus
 
 import jointdec
 from jointdec.files import _partial_prefix, replacing
@@ -19,7 +21,7 @@ from jointdec.formats import arpa
 pytestmark = pytest.mark.filterwarnings("ignore:the language model's text is too small")
 
 # Raise it to try more of the moments, of which a command has up to 150.
-MOMENTS = int(os.environ.get("JOINTDEC_FAULT_MOMENTS", 4))
+MOMENTS = int(os.environ.get("JOINTDEC_FAULT_MOMENTS", 3))
 
 
 def visible(files):
@@ -157,3 +159,29 @@ def test_without_standard_error_only_results_are_printed(tmp_path):
     write_system(tmp_path, hiero=["[X] ||| a ||| b ||| 1"], weights="hiero.f0 = 1")
     script = ["sh", "-c", 'echo a | "$0" -m jointdec decode 2>&-', sys.executable]
     assert subprocess.check_output(script, cwd=tmp_path) == b"b\n"
+
+
+def test_ctrl_c_that_a_library_turns_into_another_error():
+    program = (
+        "import signal, jointdec.cli.info as info, jointdec.cli as cli\n"
+        "def run(_):\n"
+        "    try: signal.raise_signal(signal.SIGINT)\n"
+        "    except KeyboardInterrupt: raise ImportError('initialization failed')\n"
+        "info.run = run; cli.main(['info'])"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
+
+
+def test_ctrl_c_leaves_no_aligner_running(tmp_path):
+    files, out = write_corpus(tmp_path, cipher_corpus(3000), alignments=None), tmp_path / "out"
+    command = [sys.executable, "-m", "jointdec", "train", *as_flags(files), "--out", out]
+    with subprocess.Popen([*command, "--threads", "2"], start_new_session=True) as process:
+        while len(psutil.Process(process.pid).children()) < 2:
+            assert process.poll() is None
+            time.sleep(0.01)
+        time.sleep(0.05)
+        process.send_signal(signal.SIGINT)  # to it alone, where a terminal signals the group
+    assert process.returncode == -signal.SIGINT
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)

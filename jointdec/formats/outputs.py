@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
+from functools import partial
+from operator import call
 from typing import Any
 
 from jointdec.errors import Error
@@ -16,7 +18,7 @@ OUTPUT_FORMATS = ("text", "jsonl", "moses", "sgml", "tree")
 Results = Iterable[tuple[Input, Translation | Error]]
 
 # Only LF ends a line for us, but many readers of JSON lines split at these too.
-_LINE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
+_LINE_BREAKS = "\x85\u2028\u2029"
 
 
 def output_lines(
@@ -43,8 +45,12 @@ def output_lines(
 
 
 def json_line(record: object, *, compact: bool = False) -> str:
+    """A function in `record` stands for its result. Ctrl-C can act only at such a call."""
     separators = (",", ":") if compact else None
-    return json.dumps(record, ensure_ascii=False, separators=separators).translate(_LINE_BREAKS)
+    line = json.dumps(record, ensure_ascii=False, separators=separators, default=call)
+    for mark in _LINE_BREAKS:
+        line = line.replace(mark, f"\\u{ord(mark):04x}")
+    return line
 
 
 def _text(result: Translation | Error) -> str:
@@ -76,7 +82,7 @@ def _record(result: Translation | Error, with_nbest: bool, with_alignments: bool
             }
     if with_nbest:
         entries = [] if isinstance(result, Error) else result.nbest
-        record["nbest"] = [_record(entry, False, with_alignments) for entry in entries]
+        record["nbest"] = [partial(_record, entry, False, with_alignments) for entry in entries]
     return record
 
 
