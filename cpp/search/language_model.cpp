@@ -131,7 +131,7 @@ std::string cause_of(std::string message) {
   if (message.find("KenLM was compiled to support up to") != message.npos) {
     return "its order is above " + std::to_string(LanguageModel::kMaxOrder) +
            ", the limit of this build; install jointdec again with "
-           "`pip install -C cmake.define.KENLM_MAX_ORDER=N`";
+           "`pip install --config-settings cmake.define.KENLM_MAX_ORDER=N`";
   }
   if (const size_t threw = message.find(" threw "); threw != message.npos) {
     message.erase(0, message.find('\n', threw) + 1);

@@ -89,7 +89,7 @@ def _read_header(lines: _NumberedLines, path: Path) -> list[int]:
         if count := re.fullmatch(f"ngram{order}=([0-9]{{1,18}})", text):
             if order > _core.MAX_LM_ORDER:
                 cause = f"its order is above {_core.MAX_LM_ORDER}, the limit of this build"
-                advice = "install jointdec again with `-C cmake.define.KENLM_MAX_ORDER=N`"
+                advice = "reinstall with `--config-settings cmake.define.KENLM_MAX_ORDER=N`"
                 raise Error(f"{place(path, number)}: {cause}; {advice}")
             counts.append(int(count[1]))
         elif text == "\\1-grams:" and counts:

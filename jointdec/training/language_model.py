@@ -18,7 +18,7 @@ def check_lm_order(order: int) -> None:
     if order > MAX_ORDER:
         raise Error(
             f"this build allows language models up to order {MAX_ORDER}, not {order}; "
-            f"reinstall with `pip install -C cmake.define.KENLM_MAX_ORDER={order} ...`"
+            f"install jointdec again with `--config-settings cmake.define.KENLM_MAX_ORDER={order}`"
         )
 
 
