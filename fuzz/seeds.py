@@ -67,6 +67,8 @@ def forest() -> Iterator[bytes]:
     parses = ["(IP (VP (VV fabiao) (NN yanjiang)))", "(S (VV fabiao) (N new) yanjiang)", "(())"]
     for tree, lm, sharing in product(parses, (False, True), ("edge", "node")):
         yield system.forest(tree=tree, lm=lm, sharing=sharing)._graph.store()
+    for path in sorted((ROOT / "tests/stored").rglob("*.forest")):
+        yield jointdec.Forest.load(path)._graph.store()
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from support import write_system
 
 import jointdec
 from jointdec import _core
+from jointdec.formats.arpa import load_lm
 
 TREE = "(NP (DT das) (NN haus))"
 DEMO = Path(__file__).parents[2] / "grammars" / "demo"
@@ -151,6 +152,18 @@ def test_a_language_model_s_score_must_be_finite(packed, value):
         nbest(packed)
 
 
+@pytest.mark.parametrize("kind", ["trie", "quantised-array-trie-without-words", "rest-probing"])
+def test_kenlm_s_other_binaries_load_only_whole(tmp_path, kind):
+    """KenLM's build_binary made them of `grammars/slides/lm.arpa`."""
+    path = Path(__file__).parent / "kenlm" / f"{kind}.kenlm"
+    assert load_lm(path).score(["give", "a", "talk"]) == pytest.approx((0.7, 0))
+    whole = path.read_bytes()
+    for size in range(len(whole)):
+        (tmp_path / "cut").write_bytes(whole[:size])
+        with pytest.raises(jointdec.Error, match="cut"):
+            load_lm(tmp_path / "cut")
+
+
 def test_a_table_of_the_wrong_kind(packed):
     shutil.copy(packed / "t2s.pack", packed / "hiero.pack")
     with pytest.raises(jointdec.Error, match=r"hiero\.pack: .* kind hiero"):
@@ -163,3 +176,16 @@ def test_a_table_of_a_later_format(packed):
     (packed / "hiero.pack").write_bytes(table)
     with pytest.raises(jointdec.Error, match=r"format 99.*upgrade jointdec"):
         nbest(packed)
+
+
+def test_a_source_side_must_fit_the_table_s_shape(tmp_path):
+    """Writing such a rule as text would look up a name that the table lacks."""
+    rules = write_system(tmp_path / "text", hiero=["[X] ||| a [X,1] ||| [X,1] |||"])
+    jointdec.pack(rules, tmp_path / "packed")
+    path = tmp_path / "packed/hiero.pack"
+    word_and_gap, word_and_flat_mark = bytes([2, 0, 7]), bytes([2, 0, 11])
+    table = without_checksums(path.read_bytes())
+    assert table.count(word_and_gap) == 1
+    path.write_bytes(table.replace(word_and_gap, word_and_flat_mark))
+    with pytest.raises(jointdec.Error, match="damaged"):
+        _core.Table(bytes(path))

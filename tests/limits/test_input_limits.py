@@ -279,3 +279,12 @@ def test_combine_reads_a_long_list_on_one_line(tmp_path):
     (tmp_path / "list").write_text(json.dumps({"id": 0, "nbest": [entry] * 1000}))
     assert (tmp_path / "list").stat().st_size > MAX_LINE_BYTES
     assert jointdec.combine([tmp_path / "list"] * 2, nbest=1000) == ["x"]
+
+
+def test_reordering_values_whose_sum_would_overflow(tmp_path):
+    (tmp_path / "pairs").write_text("[X] ||| a ||| x ||| p=1")
+    (tmp_path / "odds").write_text("[X] ||| a |||  ||| left_first=3e38 left_last=3e38")
+    model = '[models.m]\nkind = "phrase"\nrules = "pairs"\nreordering = "odds"\ndialect = "cdec"'
+    (tmp_path / "jointdec.toml").write_text(f"format = 1\n{model}")
+    with pytest.raises(Error, match="odds: a value of left_first is beyond"):
+        jointdec.load(tmp_path).translate("a a")
