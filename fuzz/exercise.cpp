@@ -153,7 +153,11 @@ void run_algorithms(const Hypergraph& graph) {
   }
   pack_by_string(graph, 2, stop);
   const Hypergraph split = split_by_ends(graph, 2, stop);
-  ngram_posteriors(Distribution(split, 1), EdgeNgrams(split, stop), stop);
+  const EdgeNgrams ngrams(split, stop);
+  ngram_posteriors(Distribution(split, 1), ngrams, stop);
+  for (const EdgeNgrams::Ngram& ngram : ngrams.all()) {
+    for (WordId id : std::span(ngram.words).first(ngram.size)) graph.context->target_word(id);
+  }
 }
 
 }  // namespace jointdec

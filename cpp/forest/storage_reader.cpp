@@ -152,6 +152,7 @@ class Reader {
     in_.require(is_last == (context_->places[place].role == Place::kGoal));
     const NodeId head = builder_.add_node(place);
     const Span span = spans_.emplace_back(context_->places[place].span);
+    const Place::Role role = roles_.emplace_back(context_->places[place].role);
     uint32_t& height = heights_.emplace_back();
     uint32_t left = in_.count();
     in_.require(left > 0);
@@ -162,6 +163,10 @@ class Reader {
         const NodeId tail = tails.emplace_back(in_.below(head));
         in_.require(covered <= spans_[tail].begin && spans_[tail].end <= span.end);
         in_.require(heights_[tail] < kMaxHeight);
+        // The algorithms rely on the glue to start the translation.
+        in_.require(
+            roles_[tail] != Place::kGlue ||
+            (role >= Place::kGlue && stored.symbols[0] == symbol::variable(tails.size() - 1)));
         covered = spans_[tail].end;
         height = std::max(height, heights_[tail] + 1);
       }
@@ -180,6 +185,7 @@ class Reader {
   std::shared_ptr<std::deque<StoredRule>> rules_ = std::make_shared<std::deque<StoredRule>>();
   HypergraphBuilder builder_;
   std::vector<Span> spans_;  // by node
+  std::vector<Place::Role> roles_;
   std::vector<uint32_t> heights_;
 };
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import jointdec
-from jointdec import Error, Forest
+from jointdec import Error, Forest, _core
 from jointdec.formats.forests import decode_forest
 
 STORED = Path(__file__).parents[1] / "stored" / "slides-1.forest"
@@ -59,6 +59,15 @@ def test_damage_under_a_good_checksum_never_crashes():
         else:
             contents(forest), forest.packed(), forest.expected_features(), forest.force("give")
     assert 60 < refused < 300
+
+
+def test_the_glue_must_start_the_translation(slides):
+    """Its first words are forgotten, so n-grams that ran into it had words without a spelling."""
+    stored = jointdec.load(slides).forest("new words", models="hiero")._graph.store()
+    in_order, swapped = bytes([2, 1, 5]), bytes([2, 5, 1])  # a target side of two variables
+    at = stored.index(in_order, stored.rindex(b"\4glue", 0, stored.index(b"[S,1] [X,2]")))
+    with pytest.raises(Error, match="damaged"):
+        _core.Hypergraph(stored[:at] + swapped + stored[at + len(swapped) :], "f")
 
 
 def test_other_files_are_named(tmp_path):
