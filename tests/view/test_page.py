@@ -48,7 +48,8 @@ def number(value):
 
 def test_clicks_on_translations_and_words(page, visit, grammars):
     tree = (grammars / "demo" / "test.tree").read_text().splitlines()[0]
-    first, second = jointdec.load().translate(tree=tree, nbest=2).nbest
+    # As many as the page lists, since a longer list may widen the search.
+    first, second, *_ = jointdec.load().translate(tree=tree, nbest=10).nbest
     details = visit(stdin=tree)
     expect(page.locator("h1")).to_have_text(first.translation)
     expect(details).to_contain_text("Why it beats translation 2")
