@@ -46,12 +46,8 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         yield "tuned", "for no setting; decoding takes [weights]"
     for path in tuned:
         _, *notes = [*takewhile(lambda line: line.startswith("#"), read_lines(path))] or [""]
-        yield (
-            "tuned",
-            "; ".join(
-                [path.stem, *(n.removeprefix(f"# {path.stem}:").lstrip("# ") for n in notes)]
-            ),
-        )
+        remarks = (note.removeprefix(f"# {path.stem}:").lstrip("# ") for note in notes)
+        yield "tuned", "; ".join([path.stem, *remarks])
 
 
 def _side(language: str | None, units: str) -> str:

@@ -45,8 +45,7 @@ def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
     def make(folder: Path, _: Advance) -> str:
         arpa = workspace.scratch / "lm.arpa"
         counts = estimate_lm(map(split_words, load_lines(text)), order, arpa)
-        pack_lm(arpa, folder / PACKED_LM)
-        write_text(folder / ARPA_COPIES[PACKED_LM], read_lines(arpa))
+        _store_lm(arpa, folder / PACKED_LM)
         arpa.unlink()
         return f"order {order}, {sum(counts):,} n-grams"
 
@@ -54,12 +53,8 @@ def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
 
 
 def given_lm_stage(workspace: Workspace, lm: Path) -> Path:
-    is_binary = is_binary_lm(lm)
-
     def make(folder: Path, _: Advance) -> str:
-        pack_lm(lm, folder / PACKED_LM)
-        if not is_binary:
-            write_text(folder / ARPA_COPIES[PACKED_LM], read_lines(lm))
+        _store_lm(lm, folder / PACKED_LM)
         return f"from {lm}"
 
     return workspace.stage("language model", digest_of(lm), make)
@@ -74,8 +69,7 @@ def class_lm_stage(workspace: Workspace, text: Path, class_count: int | None) ->
         if not lines:
             return "none for so few words"
         write_text(folder / classes, lines)
-        pack_lm(arpa, folder / ngrams)
-        write_text(folder / ARPA_COPIES[ngrams], read_lines(arpa))
+        _store_lm(arpa, folder / ngrams)
         arpa.unlink()
         return f"{len({line.split()[0] for line in lines})} for {len(lines):,} words"
 
@@ -154,6 +148,13 @@ def reordering_stage(workspace: Workspace, corpus: AlignedCorpus, max_span: int)
         return f"from {joins:,} joins"
 
     return workspace.stage("reordering", ([*map(digest_of, files)], max_span), make) / name
+
+
+def _store_lm(source: Path, binary: Path) -> None:
+    """With its text beside it, if it has one."""
+    pack_lm(source, binary)
+    if not is_binary_lm(source):
+        write_text(binary.with_name(ARPA_COPIES[binary.name]), read_lines(source))
 
 
 def _load_corpus(files: Sequence[Path | None]) -> _training.Corpus:
