@@ -104,7 +104,7 @@ def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
     first = next(filter(split_words, file), "")
     refuse_test_set(first, path)
     if not are_trees and is_tree(first):
-        advice = "trees belong in --source-trees or --target-trees"
+        advice = "give the sentences here, and their trees as --source-trees or --target-trees"
         _warn(f"{file.name} starts with a tree, whose brackets are read as words; {advice}")
     return file
 

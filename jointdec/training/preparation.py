@@ -14,7 +14,7 @@ from pathlib import Path
 
 from jointdec.errors import Error, JointdecWarning, placing
 from jointdec.formats.lines import split_words
-from jointdec.formats.trees import is_tree, parse_tree
+from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline, TextSettings, learn_text_pipeline, load_text_pipeline
 from jointdec.text.sides import Side
 from jointdec.training.inputs import CorpusFiles, InputFile
@@ -27,7 +27,6 @@ _SETTINGS = "settings.json"
 
 def prepare(files: CorpusFiles, settings: TextSettings, folder: Path, advance: Advance) -> str:
     """Write `_FILES`, `lm_text`, and the text pipeline."""
-    _warn_of_trees_for_text(files)
     text = learn_text_pipeline(settings, files.source, chain(files.target, *files.lm_text))
     text.save(folder)
     (folder / _SETTINGS).write_text(json.dumps(text.settings.to_table()))
@@ -118,18 +117,6 @@ def _fit_links(line: str, source: list[list[int]], target: list[list[int]]) -> s
             )
         links += [f"{f}-{e}" for f, e in product(source[i], target[j])]
     return " ".join(links)
-
-
-def _warn_of_trees_for_text(files: CorpusFiles) -> None:
-    """An easy mistake, since `decode` and `tune` do take trees in place of sentences."""
-    for side, file in (("source", files.source), ("target", files.target)):
-        first = next(iter(file), "")
-        if first.count("(") > 1 and is_tree(first):
-            message = (
-                f"{file.name} starts with a tree, but is read as text; give the sentences as"
-                f" --{side}, and their trees as --{side}-trees"
-            )
-            warnings.warn(message, JointdecWarning, stacklevel=2)
 
 
 def _warn_if_unsegmented(files: CorpusFiles, folder: Path) -> None:
