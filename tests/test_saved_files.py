@@ -34,7 +34,7 @@ def file(tmp_path):
         (b"\xef\xbb\xbf\r\n", [""]),
         (b"\xef\xbb\xbfa\r\n\xef\xbb\xbfb\r\n", ["a", "b"]),
         (b"a\r\r\nb\r\r\n", ["a", "b"]),
-        (gzip.compress(b"a\n") + gzip.compress(b"b"), ["a", "b"]),
+        (gzip.compress(b"a\n", mtime=0) + gzip.compress(b"b", mtime=0), ["a", "b"]),
     ],
 )
 def test_joined_and_twice_converted_files(file, data, lines):
