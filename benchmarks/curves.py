@@ -17,7 +17,7 @@ from benchmarks.workload import (
     open_workload,
     score_sum,
 )
-from jointdec.options import Options
+from jointdec.decoding.options import Options
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ import jointdec
 from benchmarks.measure import Command, Measurement, measure
 from benchmarks.table_runs import scaled
 from benchmarks.tables import print_table
-from jointdec.metrics import DEFAULT_TOKENIZER
-from jointdec.weights import read_weights, write_weights
+from jointdec.evaluation.metrics import DEFAULT_TOKENIZER
+from jointdec.store.weights import read_weights, write_weights
 
 # Each set of models, with the sets whose tuned weights its tuning starts from.
 RUNS = {

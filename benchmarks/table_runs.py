@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.measure import Command, Measurement, measure
-from jointdec.files import replacing
-from jointdec.weights import SHARED_FEATURES, Weights, read_weights, write_weights
+from jointdec.base.files import replacing
+from jointdec.store.weights import SHARED_FEATURES, Weights, read_weights, write_weights
 
 SINGLES = ("hiero", "t2s")
 JOINTS = ("node", "edge")

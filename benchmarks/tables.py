@@ -13,9 +13,9 @@ from statistics import mean, median
 
 import jointdec
 from benchmarks.table_runs import JOINTS, SINGLES, Runs
-from jointdec.metrics import DEFAULT_TOKENIZER
-from jointdec.options import MODES
-from jointdec.scoring import DEFAULT_RESAMPLES
+from jointdec.decoding.options import MODES
+from jointdec.evaluation.metrics import DEFAULT_TOKENIZER
+from jointdec.evaluation.scoring import DEFAULT_RESAMPLES
 
 # The paper's third table has max-derivation with shared edges, and max-translation with nodes.
 SEPARATE = ("edge.mdd.separate", "node.mtd.separate")

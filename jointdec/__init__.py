@@ -13,17 +13,17 @@ if find_spec("jointdec._core") is None:
         " in the clone, or start Python in another folder to use an installed copy."
     )
 
-from jointdec.errors import Error, JointdecWarning
+from jointdec.base.errors import Error, JointdecWarning
 
 if TYPE_CHECKING:
     from jointdec.combination.combiner import combine
-    from jointdec.derivation import Derivation
-    from jointdec.forest import Forest
-    from jointdec.packing import pack
-    from jointdec.scoring import Score, score
-    from jointdec.system import System, load
+    from jointdec.decoding.system import System, load
+    from jointdec.evaluation.scoring import Score, score
+    from jointdec.results.derivation import Derivation
+    from jointdec.results.forest import Forest
+    from jointdec.results.translation import Translation
+    from jointdec.store.packing import pack
     from jointdec.training.pipeline import train
-    from jointdec.translation import Translation
     from jointdec.tuning.api import TuningResult, tune
 
 __all__ = [
@@ -46,15 +46,15 @@ __all__ = [
 # Loaded on first use, because decoding must not wait for NumPy or sacrebleu.
 _LAZY_MODULES: dict[str, str] = {
     "combine": "jointdec.combination.combiner",
-    "Derivation": "jointdec.derivation",
-    "Forest": "jointdec.forest",
-    "load": "jointdec.system",
-    "pack": "jointdec.packing",
-    "Score": "jointdec.scoring",
-    "score": "jointdec.scoring",
-    "System": "jointdec.system",
+    "Derivation": "jointdec.results.derivation",
+    "Forest": "jointdec.results.forest",
+    "load": "jointdec.decoding.system",
+    "pack": "jointdec.store.packing",
+    "Score": "jointdec.evaluation.scoring",
+    "score": "jointdec.evaluation.scoring",
+    "System": "jointdec.decoding.system",
     "train": "jointdec.training.pipeline",
-    "Translation": "jointdec.translation",
+    "Translation": "jointdec.results.translation",
     "TuningResult": "jointdec.tuning.api",
     "tune": "jointdec.tuning.api",
 }

@@ -18,10 +18,10 @@ from loopback_cluster import LoopbackCluster, die, report_process, wait_until
 
 import jointdec
 from jointdec import cluster as cluster_module
-from jointdec.cluster import BATCH_SIZE, BATCHES_PER_THREAD, open_cluster
+from jointdec.decoding.cluster import BATCH_SIZE, BATCHES_PER_THREAD, open_cluster
+from jointdec.decoding.options import Options
+from jointdec.decoding.run import Run
 from jointdec.formats.inputs import Input
-from jointdec.options import Options
-from jointdec.run import Run
 from jointdec.training.language_model import estimate_lm
 
 CONFIG = """format = 1

@@ -15,7 +15,7 @@ from support import write_system
 from training.corpora import as_flags, cipher_corpus, contents, write_corpus
 
 import jointdec
-from jointdec.files import _partial_prefix, replacing
+from jointdec.base.files import _partial_prefix, replacing
 from jointdec.formats import arpa
 
 pytestmark = pytest.mark.filterwarnings("ignore:the language model's text is too small")

@@ -11,7 +11,7 @@ from support import EXACT, TOLERANCE
 from test_exact_search import check_against_enumeration
 
 import jointdec
-from jointdec.resources import DEMO_FOLDER
+from jointdec.store.resources import DEMO_FOLDER
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(features|weights) without")
 

@@ -6,7 +6,7 @@ import pytest
 from support import TOLERANCE, write_system
 
 import jointdec
-from jointdec.weights import read_weights
+from jointdec.store.weights import read_weights
 
 DEMO = Path(__file__).parents[1] / "grammars/demo"
 TREES = (DEMO / "test.tree").read_text("utf-8").splitlines()

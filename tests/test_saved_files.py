@@ -16,8 +16,8 @@ from training.corpora import DEMO, TOY, write_corpus
 import jointdec
 from jointdec.formats.lines import read_lines
 from jointdec.formats.nbest import read_nbest_lists
-from jointdec.glossary import read_glossary
-from jointdec.weights import read_weights
+from jointdec.store.weights import read_weights
+from jointdec.text.glossary import read_glossary
 
 WITH_COMMAS = ["yes , sir", "no", "so , then", "a , b", "end"]
 

@@ -17,9 +17,9 @@ import jointdec
 from jointdec.combination.weights import feature_names
 from jointdec.combination.weights import read_weights as read_combination_weights
 from jointdec.formats.arpa import load_lm
+from jointdec.store.weights import read_weights
 from jointdec.training.exporting import export
 from jointdec.tuning.checkpoint import Checkpoint
-from jointdec.weights import read_weights
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests" / "stored"

@@ -22,7 +22,7 @@ inline void translate_errors() {
     } catch (const Error& error) {
       // A message may quote bytes from a damaged file.
       py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
-      py::set_error(py::module_::import("jointdec.errors").attr("Error"), message);
+      py::set_error(py::module_::import("jointdec.base.errors").attr("Error"), message);
     }
   });
 }

@@ -12,8 +12,8 @@ from importlib import import_module
 from types import ModuleType, TracebackType
 from typing import TextIO
 
+from jointdec.base.errors import Error, explained
 from jointdec.cli.parser import Parser
-from jointdec.errors import Error, explained
 
 COMMANDS = {
     "decode": "translate sentences or trees",

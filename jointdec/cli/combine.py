@@ -3,12 +3,12 @@
 import argparse
 from dataclasses import fields
 
+from jointdec.base.files import write_lines
 from jointdec.combination.combiner import combine_segments
 from jointdec.combination.options import DEFAULT_NBEST, CombineOptions
-from jointdec.files import write_lines
+from jointdec.evaluation.metrics import DEFAULT_TOKENIZER, TOKENIZERS
 from jointdec.formats.nbest import INPUT_FORMATS
 from jointdec.formats.test_sets import sgml_lines
-from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS
 from jointdec.tuning.options import METRIC_NAMES
 
 EXAMPLE = """\

@@ -10,6 +10,10 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
+from jointdec.base.errors import Error
+from jointdec.base.files import write_lines
+from jointdec.base.paths import STDIN
+from jointdec.base.progress import progress_bar
 from jointdec.cli.decoding_flags import (
     add_cluster_flag,
     add_decision_flags,
@@ -19,16 +23,12 @@ from jointdec.cli.decoding_flags import (
     decoding_options,
 )
 from jointdec.cli.starting import open_inputs, open_system, start_run
-from jointdec.errors import Error
-from jointdec.files import write_lines
+from jointdec.decoding.dispatch import optional_cluster, translate_all
+from jointdec.decoding.options import search_thread_count
+from jointdec.decoding.outputs import OUTPUT_FORMATS, Results, output_lines
+from jointdec.decoding.run import Run
 from jointdec.formats.inputs import can_reread
-from jointdec.formats.lines import STDIN
-from jointdec.formats.outputs import OUTPUT_FORMATS, Results, output_lines
-from jointdec.options import search_thread_count
-from jointdec.parallel import optional_cluster
-from jointdec.progress import progress_bar
-from jointdec.resources import Resources
-from jointdec.run import Run
+from jointdec.store.resources import Resources
 
 EXAMPLE = "jointdec decode test.en --system en-de --models hiero,t2s --mode mtd"
 
@@ -79,7 +79,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     with optional_cluster(cluster_address(arguments)) as cluster:
         summary = _Summary(decoding)
-        results = decoding.translate_all(
+        results = translate_all(
+            decoding,
             inputs.items,
             threads,
             nbest=nbest,

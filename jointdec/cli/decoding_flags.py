@@ -4,12 +4,12 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from jointdec.config import FILE_NAME, find_folder
-from jointdec.errors import Error
+from jointdec.base.errors import Error
+from jointdec.base.paths import STDIN
+from jointdec.decoding.options import MODES, SHARINGS, Options
 from jointdec.formats.inputs import INPUT_FORMATS
-from jointdec.formats.lines import STDIN
-from jointdec.options import MODES, SHARINGS, Options
-from jointdec.resources import DEMO_FOLDER
+from jointdec.store.config import FILE_NAME, find_folder
+from jointdec.store.resources import DEMO_FOLDER
 
 
 def add_input_argument(parser: argparse.ArgumentParser) -> None:
@@ -91,7 +91,7 @@ def add_cluster_flag(parser: argparse.ArgumentParser) -> None:
 def cluster_address(arguments: argparse.Namespace) -> str | None:
     address: str | None = arguments.cluster
     if address is not None:
-        from jointdec.cluster import hide_dask_log
+        from jointdec.decoding.cluster import hide_dask_log
 
         hide_dask_log()
     return address

@@ -3,8 +3,8 @@
 import argparse
 import logging
 
+from jointdec.base.errors import Error
 from jointdec.cli.decoding_flags import add_system_argument, named_system
-from jointdec.errors import Error
 from jointdec.formats.inputs import INPUT_FORMATS, read_inputs
 from jointdec.training.exporting import export
 

@@ -10,6 +10,10 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
+from jointdec.base.errors import Error, placing
+from jointdec.base.files import write_lines
+from jointdec.base.paths import STDIN, name_of
+from jointdec.base.progress import progress_bar
 from jointdec.cli.decoding_flags import (
     add_decision_flags,
     add_decoding_flags,
@@ -17,15 +21,22 @@ from jointdec.cli.decoding_flags import (
     decoding_options,
 )
 from jointdec.cli.starting import open_inputs, open_system, start_run, title
-from jointdec.errors import Error
-from jointdec.files import write_lines
+from jointdec.decoding.dispatch import translate_all
+from jointdec.decoding.options import search_thread_count
+from jointdec.decoding.run import Run
 from jointdec.formats.inputs import Input, Inputs
-from jointdec.formats.lines import STDIN, name_of
-from jointdec.options import search_thread_count
-from jointdec.progress import progress_bar
-from jointdec.view.options import FORMATS, MAX_SENTENCES, SUBJECTS, PictureOptions
+from jointdec.results.picture_options import (
+    FORMATS,
+    MAX_SENTENCES,
+    SUBJECTS,
+    PictureOptions,
+    check_length,
+)
+from jointdec.results.translation import Translation
+from jointdec.store.consensus import default_scale
+from jointdec.store.weights import CONSENSUS_SCALE
 from jointdec.view.pictures import picture_lines
-from jointdec.view.survey import Survey, survey_of_result
+from jointdec.view.survey import Survey, survey
 
 EXAMPLE = "jointdec forest test.en --system en-de --ids 0-4,7 -o why.html"
 
@@ -101,7 +112,7 @@ def run(arguments: argparse.Namespace) -> None:
             waiting.append((id, item))
             yield replace(item, forced=None)
 
-    results = decoding.translate_all(to_search(), threads, nbest=picture.nbest, derivations=True)
+    results = translate_all(decoding, to_search(), threads, nbest=picture.nbest, derivations=True)
     show_bar = sys.stderr.isatty() and not to_terminal
 
     def surveys() -> Iterator[tuple[int, Survey | Error]]:
@@ -112,7 +123,7 @@ def run(arguments: argparse.Namespace) -> None:
                     raise result
                 if result._parse_failed:
                     failed_parses.append(id)
-                yield id, survey_of_result(decoding, item, result, picture.edges)
+                yield id, _survey_of_result(decoding, item, result, picture.edges)
             except Error as fault:
                 log.error("error: %s", fault)
                 yield id, fault
@@ -128,6 +139,24 @@ def run(arguments: argparse.Namespace) -> None:
         log.info("failed parses: %d", len(failed_parses))
     if arguments.output not in (None, STDIN):
         log.info("wrote %s", arguments.output)
+
+
+def _survey_of_result(run: Run, item: Input, best: Translation, edges: int) -> Survey:
+    """Of the search behind `best`, beside the item's forced translations."""
+    with placing(item.where):
+        check_length(len(best.source))
+    forest, forced = run.forest(item, lm=True), None
+    if item.forced:
+        forced = run.translate(item, nbest=len(item.forced), derivations=True)
+    # Only mtd tunes the size of the weights themselves.
+    weights = run.names.weights
+    scale = (
+        1.0
+        if run.plan.setting.mode == "mtd"
+        else weights.get(CONSENSUS_SCALE, default_scale(weights))
+    )
+    with placing(item.where):
+        return survey(forest, best.nbest, forced.nbest if forced else (), edges=edges, scale=scale)
 
 
 def _id_ranges(text: str) -> list[range]:

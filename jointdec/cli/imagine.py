@@ -5,10 +5,10 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from jointdec.base.paths import STDIN
 from jointdec.cli.parser import Parser
-from jointdec.config import NEURAL_KIND
-from jointdec.formats.lines import STDIN
 from jointdec.neural import require_extra, settings
+from jointdec.store.config import NEURAL_KIND
 
 EXAMPLE = "jointdec imagine translate my-model --input test.en"
 
@@ -60,7 +60,7 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     require_extra()
-    getattr(import_module("jointdec.neural.commands"), options.action)(options)
+    getattr(import_module("jointdec.cli.imagine_actions"), options.action)(options)
 
 
 def _count(text: str, most: int = 10_000) -> int:

@@ -3,8 +3,8 @@
 import argparse
 
 from jointdec.cli.decoding_flags import add_system_argument, named_system
-from jointdec.resources import Resources
-from jointdec.training.description import describe
+from jointdec.store.description import describe
+from jointdec.store.resources import Resources
 
 EXAMPLE = "jointdec info en-de"
 

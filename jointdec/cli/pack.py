@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from jointdec.cli.decoding_flags import add_system_argument, named_system
-from jointdec.packing import pack
+from jointdec.store.packing import pack
 
 EXAMPLE = "jointdec pack as-text --out packed"
 

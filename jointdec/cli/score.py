@@ -5,10 +5,11 @@ import json
 import sys
 from dataclasses import asdict
 
-from jointdec.errors import Error
-from jointdec.formats.lines import STDIN, check_stdin_once
-from jointdec.metrics import DEFAULT_STEMMER, DEFAULT_TOKENIZER, METRICS, TOKENIZERS
-from jointdec.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
+from jointdec.base.errors import Error
+from jointdec.base.paths import STDIN
+from jointdec.evaluation.metrics import DEFAULT_STEMMER, DEFAULT_TOKENIZER, METRICS, TOKENIZERS
+from jointdec.evaluation.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
+from jointdec.formats.lines import check_stdin_once
 
 EXAMPLE = "jointdec score hiero.out tuned.out --refs test.de"
 

@@ -6,15 +6,16 @@ import os
 import time
 from pathlib import Path
 
+from jointdec.base.errors import Error
+from jointdec.base.paths import name_of
 from jointdec.cli.decoding_flags import system_folder
-from jointdec.decisions import check_forcing
-from jointdec.errors import Error
+from jointdec.decoding.decisions import check_forcing
+from jointdec.decoding.options import Options
+from jointdec.decoding.plan import Plan, make_plan, named_models
+from jointdec.decoding.run import Run
 from jointdec.formats.inputs import Inputs, read_inputs, with_references
-from jointdec.formats.lines import check_stdin_once, name_of
-from jointdec.options import Options
-from jointdec.plan import Plan, make_plan, named_models
-from jointdec.resources import Resources
-from jointdec.run import Run
+from jointdec.formats.lines import check_stdin_once
+from jointdec.store.resources import Resources
 
 _SLOW_LOAD_SECONDS = 3
 

@@ -9,8 +9,8 @@ from jointdec.cli.decoding_flags import (
     cluster_address,
     system_folder,
 )
-from jointdec.metrics import DEFAULT_TOKENIZER, TOKENIZERS
-from jointdec.options import Options
+from jointdec.decoding.options import Options
+from jointdec.evaluation.metrics import DEFAULT_TOKENIZER, TOKENIZERS
 from jointdec.tuning.options import DEFAULT_NBEST, LINE_SEARCHES, METRIC_NAMES, TuningOptions
 
 EXAMPLE = "jointdec tune --system en-de --source val.en --refs val.de"

@@ -9,7 +9,10 @@ import numpy as np
 
 from jointdec._combination import Batch
 from jointdec._core import LanguageModel
-from jointdec.checks import check_keywords
+from jointdec.base.checks import check_keywords
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath, name_of
+from jointdec.base.progress import progress_bar
 from jointdec.combination.inputs import Output, read_inputs
 from jointdec.combination.options import DEFAULT_NBEST, CombineKeywords, CombineOptions
 from jointdec.combination.weights import (
@@ -19,15 +22,13 @@ from jointdec.combination.weights import (
     weights_that_copy,
     write_weights,
 )
-from jointdec.config import find_folder
-from jointdec.errors import Error
+from jointdec.decoding.options import thread_count
+from jointdec.evaluation.metrics import DEFAULT_TOKENIZER
 from jointdec.formats.arpa import load_lm
-from jointdec.formats.lines import StrPath, name_of, split_words
+from jointdec.formats.lines import split_words
 from jointdec.formats.test_sets import Segment, as_texts, read_references
-from jointdec.metrics import DEFAULT_TOKENIZER
-from jointdec.options import thread_count
-from jointdec.progress import progress_bar
-from jointdec.resources import Resources
+from jointdec.store.config import find_folder
+from jointdec.store.resources import Resources
 from jointdec.text import load_text_pipeline
 from jointdec.tuning.loop import best_iteration, run_mert
 from jointdec.tuning.objective import Objective

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from jointdec._combination import MAX_SYSTEMS, MAX_WORDS
-from jointdec.errors import Error, JointdecWarning, placing
-from jointdec.formats.lines import StrPath, check_stdin_once, checked_line, name_of, place
+from jointdec.base.errors import Error, JointdecWarning, placing
+from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.lines import check_stdin_once, checked_line
 from jointdec.formats.nbest import NbestLists, collect_lists, read_nbest_lists
 from jointdec.formats.test_sets import Segment, pair_up
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from jointdec.checks import check_choice, check_count
-from jointdec.errors import Error
-from jointdec.formats.lines import StrPath
+from jointdec.base.checks import check_choice, check_count
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath
+from jointdec.evaluation.metrics import TOKENIZERS
 from jointdec.formats.nbest import INPUT_FORMATS
 from jointdec.formats.test_sets import Text
-from jointdec.metrics import TOKENIZERS
 from jointdec.tuning.options import METRIC_NAMES
 
 DEFAULT_NBEST = 20

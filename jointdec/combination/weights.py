@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import tomli_w
 
 from jointdec._combination import SHARED_FEATURES, SYSTEM_FEATURES
-from jointdec.checks import check_count, check_format
+from jointdec.base.checks import check_count, check_format
+from jointdec.base.errors import Error, placing
+from jointdec.base.files import replacing
+from jointdec.base.paths import StrPath, name_of
 from jointdec.combination.options import MAX_NBEST
-from jointdec.errors import Error, placing
-from jointdec.files import replacing
-from jointdec.formats.lines import StrPath, name_of
 from jointdec.formats.toml import read_toml
-from jointdec.weights import flatten_weights, format_weights, warn_of_mismatch
+from jointdec.store.weights import flatten_weights, format_weights, warn_of_mismatch
 
 _FORMAT = 1
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import IO
 
 from jointdec import _core
-from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import name_of, place, read_lines, split_words, starts_with
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.paths import name_of, place
+from jointdec.formats.lines import read_lines, split_words, starts_with
 
 _KENLM_MAGIC = b"mmap lm "
 _IRSTLM_FORMATS = ("iARPA", "qARPA")  # laid out like ARPA, but their numbers mean other things

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, tee
 from pathlib import Path
 
-from jointdec.checks import check_choice
-from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import STDIN, StrPath, name_of, place, read_lines_or_faults
+from jointdec.base.checks import check_choice
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.paths import STDIN, StrPath, name_of, place
+from jointdec.formats.lines import read_lines_or_faults
 from jointdec.formats.sgml import Segment, opens_test_set
 from jointdec.formats.trees import is_tree, split_trees
 

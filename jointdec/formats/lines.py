@@ -2,23 +2,20 @@
 
 import gzip
 import io
-import os
 import re
 import sys
 import warnings
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-from jointdec.errors import Error, JointdecWarning, file_error
+from jointdec.base.errors import Error, JointdecWarning, file_error
+from jointdec.base.paths import STDIN, StrPath, name_of, place
 from jointdec.formats.spreadsheets import LINES_TO_JUDGE, sign_of_one_column
 
-StrPath = str | os.PathLike[str]
-
-STDIN = "-"
 MAX_LINE_BYTES = 1 << 20
 _MAX_SKIPPED_BYTES = 1 << 26
 _BOM_AND_END_BYTES = 5
@@ -62,23 +59,9 @@ def without_marks(line: str) -> str:
     return line.removesuffix("\n").rstrip("\r").removeprefix("\ufeff")
 
 
-def name_of(path: StrPath) -> str:
-    """How a message names a file, whose name need not be UTF-8."""
-    return "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
-
-
-def as_paths(given: StrPath | Iterable[StrPath]) -> list[StrPath]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
-
-
 def check_stdin_once(*paths: object) -> None:
     if paths.count(STDIN) > 1:
         raise Error("standard input can stand for only one file")
-
-
-def place(path: StrPath, line_number: int) -> str:
-    """How a message names a line."""
-    return f"{name_of(path)}, line {line_number}"
 
 
 def read_lines(path: StrPath, limit: int = MAX_LINE_BYTES) -> Iterator[str]:

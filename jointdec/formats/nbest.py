@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from jointdec.errors import Error
-from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.lines import read_lines, split_words
 from jointdec.formats.test_sets import Segment, opens_test_set, read_system_translations
 
 INPUT_FORMATS = ("auto", "jsonl", "moses", "text")

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from jointdec.errors import Error
-from jointdec.formats.lines import StrPath, name_of, place, split_words
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.lines import split_words
 
 Role = Literal["source", "reference", "translation"]
 

@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words, without_marks
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.lines import read_lines, split_words, without_marks
 from jointdec.formats.sgml import (
     Passage,
     Role,

@@ -5,8 +5,9 @@ import tomllib
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from jointdec.errors import Error
-from jointdec.formats.lines import StrPath, name_of, read_lines
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath, name_of
+from jointdec.formats.lines import read_lines
 
 # What people type and editors insert, of which TOML's own messages name only the place.
 _SLIPS = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from jointdec import _core
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.formats.lines import MAX_LINE_BYTES, checked_text, split_words, without_marks
 
 _LEAF = r"(?<= )[^ ()]+"  # in the form that str() gives a tree

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.importing.conversion import FORBIDDEN, Conversion, Table
 from jointdec.importing.settings import Line, Settings, assignment, is_unnamed
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
 from jointdec import _core
-from jointdec.config import ModelConfig
-from jointdec.errors import Error
-from jointdec.formats.tables import load_table
+from jointdec.base.errors import Error
 from jointdec.importing import survey
 from jointdec.importing.settings import Line, Settings, content_lines, read_weight_lines
-from jointdec.packing import packed_table_name
+from jointdec.store.config import ModelConfig
+from jointdec.store.packing import packed_table_name
+from jointdec.store.tables import load_table
 
 # The weight of an edge that the other toolkit lacks, so that it is only a last resort.
 FORBIDDEN = -100.0

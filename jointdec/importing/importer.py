@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from jointdec import _core
-from jointdec.config import SystemConfig, write_config
-from jointdec.errors import Error
-from jointdec.files import check_new_folder, replacing, write_text
+from jointdec.base.errors import Error
+from jointdec.base.files import check_new_folder, replacing, write_text
 from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.lines import read_lines
 from jointdec.importing import cdec, joshua, moses, travatar
 from jointdec.importing.conversion import Conversion
 from jointdec.importing.settings import Line, content_lines, read_weight_lines
-from jointdec.packing import ARPA_COPIES, PACKED_LM
-from jointdec.weights import flatten_weights
+from jointdec.store.config import SystemConfig, write_config
+from jointdec.store.packing import ARPA_COPIES, PACKED_LM
+from jointdec.store.weights import flatten_weights
 
 NOTES = "import-notes.txt"
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from jointdec.config import DEFAULT_MAX_SPAN
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.importing.conversion import Conversion, Table
 from jointdec.importing.settings import Line, Settings, assignment, is_unnamed, number
+from jointdec.store.config import DEFAULT_MAX_SPAN
 
 _OOV_VALUE = -100
 _MAX_SPAN = 20

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from jointdec.config import DEFAULT_MAX_SPAN
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.lines import split_words
 from jointdec.importing.conversion import FORBIDDEN, Conversion, Table
@@ -20,6 +19,7 @@ from jointdec.importing.settings import (
     nth_weight,
     read_sections,
 )
+from jointdec.store.config import DEFAULT_MAX_SPAN
 
 _LANGUAGE_MODELS = ("KENLM", "SRILM", "IRSTLM")
 _TEXT_TABLES = ("PhraseDictionaryMemory", "PhraseDictionaryScope3", "RuleTable")

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from jointdec.errors import Error
-from jointdec.formats.lines import place, read_lines, split_words
+from jointdec.base.errors import Error
+from jointdec.base.paths import place
+from jointdec.formats.lines import read_lines, split_words
 
 # A line's place, for messages, and its text.
 Line = tuple[str, str]

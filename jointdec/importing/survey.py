@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from jointdec.formats.lines import place, read_lines, split_words
+from jointdec.base.paths import place
+from jointdec.formats.lines import read_lines, split_words
 from jointdec.importing.settings import number
 
 _BRACKETS = r"\[.+\]"

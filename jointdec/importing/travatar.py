@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from jointdec import _core
-from jointdec.checks import check_choice
+from jointdec.base.checks import check_choice
 from jointdec.importing.conversion import Conversion, Table
 from jointdec.importing.settings import Line, Settings, assignment, read_sections
 

@@ -5,7 +5,7 @@ Nothing outside this package imports PyTorch.
 
 from importlib.util import find_spec
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 
 
 def require_extra(*also: str) -> None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from jointdec.errors import Error, file_error
-from jointdec.formats.lines import StrPath, name_of, place, read_lines, split_words
+from jointdec.base.errors import Error, file_error
+from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.lines import read_lines, split_words
 from jointdec.formats.test_sets import refuse_test_set
 
 

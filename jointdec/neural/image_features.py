@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
+from jointdec.base.progress import progress_bar
 from jointdec.neural.pictures import open_picture
-from jointdec.progress import progress_bar
 
 _BATCH = 16
 

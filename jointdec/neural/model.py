@@ -10,10 +10,10 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from jointdec.checks import check_format
-from jointdec.errors import Error
-from jointdec.files import replacing
-from jointdec.formats.lines import StrPath
+from jointdec.base.checks import check_format
+from jointdec.base.errors import Error
+from jointdec.base.files import replacing
+from jointdec.base.paths import StrPath
 from jointdec.neural.network import Network
 from jointdec.neural.settings import Settings
 from jointdec.neural.vocabulary import Subwords, Vocabulary, Words

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
-from jointdec.errors import Error
-from jointdec.formats.lines import StrPath, place, read_lines
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath, place
+from jointdec.formats.lines import read_lines
 
 _SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _THUMBNAIL = (240, 240)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.neural.batches import by_length, padded
 from jointdec.neural.corpus import DescribedImages
 from jointdec.neural.losses import cosines

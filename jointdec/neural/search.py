@@ -7,8 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from jointdec.errors import Error
-from jointdec.formats.lines import StrPath
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath
 from jointdec.neural.batches import Tokens, by_length, padded
 from jointdec.neural.model import Model, choose_device, load_model
 from jointdec.neural.settings import BEAM, MAX_TOKENS

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from jointdec.checks import check_count
-from jointdec.errors import Error
+from jointdec.base.checks import check_count
+from jointdec.base.errors import Error
 
 BEAM = 12
 MAX_BEAM = 1000  # also of the candidates that are scored for one sentence

@@ -16,7 +16,8 @@ import torch
 from sacrebleu.metrics.bleu import BLEU
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from jointdec.errors import Error, placing
+from jointdec.base.errors import Error, placing
+from jointdec.base.progress import progress_bar
 from jointdec.neural.batches import Tokens, padded, shuffled
 from jointdec.neural.corpus import DescribedImages
 from jointdec.neural.model import (
@@ -33,7 +34,6 @@ from jointdec.neural.search import Ensemble
 from jointdec.neural.settings import MAX_TRAINING_TOKENS, Settings
 from jointdec.neural.updates import GraphedTask, Optimizer, Task
 from jointdec.neural.vocabulary import UNKNOWN, Sentence, Subwords, Vocabulary, Words
-from jointdec.progress import progress_bar
 
 logger = logging.getLogger("jointdec")
 

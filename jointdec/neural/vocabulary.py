@@ -8,7 +8,7 @@ from functools import cached_property
 
 import sentencepiece
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.formats.lines import split_words
 
 PAD, UNKNOWN, END = range(3)  # END also starts the decoder

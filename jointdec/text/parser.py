@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from jointdec._core import MAX_SENTENCE_WORDS
-from jointdec.errors import Error, JointdecWarning
+from jointdec.base.errors import Error, JointdecWarning
 from jointdec.text.projection import Token, project
 
 if TYPE_CHECKING:

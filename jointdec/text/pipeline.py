@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jointdec.errors import Error, JointdecWarning, placing
+from jointdec.base.errors import Error, JointdecWarning, placing
 from jointdec.text.parser import Parser
 from jointdec.text.settings import PARSER_PREFIX, TextSettings, language_of
 from jointdec.text.sides import CharacterSide, RawSide, Side

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self
 
-from jointdec.checks import check_format
-from jointdec.errors import Error
+from jointdec.base.checks import check_format
+from jointdec.base.errors import Error
 
 FORMAT = 1
 UNITS = ("word", "char")

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
-from jointdec.checks import check_format
-from jointdec.errors import Error
-from jointdec.files import replacing
+from jointdec.base.checks import check_format
+from jointdec.base.errors import Error
+from jointdec.base.files import replacing
 from jointdec.formats.lines import read_lines
 
 FORMAT = 1

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.formats.lines import split_words
 from jointdec.training.workspace import load_lines, save_lines
 

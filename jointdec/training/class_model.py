@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from jointdec import _ngram
-from jointdec.files import replacing
+from jointdec.base.files import replacing
 
 _ORDER = min(4, _ngram.MAX_ORDER)
 _LEAST_WORDS = 1000  # fewer are an alphabet or a toy, whose own n-grams are not sparse

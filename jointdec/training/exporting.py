@@ -8,18 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from jointdec import _core, _training
-from jointdec.config import KINDS, ModelConfig, write_config
-from jointdec.errors import JointdecWarning
-from jointdec.files import check_new_folder, create, replacing, write_text
+from jointdec.base.errors import JointdecWarning
+from jointdec.base.files import check_new_folder, create, replacing, write_text
+from jointdec.base.paths import StrPath
+from jointdec.base.progress import progress_bar
+from jointdec.decoding.options import Options
+from jointdec.decoding.plan import make_plan
+from jointdec.decoding.run import Run
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.inputs import Inputs
-from jointdec.formats.lines import StrPath, read_lines
-from jointdec.options import Options
-from jointdec.packing import ARPA_COPIES, PACKED_CLASS_LM, copy_records
-from jointdec.plan import make_plan
-from jointdec.progress import progress_bar
-from jointdec.resources import Resources
-from jointdec.run import Run
+from jointdec.formats.lines import read_lines
+from jointdec.store.config import KINDS, ModelConfig, write_config
+from jointdec.store.packing import ARPA_COPIES, PACKED_CLASS_LM, copy_records
+from jointdec.store.resources import Resources
 
 _log = logging.getLogger("jointdec")
 
@@ -33,7 +34,7 @@ def export(
     config, suffix = resources.config, ".gz" if compress else ""
     has_trees = not inputs or inputs.has_trees
     plan = make_plan(resources, Options(models=models), has_trees=has_trees, rules_for="export")
-    sources = list(map(Run(resources, plan).source, inputs.items)) if inputs else None
+    sources = list(map(Run(resources, plan).reader.read, inputs.items)) if inputs else None
     chosen = plan.setting.models
     with replacing(out) as partial:
         partial.mkdir()

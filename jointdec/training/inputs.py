@@ -6,15 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import (
-    StrPath,
-    check_stdin_once,
-    name_of,
-    place,
-    read_lines_or_faults,
-    split_words,
-)
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.lines import check_stdin_once, read_lines_or_faults, split_words
 from jointdec.formats.test_sets import refuse_test_set
 from jointdec.formats.trees import is_tree, split_trees
 from jointdec.training.workspace import digest_of, load_lines, save_lines

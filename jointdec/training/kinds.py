@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from jointdec import _training
-from jointdec.config import KINDS
-from jointdec.errors import Error
+from jointdec.base.errors import Error
+from jointdec.store.config import KINDS
 
 BINARIZE = "right"
 

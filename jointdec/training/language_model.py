@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from jointdec import _ngram
-from jointdec.errors import Error, JointdecWarning
-from jointdec.files import replacing
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.files import replacing
 
 MIN_ORDER = 2  # KenLM loads no unigram model
 MAX_ORDER = _ngram.MAX_ORDER

@@ -8,14 +8,20 @@ from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
-from jointdec.checks import check_choice, check_count
-from jointdec.config import DEFAULT_MAX_SPAN, FILE_NAME, KINDS, ModelConfig, SystemConfig
-from jointdec.errors import Error, JointdecWarning
-from jointdec.files import remove_leftovers
-from jointdec.formats.lines import StrPath, as_paths, refuse_pipe
-from jointdec.options import thread_count
-from jointdec.packing import PACKED_CLASS_LM, PACKED_LM, packed_reordering_name, packed_table_name
-from jointdec.system import System
+from jointdec.base.checks import check_choice, check_count
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.files import remove_leftovers
+from jointdec.base.paths import StrPath, as_paths
+from jointdec.decoding.options import thread_count
+from jointdec.decoding.system import System
+from jointdec.formats.lines import refuse_pipe
+from jointdec.store.config import DEFAULT_MAX_SPAN, FILE_NAME, KINDS, ModelConfig, SystemConfig
+from jointdec.store.packing import (
+    PACKED_CLASS_LM,
+    PACKED_LM,
+    packed_reordering_name,
+    packed_table_name,
+)
 from jointdec.text import UNITS, TextSettings
 from jointdec.training import stages
 from jointdec.training.alignment import ALIGNERS

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from itertools import chain, product, repeat
 from pathlib import Path
 
-from jointdec.errors import Error, JointdecWarning, placing
+from jointdec.base.errors import Error, JointdecWarning, placing
 from jointdec.formats.lines import split_words
 from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline, TextSettings, learn_text_pipeline, load_text_pipeline

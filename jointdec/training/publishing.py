@@ -6,19 +6,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from jointdec.config import FILE_NAME, SystemConfig, write_config
-from jointdec.errors import Error
-from jointdec.files import replacing
-from jointdec.packing import (
+from jointdec.base.errors import Error
+from jointdec.base.files import replacing
+from jointdec.store.config import FILE_NAME, SystemConfig, write_config
+from jointdec.store.packing import (
     ARPA_COPIES,
     PACKED_CLASS_LM,
     PACKED_LM,
     packed_reordering_name,
     packed_table_name,
 )
+from jointdec.store.weights import TUNED_FOLDER
 from jointdec.training.kinds import TRAINED_KINDS
 from jointdec.training.workspace import remove_other_versions
-from jointdec.weights import TUNED_FOLDER
 
 
 def refuse_to_overwrite(out: Path) -> None:

@@ -7,12 +7,12 @@ from itertools import repeat
 from pathlib import Path
 
 from jointdec import _core, _training
-from jointdec.config import KINDS
-from jointdec.errors import Error
-from jointdec.files import write_text
+from jointdec.base.errors import Error
+from jointdec.base.files import write_text
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.packing import (
+from jointdec.store.config import KINDS
+from jointdec.store.packing import (
     ARPA_COPIES,
     PACKED_CLASS_LM,
     PACKED_LM,

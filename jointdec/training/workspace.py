@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from jointdec.checks import check_format
-from jointdec.errors import Error, file_error
-from jointdec.files import discard, replacing
-from jointdec.progress import progress_bar
+from jointdec.base.checks import check_format
+from jointdec.base.errors import Error, file_error
+from jointdec.base.files import discard, replacing
+from jointdec.base.progress import progress_bar
 
 FOLDER = ".training"
 _FORMAT = 1  # raise it when a stage's files change, so that older ones are not resumed from

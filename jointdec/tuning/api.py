@@ -8,16 +8,18 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from jointdec.checks import check_count, check_keywords
-from jointdec.errors import Error, JointdecWarning
-from jointdec.formats.lines import StrPath, split_words
-from jointdec.metrics import DEFAULT_TOKENIZER
-from jointdec.options import Options, SearchKeywords, search_thread_count
-from jointdec.parallel import optional_cluster
-from jointdec.plan import Plan, make_plan
-from jointdec.resources import Resources
-from jointdec.run import Run
-from jointdec.system import System
+from jointdec.base.checks import check_count, check_keywords
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.paths import StrPath
+from jointdec.decoding.dispatch import optional_cluster
+from jointdec.decoding.options import Options, SearchKeywords, search_thread_count
+from jointdec.decoding.plan import Plan, make_plan
+from jointdec.decoding.run import Run
+from jointdec.decoding.system import System
+from jointdec.evaluation.metrics import DEFAULT_TOKENIZER
+from jointdec.formats.lines import split_words
+from jointdec.store.resources import Resources
+from jointdec.store.weights import Setting, Weights, read_weights, write_weights
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.consensus import tune_consensus
 from jointdec.tuning.decoding import DevelopmentDecoder
@@ -29,7 +31,6 @@ from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.options import DEFAULT_NBEST, MAX_NBEST, TuningKeywords, TuningOptions
 from jointdec.tuning.plot import plot_progress
 from jointdec.tuning.votes import tune_votes
-from jointdec.weights import Setting, Weights, read_weights, write_weights
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from jointdec.checks import check_format
-from jointdec.files import replacing
+from jointdec.base.checks import check_format
+from jointdec.base.files import replacing
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Candidates
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from jointdec.consensus import consensus_weights, with_consensus_weights
+from jointdec.store.consensus import consensus_weights, with_consensus_weights
+from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, Weights
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.decoding import DevelopmentDecoder
 from jointdec.tuning.loop import Iteration, best_iteration, run_mert
 from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.options import TuningOptions
-from jointdec.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, Weights
 
 # The score's weight is 1 in decoding, so it can be small beside the others, but never negative.
 _LEAST_SHARE = 1e-3

@@ -10,19 +10,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jointdec import _core, _tuning
-from jointdec.consensus import consensus_weights
-from jointdec.decisions import search
-from jointdec.errors import Error
+from jointdec.base.errors import Error
+from jointdec.decoding.plan import Plan
+from jointdec.decoding.run import Run
+from jointdec.decoding.threads import map_batches_in_order, map_in_order
 from jointdec.formats.inputs import Input
-from jointdec.parallel import map_batches_in_order, map_in_order
-from jointdec.plan import Plan
-from jointdec.run import Run
+from jointdec.store.consensus import consensus_weights
+from jointdec.store.weights import Weights
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Candidates
-from jointdec.weights import Weights
 
 if TYPE_CHECKING:
-    from jointdec.cluster import Cluster
+    from jointdec.decoding.cluster import Cluster
 
 logger = logging.getLogger("jointdec")
 
@@ -49,10 +48,10 @@ def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candi
         return _harvest_consensus(run, nbest, sentence, stop)
     if run.plan.setting.mode == "mtd":
         found = _tuning.harvest_sums(
-            run.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
+            run.searcher.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
         )
     else:
-        found = _tuning.Forest(run.decoder, sentence.source(), stop).nbest(nbest, stop)
+        found = _tuning.Forest(run.searcher.decoder, sentence.source(), stop).nbest(nbest, stop)
     return Candidates(*found)
 
 
@@ -75,7 +74,7 @@ def _harvest_votes(
 def _harvest_consensus(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
     """A row is the derivation's score, and then the consensus features."""
     _, weights = consensus_weights(run.names.weights)
-    found, _ = search(run, sentence.source(), nbest, False, stop)
+    found, _ = run.searcher.search(sentence.source(), nbest, False, stop)
     rows = np.array([[each.score, *each.consensus] for each in found])
     rows[:, 0] -= rows[:, 1:] @ weights
     return Candidates([each.text for each in found], rows)
@@ -114,7 +113,7 @@ class DevelopmentDecoder:
             for item, sentence in zip(items, self.sentences, strict=True)
             if sentence.number not in self.faults
         )
-        if failed and run.reads_trees:
+        if failed and run.searcher.reads_trees:
             logger.info("failed parses: %d", failed)
 
     def vector(self, weights: Weights) -> Vector:
@@ -151,7 +150,7 @@ class DevelopmentDecoder:
 
     def _prepare(self, number: int) -> Sentence:
         try:
-            source = self._run.source(self._items[number])
+            source = self._run.reader.read(self._items[number])
         except Error as fault:
             self._report(number, str(fault))
             return Sentence(number, [], None)

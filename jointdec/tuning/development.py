@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
+from jointdec.base.paths import StrPath, as_paths, name_of
 from jointdec.formats.inputs import Input, read_inputs, references_of
-from jointdec.formats.lines import StrPath, as_paths, check_stdin_once, name_of
+from jointdec.formats.lines import check_stdin_once
 
 
 @dataclass(frozen=True)

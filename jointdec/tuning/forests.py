@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from jointdec import _core, _tuning
-from jointdec.run import Run
+from jointdec.decoding.run import Run
 from jointdec.tuning.decoding import NOTHING, DevelopmentDecoder, Sentence
 from jointdec.tuning.geometry import Geometry
 from jointdec.tuning.line_search import climb
@@ -32,7 +32,7 @@ class ForestSearch:
         self._forests, self._weights = {}, weights
 
         def search(sentence: Sentence, stop: _core.Stop) -> Candidates:
-            forest = _tuning.Forest(run.decoder, sentence.source(), stop)
+            forest = _tuning.Forest(run.searcher.decoder, sentence.source(), stop)
             self._forests[sentence.number] = forest
             return Candidates(*forest.nbest(decoder.nbest, stop))
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jointdec.progress import progress_bar
+from jointdec.base.progress import progress_bar
 from jointdec.tuning.checkpoint import Checkpoint
-from jointdec.tuning.course import Course
 from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.pool import Candidates, Pool
+from jointdec.tuning.trust_region import TrustRegion
 
 logger = logging.getLogger("jointdec")
 
@@ -25,7 +25,7 @@ _FEW = 0.02  # a share of the pool's translations that counts as nothing new
 class Iteration:
     weights: Vector
     score: float  # of what the decoder really chose
-    promised: float | None  # by the pool, if the optimiser chose these weights
+    predicted: float | None  # by the pool, if the optimiser chose these weights
     translations: int  # in the pool afterwards
 
 
@@ -48,18 +48,18 @@ def run_mert(
     """Decode with each of `starts`, and go on from the last for up to `iterations` more."""
     pool = Pool(objective, len(starts[0]))
     history: list[Iteration] = []
-    course: Course | None = None  # once the starts are decoded
+    region: TrustRegion | None = None  # once the starts are decoded
     for number in range(len(starts) + iterations):
         if stored := checkpoint.load(number) if checkpoint else None:
             weights, decoded = stored
-        elif course:
+        elif region:
             weights = optimiser(
                 pool,
-                course.centre,
+                region.centre,
                 seed=[seed, number],
                 threads=threads,
                 scale_matters=scale_matters,
-                radius=course.radius,
+                radius=region.radius,
             )
             if any(np.array_equal(weights, earlier.weights) for earlier in history):
                 break
@@ -70,23 +70,23 @@ def run_mert(
             if checkpoint:
                 checkpoint.save(number, weights, decoded)
 
-        promised = pool.at(weights, threads).score() if course else None
+        predicted = pool.at(weights, threads).score() if region else None
         known = pool.translation_count
         statistics = np.sum([pool.add(*item) for item in enumerate(decoded)], axis=0)
         history.append(
-            Iteration(weights, objective.score(statistics), promised, pool.translation_count)
+            Iteration(weights, objective.score(statistics), predicted, pool.translation_count)
         )
         new = pool.translation_count - known
         logger.info(
             f"iteration {number}: {objective.name} {history[-1].score:.2f}, "
             f"{new:,} new translations{' (from the earlier run)' if stored else ''}"
         )
-        if course and promised is not None:
-            course.record(weights, history[-1].score, promised, found_new=new > _FEW * known)
-            if course.finished:
+        if region and predicted is not None:
+            region.record(weights, history[-1].score, predicted, found_new=new > _FEW * known)
+            if region.finished:
                 break
         elif number == len(starts) - 1:
-            course = Course(weights, history[-1].score)
+            region = TrustRegion(weights, history[-1].score)
     return history
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointdec import _tuning
-from jointdec.errors import Error
-from jointdec.metrics import DEFAULT_TOKENIZER, sacrebleu_metric
+from jointdec.base.errors import Error
+from jointdec.evaluation.metrics import DEFAULT_TOKENIZER, sacrebleu_metric
 from jointdec.tuning.options import METRIC_NAMES
 
 Vector = NDArray[np.float64]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from jointdec.checks import check_choice, check_count
-from jointdec.metrics import TOKENIZERS
+from jointdec.base.checks import check_choice, check_count
+from jointdec.evaluation.metrics import TOKENIZERS
 
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 LINE_SEARCHES = ("nbest", "forest")

@@ -7,7 +7,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from jointdec.files import replacing
+from jointdec.base.files import replacing
 from jointdec.tuning.loop import Iteration, best_iteration
 
 
@@ -15,12 +15,12 @@ def plot_progress(history: Sequence[Iteration], metric: str, title: str, path: P
     figure = Figure(figsize=(6.4, 4.6), layout="constrained")
     scores, sizes = figure.subplots(2, sharex=True, height_ratios=[3, 1])
     numbers = range(len(history))
-    promises = [float("nan") if item.promised is None else item.promised for item in history]
+    predictions = [float("nan") if item.predicted is None else item.predicted for item in history]
     best = best_iteration(history)
     kept = [item is best for item in history].index(True)
 
     scores.plot(numbers, [item.score for item in history], "o-", label="decoded")
-    scores.plot(numbers, promises, "x--", color="grey", label="promised by the pool")
+    scores.plot(numbers, predictions, "x--", color="grey", label="predicted by the pool")
     scores.plot(kept, best.score, "*", markersize=16, label=f"kept: {best.score:.2f}")
     scores.set_title(title, parse_math=False)
     scores.set_ylabel(f"{metric} on the development set")

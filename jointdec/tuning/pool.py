@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from jointdec import _tuning
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.tuning.objective import Objective, Vector
 
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from jointdec.decoding.plan import Plan
 from jointdec.neural.settings import FEATURES
-from jointdec.plan import Plan
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.consensus import optimise_beside_score
 from jointdec.tuning.decoding import DevelopmentDecoder

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from jointdec.forest_parts import Edge
+from jointdec.results.forest_parts import Edge
 from jointdec.view.paths import Paths
 
 Span: TypeAlias = tuple[int, int]

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from jointdec.derivation import Derivation
+from jointdec.results.derivation import Derivation
 from jointdec.view.canvas import (
     FAINT,
     INK,

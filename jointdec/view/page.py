@@ -7,7 +7,7 @@ from hashlib import sha256
 from html import escape
 from importlib.resources import files
 
-from jointdec.errors import Error
+from jointdec.base.errors import Error
 from jointdec.view.canvas import Drawing, to_svg
 from jointdec.view.chart_picture import draw_chart
 from jointdec.view.derivation_picture import draw_derivation

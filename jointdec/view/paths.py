@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointdec import _core
-from jointdec.forest import Forest
-from jointdec.forest_parts import Edge, Vector
 from jointdec.formats.lines import split_words
+from jointdec.results.forest import Forest
+from jointdec.results.forest_parts import Edge, Vector
 
 # Whether an edge can make a given string is judged from this many strings of each tail.
 _STRINGS_PER_TAIL = 20

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import islice
 
-from jointdec.consensus import default_scale
-from jointdec.derivation import Derivation
-from jointdec.errors import Error
-from jointdec.files import replacing
-from jointdec.forest import Forest
-from jointdec.formats.lines import StrPath
+from jointdec.base.errors import Error
+from jointdec.base.files import replacing
+from jointdec.base.paths import StrPath
+from jointdec.results.derivation import Derivation
+from jointdec.results.forest import Forest
+from jointdec.results.picture_options import PictureOptions, check_length
+from jointdec.store.consensus import default_scale
 from jointdec.view.canvas import Drawing, message, model_colours, to_svg
 from jointdec.view.chart_picture import draw_chart
 from jointdec.view.derivation_picture import draw_derivation
 from jointdec.view.dot import forest_dot
 from jointdec.view.forest_picture import draw_forest
-from jointdec.view.options import PictureOptions, check_length
 from jointdec.view.page import page_lines
 from jointdec.view.records import FORMAT, sentence_json
 from jointdec.view.survey import Survey, survey

@@ -3,8 +3,8 @@
 from math import inf
 from typing import Any, TypeAlias
 
-from jointdec.errors import Error
-from jointdec.formats.outputs import json_line
+from jointdec.base.errors import Error
+from jointdec.formats.json_lines import json_line
 from jointdec.view.cells import Alternative
 from jointdec.view.survey import Entry, Survey
 

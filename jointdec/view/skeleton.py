@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jointdec.derivation import Derivation
-from jointdec.forest_parts import GLUE, Edge
+from jointdec.results.derivation import Derivation
+from jointdec.results.forest_parts import GLUE, Edge
 from jointdec.view.cells import Span
 from jointdec.view.paths import Paths
 

@@ -4,18 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import exp, inf
 
-from jointdec.consensus import default_scale
-from jointdec.derivation import Derivation
-from jointdec.errors import Error, placing
-from jointdec.forest import Forest
-from jointdec.formats.inputs import Input
-from jointdec.run import Run
-from jointdec.translation import Translation
+from jointdec.base.errors import Error
+from jointdec.results.derivation import Derivation
+from jointdec.results.forest import Forest
+from jointdec.results.picture_options import MAX_RULES
+from jointdec.results.translation import Translation
 from jointdec.view.cells import Cell, Chart, Span
-from jointdec.view.options import MAX_RULES, check_length
 from jointdec.view.paths import Paths
 from jointdec.view.skeleton import Hyperedge, skeleton
-from jointdec.weights import CONSENSUS_SCALE
 
 
 @dataclass(frozen=True)
@@ -73,24 +69,6 @@ def survey(
         chart.cells,
         skeleton(paths, entries[0].derivation, edges),
     )
-
-
-def survey_of_result(run: Run, item: Input, best: Translation, edges: int) -> Survey:
-    """Of the search behind `best`, beside the item's forced translations."""
-    with placing(item.where):
-        check_length(len(best.source))
-    forest, forced = run.forest(item, lm=True), None
-    if item.forced:
-        forced = run.translate(item, nbest=len(item.forced), derivations=True)
-    # Only mtd tunes the size of the weights themselves.
-    weights = run.names.weights
-    scale = (
-        1.0
-        if run.plan.setting.mode == "mtd"
-        else weights.get(CONSENSUS_SCALE, default_scale(weights))
-    )
-    with placing(item.where):
-        return survey(forest, best.nbest, forced.nbest if forced else (), edges=edges, scale=scale)
 
 
 def _entry(

@@ -10,7 +10,7 @@ import tomllib
 import pytest
 
 import jointdec
-from jointdec.weights import flatten_weights
+from jointdec.store.weights import flatten_weights
 
 STEP = int(os.environ.get("JOINTDEC_PEER_STEP", 20))
 

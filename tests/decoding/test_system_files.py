@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jointdec
-from jointdec.weights import read_weights, write_weights
+from jointdec.store.weights import read_weights, write_weights
 
 TREE = "(NP (DT das) (NN haus))"
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import jointdec
-from jointdec.resources import DEMO_FOLDER
+from jointdec.store.resources import DEMO_FOLDER
 
 
 @pytest.fixture(autouse=True)

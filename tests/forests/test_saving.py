@@ -10,7 +10,7 @@ import pytest
 
 import jointdec
 from jointdec import Error, Forest, _core
-from jointdec.formats.forests import decode_forest
+from jointdec.results.forest_file import decode_forest
 
 STORED = Path(__file__).parents[1] / "stored" / "slides-1.forest"
 

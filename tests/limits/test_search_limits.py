@@ -8,9 +8,9 @@ from support import slow, write_system
 
 import jointdec
 from jointdec import Error, Forest
-from jointdec.formats.forests import MAX_BYTES
-from jointdec.options import Options, search_thread_count
-from jointdec.resources import DEMO_FOLDER
+from jointdec.decoding.options import Options, search_thread_count
+from jointdec.results.forest_file import MAX_BYTES
+from jointdec.store.resources import DEMO_FOLDER
 
 pytestmark = pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
 

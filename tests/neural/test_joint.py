@@ -13,9 +13,9 @@ from support import EXACT, write_system
 
 import jointdec
 from jointdec.cli import main
-from jointdec.config import read_config
 from jointdec.neural.model import load_model
 from jointdec.neural.search import Ensemble
+from jointdec.store.config import read_config
 
 WORDS = {"red": "rot", "blue": "blau", "green": "grün", "dog": "hund", "cat": "katze"}
 RULES = [

@@ -8,7 +8,7 @@ from support import EXACT
 
 import jointdec
 from jointdec import _core, _tuning
-from jointdec.options import Options
+from jointdec.decoding.options import Options
 from jointdec.tuning.decoding import Sentence, harvest
 
 SENTENCE = Sentence(0, ["a", "b", "c"], "(S (N a) (S (N b) (N c)))")
@@ -16,7 +16,7 @@ SENTENCE = Sentence(0, ["a", "b", "c"], "(S (N a) (S (N b) (N c)))")
 
 def all_features(run):
     """A row for each derivation."""
-    graph = run.decoder.forest(SENTENCE.source(), True)
+    graph = run.searcher.decoder.forest(SENTENCE.source(), True)
     rows = [[] for _ in range(graph.node_count)]
     for edge in range(graph.edge_count):
         head, tails, *_, features, _ = graph.edge(edge)
@@ -37,7 +37,7 @@ def test_a_forests_envelope_agrees_with_enumeration(toy, sharing):
     system = jointdec.load(toy)
     run = system._run(Options(sharing=sharing, **EXACT), has_trees=True)
     everything = all_features(run)
-    forest = _tuning.Forest(run.decoder, SENTENCE.source(), _core.Stop())
+    forest = _tuning.Forest(run.searcher.decoder, SENTENCE.source(), _core.Stop())
     random, steps = np.random.default_rng(0), np.linspace(-5, 5, 2001)
     width, winners = everything.shape[1], 0
     for direction in [*np.eye(width), *random.normal(size=(20, width))]:

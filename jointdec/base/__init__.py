@@ -1,0 +1,1 @@
+"""Errors, checks, paths, safe writing of files and progress bars, for every other package."""

@@ -1,0 +1,189 @@
+"""What `jointdec imagine` does once its options are parsed and the extra is known to be there."""
+
+import json
+import logging
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, replace
+from itertools import islice
+
+import numpy as np
+import torch
+
+from jointdec.base.errors import Error, placing
+from jointdec.base.files import replacing, write_lines
+from jointdec.base.paths import STDIN, place
+from jointdec.base.progress import progress_bar
+from jointdec.formats.json_lines import json_line
+from jointdec.formats.lines import read_lines_or_faults, split_words
+from jointdec.formats.test_sets import read_references, read_source, refuse_test_set
+from jointdec.neural import ranking, require_extra, training
+from jointdec.neural.corpus import DescribedImages, read_described_images, read_parallel
+from jointdec.neural.image_features import extract_features
+from jointdec.neural.model import Model, choose_device, load_model
+from jointdec.neural.pictures import Neighbor, Query, find_pictures, page_lines
+from jointdec.neural.search import Ensemble, Hypothesis
+from jointdec.neural.settings import PRESETS, Settings
+from jointdec.neural.vocabulary import Sentence
+from jointdec.store.config import find_folder
+from jointdec.store.networks import add_to_system
+from jointdec.store.resources import Resources
+from jointdec.text import TextPipeline
+
+logger = logging.getLogger("jointdec")
+
+_LINES_AT_ONCE = 2000
+_CAPTIONS_ON_A_PAGE = 20
+
+
+def train(options: Namespace) -> None:
+    device = _device(options)
+    given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
+    changes = {name: value for name, value in given.items() if value is not None}
+    settings = replace(PRESETS[options.preset], **changes)
+    images = None
+    if options.captions and options.features:
+        images = read_described_images(options.captions, options.features, options.image_rows)
+    elif options.captions or options.features or options.image_rows:
+        raise Error("the image task needs both --captions and --features")
+    segments = read_source(options.dev_source)
+    if not any(segment.text for segment in segments):
+        raise Error(f"{options.dev_source} has no sentences")
+    data = training.TrainingData(
+        read_parallel(options.source, options.target),
+        [split_words(segment.text) for segment in segments],
+        read_references(options.dev_refs, segments, options.dev_source),
+        images if settings.task_weight < 1 else None,
+    )
+    if options.system:
+        data = _tokenized(data, Resources(find_folder(options.system)).text)
+    training.train(data, settings, options.out, options.epochs, device)
+
+
+def add(options: Namespace) -> None:
+    add_to_system(Resources(find_folder(options.system)), options.model, options.name)
+
+
+def translate(options: Namespace) -> None:
+    if options.nbest and options.format != "jsonl":
+        raise Error("--nbest needs --format jsonl")
+    if options.nbest and options.nbest > options.beam:
+        raise Error(f"--nbest {options.nbest} needs a --beam at least as wide")
+    ensemble = Ensemble.load(options.model, _device(options))
+    faults: dict[int, Error] = {}  # by id
+
+    def sentences() -> Iterator[list[str]]:
+        for id, line in enumerate(read_lines_or_faults(options.input)):
+            if id == 0:
+                refuse_test_set(str(line), options.input)
+            try:
+                if isinstance(line, Error):
+                    raise line
+                with placing(place(options.input, id + 1)):
+                    ensemble.check(words := split_words(line))
+            except Error as fault:
+                logger.error("error: %s", fault)
+                faults[id], words = fault, []
+            yield words
+
+    def results() -> Iterator[list[Hypothesis]]:
+        source = sentences()
+        at_once = 1 if options.input == STDIN and sys.stdin.isatty() else _LINES_AT_ONCE
+        while chunk := list(islice(source, at_once)):
+            with progress_bar("translating", len(chunk), show=at_once > 1) as advance:
+                found = ensemble.translate(chunk, options.beam, advance=advance)
+            yield from found
+
+    lines = (_result_line(id, faults.get(id, found), options) for id, found in enumerate(results()))
+    write_lines(lines, options.output)
+
+
+def rank(options: Namespace) -> None:
+    if options.format != "html" and (options.sentence or options.images or options.image_list):
+        raise Error("--sentence, --images and --image-list are for the page: add --format html")
+    model = load_model(options.model, _device(options))
+    images = read_described_images(options.captions, options.features, options.image_rows)
+    ranks = ranking.true_ranks(model, images)
+    summary = ranking.summarize(ranks, images)
+    lines: Iterable[str]
+    if options.format == "html":
+        lines = list(page_lines(_queries(model, images, ranks, options)))
+    elif options.format == "json":
+        lines = [json.dumps(summary)]
+    else:
+        lines = [f"median rank {summary['median_rank']:g} of {summary['images']} images"]
+        lines += [f"recall at {k}: {summary[f'recall_at_{k}']:.1%}" for k in ranking.RECALL_AT]
+    write_lines(lines, options.output)
+
+
+def features(options: Namespace) -> None:
+    require_extra("transformers")
+    paths = find_pictures(options.images, options.image_list)
+    vectors = extract_features(paths, options.network, _device(options))
+    with replacing(options.out) as partial, partial.open("wb") as stream:
+        np.save(stream, vectors)
+    logger.info("wrote %d rows of %d features to %s", *vectors.shape, options.out)
+
+
+def _tokenized(data: training.TrainingData, text: TextPipeline) -> training.TrainingData:
+    def source(words: Sentence) -> list[str]:
+        return text.source.tokenize(" ".join(words))
+
+    return training.TrainingData(
+        [(source(left), text.target.tokenize(" ".join(right))) for left, right in data.pairs],
+        list(map(source, data.dev_source)),
+        [[" ".join(text.target.tokenize(line)) for line in each] for each in data.dev_references],
+        data.images and replace(data.images, captions=list(map(source, data.images.captions))),
+    )
+
+
+def _device(options: Namespace) -> torch.device:
+    if options.threads:
+        torch.set_num_threads(options.threads)
+    return choose_device(options.device)
+
+
+def _result_line(id: int, found: list[Hypothesis] | Error, options: Namespace) -> str:
+    if options.format == "text":
+        return "" if isinstance(found, Error) else " ".join(found[0].words)
+    entries = [
+        {"translation": " ".join(words), "score": score, "log_probability": log_probability}
+        for words, log_probability, score in ([] if isinstance(found, Error) else found)
+    ]
+    fault = {"translation": "", "score": None, "log_probability": None, "error": str(found)}
+    nbest = {"nbest": entries[: options.nbest]} if options.nbest else {}
+    return json_line({"id": id, **(entries[0] if entries else fault), **nbest})
+
+
+def _queries(
+    model: Model, images: DescribedImages, ranks: list[int | None], options: Namespace
+) -> list[Query]:
+    paths = None
+    if options.images:
+        paths = find_pictures(options.images, options.image_list)
+        if len(paths) != images.row_count:
+            raise Error(
+                f"{options.image_list or options.images} has {len(paths):,} images, "
+                f"but {options.features} has {images.row_count:,} rows"
+            )
+    elif options.image_list:
+        raise Error("--image-list needs --images, the folder that its names are in")
+    own = images.image_of.tolist()
+    caption_of = {image: " ".join(words) for image, words in zip(own, images.captions, strict=True)}
+    lines = [line for line, rank in enumerate(ranks) if rank][:_CAPTIONS_ON_A_PAGE]
+    asked: list[tuple[list[str], int | None, int | None]]
+    asked = [(split_words(text), None, None) for text in options.sentence or []] or [
+        (images.captions[line], own[line], ranks[line]) for line in lines
+    ]
+    nearest = ranking.nearest_images(model, [words for words, _, _ in asked], images, options.top)
+    queries = []
+    for (words, own_image, own_rank), found in zip(asked, nearest, strict=True):
+        neighbors = []
+        for image, cosine in found:
+            row = images.first_row[image]
+            path = paths[row] if paths else None
+            name, caption = path.name if path else f"row {row}", caption_of.get(image, "")
+            neighbors.append(Neighbor(name, path, caption, cosine, image == own_image))
+        queries.append(Query(" ".join(words), own_rank, neighbors))
+    return queries

@@ -1,0 +1,1 @@
+"""From options and sentences to translations, on threads or on a cluster."""

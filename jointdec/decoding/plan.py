@@ -1,0 +1,104 @@
+"""From a caller's options to the models, weights and limits of a run."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.paths import name_of
+from jointdec.decoding.options import Options
+from jointdec.store.config import FILE_NAME
+from jointdec.store.resources import Resources
+from jointdec.store.weights import (
+    Setting,
+    flatten_weights,
+    read_weights,
+)
+from jointdec.text.glossary import Entries, read_glossary
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Options with nothing left to look up. It can be pickled."""
+
+    setting: Setting
+    weights: dict[str, float]
+    weights_origin: str  # for the user
+    pop_limit: int
+    table_limit: int
+    glossary: Entries = ()
+    rescore: int = 0
+    confidence: bool = False
+
+
+def make_plan(
+    resources: Resources, options: Options, *, has_trees: bool, rules_for: str | None = None
+) -> Plan:
+    """`rules_for` names a task that only models with rules can do."""
+    models = _choose_models(resources, options, has_trees or resources.text.has_parser)
+    models = _fit_neural(resources, options, models, rules_for)
+    setting = Setting(models, options.sharing, options.mode)
+    given = options.weights
+    if isinstance(given, Mapping):
+        weights, origin = flatten_weights(given), "the caller"
+    elif (path := setting.find_tuned(resources.folder) if given is None else given) is not None:
+        weights, origin = read_weights(path), name_of(path)
+    else:
+        weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
+    plan = Plan(setting, weights, origin, options.pop_limit, options.table_limit)
+    glossary = () if options.glossary is None else read_glossary(options.glossary)
+    return replace(plan, glossary=glossary, rescore=options.rescore, confidence=options.confidence)
+
+
+def named_models(resources: Resources, options: Options) -> list[str]:
+    known = resources.config.names
+    asked = known if options.models is None else options.models
+    if isinstance(asked, str):
+        asked = [name.strip() for name in asked.split(",")]
+    asked = list(asked)
+    for name in asked or [""]:
+        if name not in known:
+            raise Error(f"the system has no model {name!r}; its models are {', '.join(known)}")
+    return sorted(set(asked))
+
+
+def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:
+    known, models = resources.config.models, named_models(resources, options)
+    tree_models = [name for name in models if name in known and known[name].reads_tree]
+    if tree_models and not has_trees:
+        lack = f"there are no source trees for {', '.join(tree_models)}"
+        if tree_models == models:
+            raise Error(f"{lack}; give trees as the input, or beside it with --trees")
+        models = [name for name in models if name not in tree_models]
+        message = f"{lack}, so only {', '.join(models)} will translate"
+        warnings.warn(message, JointdecWarning, stacklevel=2)
+    elif len({known[name].binarize for name in tree_models}) > 1:
+        raise Error(
+            f"{', '.join(tree_models)} differ in `binarize`, so they cannot run together;"
+            " choose among them with --models"
+        )
+    return tuple(models)
+
+
+def _fit_neural(
+    resources: Resources, options: Options, models: tuple[str, ...], task: str | None
+) -> tuple[str, ...]:
+    """Leave out an `imagination` model where it cannot take part, unless it was asked for."""
+    neural = [name for name in models if name in resources.config.neural]
+    rest = tuple(name for name in models if name not in neural)
+    needs_rules = {
+        "the mode mbr": options.mode == "mbr",
+        "rescore": options.rescore,
+        "confidence": options.confidence,
+        "a glossary": options.glossary is not None and not rest,
+    }
+    task = task or next((name for name, is_asked in needs_rules.items() if is_asked), None)
+    if neural and task:
+        lack = f"{task} needs rules, which {neural[0]} does not have"
+        if options.models is not None or not rest:
+            raise Error(f"{lack}; choose other models")
+        warnings.warn(f"{lack}, so the run is of {', '.join(rest)}", JointdecWarning, stacklevel=2)
+        return rest
+    if len(neural) > 1:
+        raise Error(f"only one of {', '.join(neural)} can be in a run; choose it with --models")
+    return models

@@ -1,0 +1,91 @@
+"""The C++ decoder, set up with the models, weights and limits of a plan."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from jointdec import _core
+from jointdec.base.errors import Error, placing
+from jointdec.decoding.plan import Plan
+from jointdec.results.derivation import Names
+from jointdec.store.consensus import consensus_weights, default_scale, with_consensus_weights
+from jointdec.store.resources import Resources
+
+
+class Searcher:
+    """It works on the system's tokens, and knows nothing of files, raw text or threads."""
+
+    def __init__(self, resources: Resources, plan: Plan) -> None:
+        config = resources.config
+        models = {
+            name: config.models[name] for name in plan.setting.models if name in config.models
+        }
+        binarize = [model.binarize for model in models.values() if model.reads_tree]
+        specs = [
+            _core.ModelSpec(
+                name,
+                model.kind,
+                resources.table(name),
+                0 if model.reads_tree else model.max_span,
+                resources.reordering(name),
+            )
+            for name, model in models.items()
+        ]
+        self.plan = plan
+        self.reads_trees = bool(binarize)
+        self.decoder = _core.Decoder(
+            specs,
+            resources.lm,
+            resources.class_lm,
+            plan.weights,
+            _core.Sharing.__members__[plan.setting.sharing],
+            _core.Binarize.__members__[binarize[0] if binarize else "none"],
+            plan.table_limit,
+            plan.pop_limit,
+        )
+        self._mode = _core.Mode.__members__[plan.setting.mode]
+        by_consensus = plan.setting.mode == "mbr"
+        weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights
+        tree_targeted = [name for name, model in models.items() if model.builds_tree]
+        self.names = Names(self.decoder.models, self.decoder.features, weights, tree_targeted)
+        support_scale = default_scale(weights) if plan.confidence else None
+        self._request = plan.rescore, support_scale, *consensus_weights(weights)
+
+    def search(
+        self, source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
+    ) -> tuple[list[_core.Translation], dict[str, _core.WordSupport]]:
+        """The best translations under the plan's mode, and what confidence is computed from."""
+        with_derivations = derivations or self.plan.confidence
+        return self.decoder.decide(
+            source, self._mode, nbest, with_derivations, *self._request, stop
+        )
+
+    def force(
+        self,
+        source: _core.Source,
+        translations: Sequence[Sequence[str]],
+        derivations: bool,
+        stop: _core.Stop | None,
+    ) -> list[tuple[_core.Translation, float] | None]:
+        """For each translation, its best derivation and its exact score under the plan's mode.
+
+        A translation that no derivation spells gives None.
+        """
+        by_sum = self._mode == _core.Mode.mtd
+        return [
+            found and (found[0], found[1] if by_sum else found[0].score)
+            for found in self.decoder.force(source, translations, derivations, stop)
+        ]
+
+    def count_unknown(self, source: _core.Source) -> int:
+        return self.decoder.count_unknown(source) if self.names.models else 0
+
+
+@contextmanager
+def searching(where: str) -> Iterator[None]:
+    """Makes a lack of memory the fault of one sentence, since a search that fails frees its own."""
+    with placing(where):
+        try:
+            yield
+        except MemoryError:
+            advice = "lower the pop limit, the table limit, nbest or the number of threads"
+            raise Error(f"the search ran out of memory; {advice}") from None

@@ -1,0 +1,1 @@
+"""What users get back: translations, derivations, explanations and forests."""

@@ -1,0 +1,65 @@
+"""A saved forest: a line with the version, then a zlib stream, whose checksum shows any damage.
+
+The stream has a line of JSON on the target language and its trees, then the bytes of
+cpp/forest/storage.h.
+"""
+
+import json
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+
+from jointdec import _core
+from jointdec.base.checks import check_format
+from jointdec.base.errors import Error
+from jointdec.text.sides import CharacterSide, RawSide, Side
+from jointdec.text.truecaser import Truecaser
+
+_MAGIC = b"jointdec forest, format "
+_FORMAT = 1
+MAX_BYTES = 1 << 28  # before compression; the most edges that a forest can have take less
+_TOO_LARGE = f"the forest takes more than the limit of {MAX_BYTES:,} bytes"
+
+
+def encode_forest(graph: _core.Hypergraph, target: Side, tree_targeted: Sequence[str]) -> bytes:
+    text: dict[str, object] = {"characters": isinstance(target, CharacterSide)}
+    if isinstance(target, RawSide):
+        case = target.truecaser and target.truecaser.for_words(graph.target_words())
+        text = {"language": target.language, "case": case}
+    body = json.dumps({**text, "tree_targeted": tree_targeted}).encode() + b"\n" + graph.store()
+    if len(body) > MAX_BYTES:
+        raise Error(f"{_TOO_LARGE}; prune it")
+    return b"%b%d\n" % (_MAGIC, _FORMAT) + zlib.compress(body, 1)
+
+
+def decode_forest(stored: bytes, name: str) -> tuple[_core.Hypergraph, Side, list[str]]:
+    head, _, packed = stored.partition(b"\n")
+    if not head.startswith(_MAGIC):
+        raise Error(f"{name} is not a saved forest; `Forest.save` writes one")
+    version, fields = head.removeprefix(_MAGIC), None
+    if version.isdigit() and len(version) < 10:
+        check_format(name, int(version), _FORMAT)
+        with suppress(zlib.error, ValueError, RecursionError):
+            stream = zlib.decompressobj()
+            body = stream.decompress(packed, MAX_BYTES + 1)
+            if len(body) > MAX_BYTES:
+                raise Error(f"{name}: {_TOO_LARGE}; save it again, pruned")
+            text, _, graph = body.partition(b"\n")
+            fields = json.loads(text) if stream.eof and not stream.unused_data else None
+    match fields:
+        case {"tree_targeted": list(models)} if target := _target_side(fields):
+            return _core.Hypergraph(graph, name), target, models
+    raise Error(f"{name}: the file is damaged or cut off; copy or make it again")
+
+
+def _target_side(text: object) -> Side | None:
+    match text:
+        case {"characters": bool(characters)}:
+            return CharacterSide() if characters else Side()
+        case {"language": str(language), "case": None}:
+            return RawSide(language)
+        case {"language": str(language), "case": [list(forms), bool(capitalizes)]}:
+            side = RawSide(language)
+            side.truecaser = Truecaser(list(map(str, forms)), capitalizes)
+            return side
+    return None

@@ -1,0 +1,1 @@
+"""A system's folder: its description, tables, language models and weights."""

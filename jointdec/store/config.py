@@ -1,0 +1,227 @@
+"""A system's `jointdec.toml`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jointdec import _core
+from jointdec.base.checks import check_choice, check_count, check_format
+from jointdec.base.errors import Error, placing
+from jointdec.base.files import replacing
+from jointdec.base.paths import StrPath
+from jointdec.formats.toml import check_keys, read_toml
+from jointdec.neural.settings import BEAM, MAX_BEAM
+from jointdec.store.weights import (
+    CONSENSUS_FEATURES,
+    CONSENSUS_SCALE,
+    SHARED_FEATURES,
+    Weights,
+    flatten_weights,
+    format_weights,
+)
+
+FILE_NAME = "jointdec.toml"
+FORMAT = 1
+DEFAULT_MAX_SPAN = 10
+NEURAL_KIND = "imagination"
+
+
+class Kind(NamedTuple):
+    reads_tree: bool
+    builds_tree: bool
+
+    @property
+    def dialect(self) -> str:
+        """Of its text tables, unless the system names another."""
+        return "travatar" if self.reads_tree else "cdec"
+
+
+KINDS = {name: Kind(reads, builds) for name, reads, builds in _core.KINDS}
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    kind: str
+    rules: str  # relative to the system's folder
+    dialect: str | None = None
+    escape: str = "none"
+    max_span: int = DEFAULT_MAX_SPAN  # of a model that reads no tree
+    binarize: str = "none"  # of a model that does
+    reordering: str | None = None  # of a phrase model: a second table, which scores its joins
+
+    @property
+    def reordering_table(self) -> "ModelConfig | None":
+        """How to load that table."""
+        return (
+            ModelConfig("phrase", self.reordering, escape=self.escape) if self.reordering else None
+        )
+
+    @property
+    def reads_tree(self) -> bool:
+        return KINDS[self.kind].reads_tree
+
+    @property
+    def builds_tree(self) -> bool:
+        return KINDS[self.kind].builds_tree
+
+    def to_table(self) -> dict[str, Any]:
+        unused = "max_span" if self.reads_tree else "binarize"
+        return {k: v for k, v in vars(self).items() if k != unused and v is not None}
+
+
+@dataclass(frozen=True)
+class NeuralConfig:
+    """A model of the kind `imagination`, which has no rules and judges whole translations."""
+
+    networks: tuple[str, ...]  # files relative to the system's folder; several are an ensemble
+    beam: int = BEAM
+    candidates: int = 100  # how many of the grammars' translations it scores
+
+    def to_table(self) -> dict[str, Any]:
+        return {"kind": NEURAL_KIND, **vars(self)}
+
+
+class ClassLmConfig(NamedTuple):
+    """The files of a language model over word classes, relative to the system's folder."""
+
+    classes: str
+    ngrams: str
+
+
+@dataclass(frozen=True)
+class SystemConfig:
+    models: Mapping[str, ModelConfig]  # those with rules
+    lm: str | None = None  # relative to the system's folder
+    weights: Weights = field(default_factory=dict)
+    text: Mapping[str, Any] = field(default_factory=dict)  # for jointdec.text
+    neural: Mapping[str, NeuralConfig] = field(default_factory=dict)
+    class_lm: ClassLmConfig | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of all its models."""
+        return *self.models, *self.neural
+
+    @property
+    def files(self) -> list[str]:
+        """Of its language models and all its models."""
+        tables = [file for m in self.models.values() for file in (m.rules, m.reordering)]
+        networks = [file for model in self.neural.values() for file in model.networks]
+        return [*filter(None, [self.lm, *(self.class_lm or ()), *tables]), *networks]
+
+
+def find_folder(given: StrPath) -> Path:
+    """A system's folder, from its path or that of its jointdec.toml."""
+    path = Path(given)
+    folder = path.parent if path.name == FILE_NAME else path
+    if not (folder / FILE_NAME).is_file():
+        lack = f"it has no {FILE_NAME}" if folder.is_dir() else "there is no such folder"
+        advice = "name a folder that `jointdec train` or `jointdec import` wrote"
+        raise Error(f"{given} is not a system: {lack}; {advice}")
+    return folder
+
+
+def read_config(folder: Path) -> SystemConfig:
+    document = read_toml(folder / FILE_NAME)
+    with placing(str(folder / FILE_NAME)):
+        return _to_config(document)
+
+
+def write_config(folder: Path, config: SystemConfig) -> None:
+    import tomli_w
+
+    models: dict[str, ModelConfig | NeuralConfig] = {**config.models, **config.neural}
+    document = {
+        "format": FORMAT,
+        "lm": config.lm,
+        "class_lm": config.class_lm and config.class_lm._asdict(),
+        "text": config.text,
+        "models": {name: model.to_table() for name, model in models.items()},
+    }
+    head = tomli_w.dumps({key: value for key, value in document.items() if value})
+    with replacing(folder / FILE_NAME) as path:
+        path.write_bytes(f"{head}\n[weights]\n{format_weights(config.weights)}".encode())
+
+
+def _to_config(document: dict[str, Any]) -> SystemConfig:
+    if "format" not in document:
+        raise Error(f"it must start with the line: format = {FORMAT}")
+    check_format("it", document["format"], FORMAT)
+    check_keys("the file", document, ["format", "lm", "class_lm", "models", "text", "weights"])
+    models, text = document.get("models"), document.get("text", {})
+    if not models or not isinstance(models, dict):
+        raise Error("it needs a model, in a table such as [models.hiero]")
+    if not isinstance(text, dict):
+        raise Error("[text] must be a table")
+    parsed = {name: _to_model(name, table) for name, table in models.items()}
+    return SystemConfig(
+        models={name: model for name, model in parsed.items() if isinstance(model, ModelConfig)},
+        neural={name: model for name, model in parsed.items() if isinstance(model, NeuralConfig)},
+        lm=_to_path("lm", document["lm"]) if "lm" in document else None,
+        weights=flatten_weights(document.get("weights", {})),
+        text=text,
+        class_lm=_to_class_lm(document) if "class_lm" in document else None,
+    )
+
+
+def _to_class_lm(document: dict[str, Any]) -> ClassLmConfig:
+    table, keys = document["class_lm"], ClassLmConfig._fields
+    if not isinstance(table, dict):
+        raise Error(f"[class_lm] must be a table, with the keys {' and '.join(keys)}")
+    if "lm" not in document:
+        raise Error("[class_lm] works only beside a language model of words; name one with lm")
+    check_keys("[class_lm]", table, keys)
+    return ClassLmConfig(*(_to_path(f"{key} in [class_lm]", table.get(key)) for key in keys))
+
+
+def check_model_name(where: str, name: str) -> None:
+    taken = (*SHARED_FEATURES, *CONSENSUS_FEATURES, CONSENSUS_SCALE)
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_-]*", name) or name in taken:
+        raise Error(
+            f"{where}: a model's name is a letter and then letters, digits, _ or -,"
+            f" and none of {', '.join(taken)}"
+        )
+
+
+def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
+    where = f"[models.{name}]"
+    check_model_name(where, name)
+    if not isinstance(table, dict):
+        raise Error(f"{where} must be a table")
+    check_choice(f"kind in {where}", table.get("kind"), [*KINDS, NEURAL_KIND])
+    if table["kind"] == NEURAL_KIND:
+        return _to_neural(where, table)
+    own_key = "binarize" if KINDS[table["kind"]].reads_tree else "max_span"
+    own_keys = [own_key, "reordering"] if table["kind"] == "phrase" else [own_key]
+    check_keys(where, table, ["kind", "rules", "dialect", "escape", *own_keys])
+    if "reordering" in table:
+        table["reordering"] = _to_path(f"reordering in {where}", table["reordering"])
+    model = ModelConfig(**{**table, "rules": _to_path(f"rules in {where}", table.get("rules"))})
+    if model.dialect is not None:
+        check_choice(f"dialect in {where}", model.dialect, _core.Dialect.__members__)
+    check_choice(f"escape in {where}", model.escape, _core.Escape.__members__)
+    check_choice(f"binarize in {where}", model.binarize, _core.Binarize.__members__)
+    check_count(f"max_span in {where}", model.max_span, least=1)
+    return model
+
+
+def _to_neural(where: str, table: dict[str, Any]) -> NeuralConfig:
+    check_keys(where, table, ["kind", "networks", "beam", "candidates"])
+    files = table.get("networks")
+    if not files or not isinstance(files, list):
+        raise Error(f'networks in {where} must be a list of files, such as ["model.safetensors"]')
+    networks = tuple(_to_path(f"each of networks in {where}", file) for file in files)
+    model = NeuralConfig(networks, **{k: table[k] for k in ("beam", "candidates") if k in table})
+    check_count(f"beam in {where}", model.beam, least=1, most=MAX_BEAM)
+    check_count(f"candidates in {where}", model.candidates, least=1, most=MAX_BEAM)
+    return model
+
+
+def _to_path(what: str, value: object) -> str:
+    if not isinstance(value, str) or not value or "\0" in value:
+        raise Error(f"{what} must be the name of a file, in quotes")
+    if re.search("[\b\t\n\f\r]", value):
+        raise Error(f"{what} is {value!r}, since a backslash begins an escape; write / in paths")
+    return value.replace("\\", "/")  # as on Windows

@@ -1,0 +1,61 @@
+"""What `jointdec info` says about a system."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
+
+from jointdec.formats.lines import read_lines
+from jointdec.neural.settings import FEATURES
+from jointdec.store.config import NEURAL_KIND
+from jointdec.store.resources import Resources
+from jointdec.store.weights import TUNED_FOLDER
+from jointdec.text import TextSettings
+
+
+def describe(resources: Resources) -> Iterator[tuple[str, str]]:
+    """Headings and their lines. The tables and the model are loaded, so a fault shows."""
+    folder, config = resources.folder, resources.config
+    text = TextSettings.from_table(config.text)
+    yield "system", f"{folder}{' (the demo)' if resources.is_demo else ''}"
+    yield "source", _side(text.source_lang, text.units)
+    yield "target", _side(text.target_lang, text.units)
+    if text.parser:
+        yield "parser", f"{text.parser} {text.parser_version or ''}".rstrip()
+    if config.lm and resources.lm:
+        yield "lm", f"order {resources.lm.order}; {_file(folder, config.lm)}"
+    else:
+        yield "lm", "none"
+    if config.class_lm and resources.class_lm:
+        files = "; ".join(_file(folder, file) for file in config.class_lm)
+        yield "class_lm", f"order {resources.class_lm.order}; {files}"
+    for name, model in config.models.items():
+        table = resources.table(name)
+        limit = f"binarize {model.binarize}" if model.reads_tree else f"max_span {model.max_span}"
+        size = f"{table.rule_count:,} rules"
+        yield f"model {name}", f"{model.kind}, {size}, {limit}; {_file(folder, model.rules)}"
+        yield "", f"features: {' '.join(table.features) or 'none'}"
+        if model.reordering and resources.reordering(name):
+            yield "", f"reordering: {_file(folder, model.reordering)}"
+    for name, neural in config.neural.items():
+        limits = f"beam {neural.beam}, candidates {neural.candidates}"
+        files = "; ".join(_file(folder, file) for file in neural.networks)
+        yield f"model {name}", f"{NEURAL_KIND}, {limits}; {files}"
+        yield "", f"features: {' '.join(FEATURES)}"
+    tuned = sorted((folder / TUNED_FOLDER).glob("*.toml"))
+    if not tuned:
+        yield "tuned", "for no setting; decoding takes [weights]"
+    for path in tuned:
+        _, *notes = [*takewhile(lambda line: line.startswith("#"), read_lines(path))] or [""]
+        remarks = (note.removeprefix(f"# {path.stem}:").lstrip("# ") for note in notes)
+        yield "tuned", "; ".join([path.stem, *remarks])
+
+
+def _side(language: str | None, units: str) -> str:
+    if units == "char":
+        return "characters"
+    return f"raw text in {language}" if language else "tokenised text"
+
+
+def _file(folder: Path, name: str) -> str:
+    size = (folder / name).stat().st_size
+    return f"{name}, {size / 1e6:,.1f} MB" if size >= 1e5 else f"{name}, {size:,} bytes"

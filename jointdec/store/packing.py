@@ -1,0 +1,95 @@
+"""Writing a system in the binary form that is mapped, not read."""
+
+import shutil
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from jointdec import _core
+from jointdec.base.errors import Error
+from jointdec.base.files import check_new_folder, replacing
+from jointdec.base.paths import StrPath
+from jointdec.base.progress import progress_bar
+from jointdec.formats.arpa import is_binary_lm, load_lm
+from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, write_config
+from jointdec.store.resources import Resources
+from jointdec.store.tables import load_table
+from jointdec.store.weights import TUNED_FOLDER
+
+PACKED_LM = "lm.kenlm"
+PACKED_CLASS_LM = ClassLmConfig("classes.txt", "classes.kenlm")
+# A KenLM binary holds only hashes of its n-grams, so training leaves its text beside it.
+ARPA_COPIES = {PACKED_LM: "lm.arpa.gz", PACKED_CLASS_LM.ngrams: "classes.arpa.gz"}
+
+
+def packed_table_name(model: str) -> str:
+    return f"{model}.pack"
+
+
+def packed_reordering_name(model: str) -> str:
+    return f"{model}.reordering.pack"
+
+
+def pack(system: StrPath, out: StrPath) -> None:
+    """Copy a system to the new folder `out`, with packed tables and a binary language model."""
+    resources = Resources(find_folder(system))
+    folder, config = resources.folder, resources.config
+    check_new_folder(out)
+    with replacing(out) as partial, progress_bar("packing", len(config.models) + 1) as advance:
+        partial.mkdir()
+        models = {}
+        for name, model in config.models.items():
+            models[name] = replace(model, rules=packed_table_name(name), dialect=None)
+            (partial / models[name].rules).write_bytes(_checked(load_table(folder, model)))
+            if reordering := resources.reordering(name):
+                models[name] = replace(models[name], reordering=packed_reordering_name(name))
+                (partial / packed_reordering_name(name)).write_bytes(_checked(reordering))
+            advance(1)
+        if config.lm:
+            pack_lm(folder / config.lm, partial / PACKED_LM)
+        if config.class_lm and resources.class_lm:
+            shutil.copyfile(folder / config.class_lm.classes, partial / PACKED_CLASS_LM.classes)
+            pack_lm(folder / config.class_lm.ngrams, partial / PACKED_CLASS_LM.ngrams)
+            config = replace(config, class_lm=PACKED_CLASS_LM)
+        neural = {
+            name: copy_networks(name, [folder / file for file in model.networks], partial, model)
+            for name, model in config.neural.items()
+        }
+        copy_records(resources, config.names, partial)
+        lm = config.lm and PACKED_LM
+        write_config(partial, replace(config, models=models, neural=neural, lm=lm))
+
+
+def _checked(table: _core.Table) -> memoryview:
+    """A table that came packed has been checked only where it was used."""
+    table.check()
+    return memoryview(table)
+
+
+def copy_records(resources: Resources, models: Collection[str], out: Path) -> None:
+    """Copy a system's truecasers, and the weights that were tuned for some of `models`."""
+    for name in resources.text.files:
+        shutil.copyfile(resources.folder / name, out / name)
+    others = set(resources.config.names).difference(models)
+    for tuned in (resources.folder / TUNED_FOLDER).glob("*.toml"):
+        if others.isdisjoint(tuned.name.partition(".")[0].split("+")):
+            (out / TUNED_FOLDER).mkdir(exist_ok=True)
+            shutil.copyfile(tuned, out / TUNED_FOLDER / tuned.name)
+
+
+def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConfig) -> NeuralConfig:
+    """Copy an `imagination` model's files to `out`, and give the model as it is there."""
+    copies = tuple(f"{name}.{number}.safetensors" for number in range(1, len(files) + 1))
+    for file, copy in zip(files, copies, strict=True):
+        if not file.is_file():
+            raise Error(f"the model {name} needs {file}, which is not a file; check its path")
+        with replacing(out / copy) as partial:
+            shutil.copyfile(file, partial)
+    return replace(model, networks=copies)
+
+
+def pack_lm(source: Path, out: Path) -> None:
+    """Write an ARPA file or a KenLM binary as a KenLM binary."""
+    load_lm(source, binary_out=out)
+    if is_binary_lm(source):
+        shutil.copyfile(source, out)
