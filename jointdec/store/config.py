@@ -1,8 +1,8 @@
 """A system's `jointdec.toml`."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,9 +23,10 @@ from jointdec.store.weights import (
 )
 
 FILE_NAME = "jointdec.toml"
-FORMAT = 1
+FORMAT = 2
 DEFAULT_MAX_SPAN = 10
 NEURAL_KIND = "imagination"
+_NEW_KEYS = ("description",)  # the keys of a model that came with format 2
 
 
 class Kind(NamedTuple):
@@ -50,6 +51,7 @@ class ModelConfig:
     max_span: int = DEFAULT_MAX_SPAN  # of a model that reads no tree
     binarize: str = "none"  # of a model that does
     reordering: str | None = None  # of a phrase model: a second table, which scores its joins
+    description: str | None = field(default=None, compare=False)  # free text, for people
 
     @property
     def reordering_table(self) -> "ModelConfig | None":
@@ -68,7 +70,7 @@ class ModelConfig:
 
     def to_table(self) -> dict[str, Any]:
         unused = "max_span" if self.reads_tree else "binarize"
-        return {k: v for k, v in vars(self).items() if k != unused and v is not None}
+        return {key: value for key, value in _given(self).items() if key != unused}
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,10 @@ class NeuralConfig:
     networks: tuple[str, ...]  # files relative to the system's folder; several are an ensemble
     beam: int = BEAM
     candidates: int = 100  # how many of the grammars' translations it scores
+    description: str | None = field(default=None, compare=False)
 
     def to_table(self) -> dict[str, Any]:
-        return {"kind": NEURAL_KIND, **vars(self)}
+        return {"kind": NEURAL_KIND, **_given(self)}
 
 
 class ClassLmConfig(NamedTuple):
@@ -91,6 +94,26 @@ class ClassLmConfig(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Defaults:
+    """The options that a system decodes with unless its caller gives others. None is not set."""
+
+    models: tuple[str, ...] | None = None
+    mode: str | None = None
+    sharing: str | None = None
+    pop_limit: int | None = None
+    table_limit: int | None = None
+
+    def to_table(self) -> dict[str, Any]:
+        """The options that are set, under the names that decoding gives them."""
+        return _given(self)
+
+    def among(self, names: Collection[str]) -> "Defaults":
+        """These defaults for a copy of the system that has only the models `names`."""
+        kept = tuple(name for name in self.models or () if name in names)
+        return replace(self, models=kept or None)
+
+
+@dataclass(frozen=True)
 class SystemConfig:
     models: Mapping[str, ModelConfig]  # those with rules
     lm: str | None = None  # relative to the system's folder
@@ -98,6 +121,8 @@ class SystemConfig:
     text: Mapping[str, Any] = field(default_factory=dict)  # for jointdec.text
     neural: Mapping[str, NeuralConfig] = field(default_factory=dict)
     class_lm: ClassLmConfig | None = None
+    defaults: Defaults = Defaults()
+    tuning_metric: str | None = None  # what `tune` maximises unless its caller says otherwise
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -133,23 +158,36 @@ def write_config(folder: Path, config: SystemConfig) -> None:
     import tomli_w
 
     models: dict[str, ModelConfig | NeuralConfig] = {**config.models, **config.neural}
-    document = {
-        "format": FORMAT,
+    document: dict[str, Any] = {
         "lm": config.lm,
         "class_lm": config.class_lm and config.class_lm._asdict(),
         "text": config.text,
+        "defaults": config.defaults.among(config.names).to_table(),
+        "tuning": config.tuning_metric and {"metric": config.tuning_metric},
         "models": {name: model.to_table() for name, model in models.items()},
     }
+    document = {"format": _lowest_format(document), **document}
     head = tomli_w.dumps({key: value for key, value in document.items() if value})
     with replacing(folder / FILE_NAME) as path:
         path.write_bytes(f"{head}\n[weights]\n{format_weights(config.weights)}".encode())
 
 
+def _given(record: object) -> dict[str, Any]:
+    return {key: value for key, value in vars(record).items() if value is not None}
+
+
+def _lowest_format(document: dict[str, Any]) -> int:
+    """A system that needs nothing of format 2 stays readable by releases that lack it."""
+    has_new_keys = any(key in model for model in document["models"].values() for key in _NEW_KEYS)
+    return 2 if document["defaults"] or document["tuning"] or has_new_keys else 1
+
+
 def _to_config(document: dict[str, Any]) -> SystemConfig:
     if "format" not in document:
-        raise Error(f"it must start with the line: format = {FORMAT}")
+        raise Error("it must start with the line: format = 1")
     check_format("it", document["format"], FORMAT)
-    check_keys("the file", document, ["format", "lm", "class_lm", "models", "text", "weights"])
+    keys = ["format", "lm", "class_lm", "models", "text", "defaults", "tuning", "weights"]
+    check_keys("the file", document, keys)
     models, text = document.get("models"), document.get("text", {})
     if not models or not isinstance(models, dict):
         raise Error("it needs a model, in a table such as [models.hiero]")
@@ -163,7 +201,33 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
         weights=flatten_weights(document.get("weights", {})),
         text=text,
         class_lm=_to_class_lm(document) if "class_lm" in document else None,
+        defaults=_to_defaults(document.get("defaults", {}), parsed),
+        tuning_metric=_to_tuning_metric(document.get("tuning", {})),
     )
+
+
+def _to_defaults(table: Any, names: Collection[str]) -> Defaults:
+    check_keys("[defaults]", table, [each.name for each in fields(Defaults)])
+    defaults = Defaults(**table)
+    for key, choices in (("mode", _core.Mode), ("sharing", _core.Sharing)):
+        if key in table:
+            check_choice(f"{key} in [defaults]", table[key], choices.__members__)
+    for key in ("pop_limit", "table_limit"):
+        if key in table:
+            check_count(f"{key} in [defaults]", table[key], least=0)
+    if "models" not in table:
+        return defaults
+    if not table["models"] or not isinstance(table["models"], list):
+        raise Error('models in [defaults] must be a list of names, such as ["hiero"]')
+    for name in table["models"]:
+        check_choice("each of models in [defaults]", name, names)
+    return replace(defaults, models=tuple(table["models"]))
+
+
+def _to_tuning_metric(table: Any) -> str | None:
+    """Only `tune` knows the metrics' names, so it checks the name when it needs it."""
+    check_keys("[tuning]", table, ["metric"])
+    return _to_text("metric in [tuning]", table.get("metric"))
 
 
 def _to_class_lm(document: dict[str, Any]) -> ClassLmConfig:
@@ -191,11 +255,12 @@ def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
     if not isinstance(table, dict):
         raise Error(f"{where} must be a table")
     check_choice(f"kind in {where}", table.get("kind"), [*KINDS, NEURAL_KIND])
+    _to_text(f"description in {where}", table.get("description"))
     if table["kind"] == NEURAL_KIND:
         return _to_neural(where, table)
     own_key = "binarize" if KINDS[table["kind"]].reads_tree else "max_span"
     own_keys = [own_key, "reordering"] if table["kind"] == "phrase" else [own_key]
-    check_keys(where, table, ["kind", "rules", "dialect", "escape", *own_keys])
+    check_keys(where, table, ["kind", "rules", "dialect", "escape", "description", *own_keys])
     if "reordering" in table:
         table["reordering"] = _to_path(f"reordering in {where}", table["reordering"])
     model = ModelConfig(**{**table, "rules": _to_path(f"rules in {where}", table.get("rules"))})
@@ -208,15 +273,22 @@ def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
 
 
 def _to_neural(where: str, table: dict[str, Any]) -> NeuralConfig:
-    check_keys(where, table, ["kind", "networks", "beam", "candidates"])
+    check_keys(where, table, ["kind", "networks", "beam", "candidates", "description"])
     files = table.get("networks")
     if not files or not isinstance(files, list):
         raise Error(f'networks in {where} must be a list of files, such as ["model.safetensors"]')
     networks = tuple(_to_path(f"each of networks in {where}", file) for file in files)
-    model = NeuralConfig(networks, **{k: table[k] for k in ("beam", "candidates") if k in table})
+    options = {key: value for key, value in table.items() if key not in ("kind", "networks")}
+    model = NeuralConfig(networks, **options)
     check_count(f"beam in {where}", model.beam, least=1, most=MAX_BEAM)
     check_count(f"candidates in {where}", model.candidates, least=1, most=MAX_BEAM)
     return model
+
+
+def _to_text(what: str, value: object) -> str | None:
+    if not isinstance(value, str | None):
+        raise Error(f"{what} must be text, in quotes")
+    return value
 
 
 def _to_path(what: str, value: object) -> str:
