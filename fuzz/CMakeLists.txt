@@ -14,8 +14,8 @@ include("${root}/cmake/KenLM.cmake")
 set_target_properties(jointdec_kenlm PROPERTIES EXCLUDE_FROM_ALL ON)
 
 file(GLOB sources CONFIGURE_DEPENDS "${root}/cpp/base/*.cpp" "${root}/cpp/grammar/*.cpp"
-  "${root}/cpp/forest/*.cpp" "${root}/cpp/models/*.cpp" "${root}/cpp/search/*.cpp")
-list(FILTER sources EXCLUDE REGEX "language_model[a-z_]*\\.cpp$")
+  "${root}/cpp/forest/*.cpp" "${root}/cpp/models/*.cpp" "${root}/cpp/search/*.cpp"
+  "${root}/cpp/decoder/*.cpp")
 
 add_compile_options(-O1 -gline-tables-only -ffp-contract=off -Wno-deprecated-declarations
                     -fno-sanitize-recover=all -fsanitize=fuzzer-no-link,address,undefined)

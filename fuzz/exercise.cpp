@@ -2,13 +2,13 @@
 
 #include <cmath>
 
+#include "decoder/decision.h"
+#include "decoder/forced.h"
 #include "forest/intersection.h"
 #include "forest/kbest.h"
 #include "forest/packed_hypergraph.h"
 #include "forest/pruning.h"
 #include "grammar/reordering_format.h"
-#include "search/decision.h"
-#include "search/forced.h"
 
 namespace jointdec {
 namespace {

@@ -161,6 +161,26 @@ class Distribution:
     def sample(self, count: int, seed: int, /) -> list[Translation]: ...
     def prune(self, least: float, count: int, /) -> Hypergraph: ...
 
+class DecoderOptions:
+    def __init__(
+        self, *, sharing: Sharing, binarize: Binarize, table_limit: int, pop_limit: int
+    ) -> None: ...
+
+class ConsensusWeights:
+    def __init__(self, scale: float, features: Sequence[float], /) -> None: ...
+
+class Request:
+    def __init__(
+        self,
+        *,
+        mode: Mode,
+        count: int,
+        with_derivations: bool,
+        rescore: int,
+        support_scale: float | None,
+        consensus: ConsensusWeights,
+    ) -> None: ...
+
 class Decoder:
     def __init__(
         self,
@@ -168,10 +188,7 @@ class Decoder:
         lm: LanguageModel | None,
         class_lm: LanguageModel | None,
         weights: Mapping[str, float],
-        sharing: Sharing,
-        binarize: Binarize,
-        table_limit: int,
-        pop_limit: int,
+        options: DecoderOptions,
         /,
     ) -> None: ...
     @property
@@ -180,17 +197,7 @@ class Decoder:
     def models(self) -> list[str]: ...
     def count_unknown(self, source: Source, /) -> int: ...
     def decide(
-        self,
-        source: Source,
-        mode: Mode,
-        count: int,
-        with_derivations: bool,
-        rescore: int,
-        support_scale: float | None,
-        consensus_scale: float,
-        consensus_weights: Sequence[float],
-        stop: Stop | None,
-        /,
+        self, source: Source, request: Request, stop: Stop | None, /
     ) -> tuple[list[Translation], dict[str, WordSupport]]: ...
     def force(
         self,

@@ -8,18 +8,20 @@ from numpy.typing import ArrayLike, NDArray
 from jointdec._core import Decoder, Source, Stop
 
 # translations, features, term counts, offsets
-_Harvest: TypeAlias = tuple[list[str], NDArray[np.float32], NDArray[np.uint32], NDArray[np.float64]]
+_Candidates: TypeAlias = tuple[
+    list[str], NDArray[np.float32], NDArray[np.uint32], NDArray[np.float64]
+]
 
-def harvest_sums(
+def sum_candidates(
     decoder: Decoder, source: Source, count: int, derivations: int, breadth: int, stop: Stop, /
-) -> _Harvest: ...
+) -> _Candidates: ...
 
 class Forest:
     def __init__(self, decoder: Decoder, source: Source, stop: Stop, /) -> None: ...
-    def nbest(self, count: int, stop: Stop, /) -> _Harvest: ...
+    def nbest(self, count: int, stop: Stop, /) -> _Candidates: ...
     def envelope(
         self, weights: ArrayLike, direction: ArrayLike, low: float, high: float, stop: Stop, /
-    ) -> _Harvest: ...
+    ) -> _Candidates: ...
 
 class Metric(Enum):
     bleu = 0

@@ -14,15 +14,23 @@ namespace jointdec {
 
 namespace py = pybind11;
 
-// Makes this module raise jointdec.Error for an Error.
+// A message may quote bytes from a damaged file, which need not be UTF-8.
+inline py::object decoded(const std::string& message) {
+  return py::bytes(message).attr("decode")("utf-8", "replace");
+}
+
+// Makes this module raise an Error or a LimitError as the Python exception of the same name.
 inline void translate_errors() {
   py::register_local_exception_translator([](std::exception_ptr thrown) {
+    auto type = [](const char* name) -> py::object {
+      return py::module_::import("jointdec.base.errors").attr(name);
+    };
     try {
       if (thrown) std::rethrow_exception(thrown);
+    } catch (const LimitError& error) {
+      py::set_error(type("LimitError"), py::make_tuple(decoded(error.cause), error.advice));
     } catch (const Error& error) {
-      // A message may quote bytes from a damaged file.
-      py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
-      py::set_error(py::module_::import("jointdec.base.errors").attr("Error"), message);
+      py::set_error(type("Error"), decoded(error.what()));
     }
   });
 }

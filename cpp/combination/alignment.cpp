@@ -81,7 +81,8 @@ class Aligner {
   }
   bool matches(size_t position, size_t slot) const { return pair_cost(position, slot) <= kRareArc; }
 
-  // From the costs of some words against each prefix of the slots, those with one word more.
+  // One step of the edit distance. `row` has the costs of aligning some words to each prefix of the
+  // slots, and `next` gets those costs with `word` appended.
   void extend(const int* row, uint32_t word, int* next) {
     const int* costs = pair_costs_.data() + word * slots_;
     int left = next[0] = row[0] + kEdit;

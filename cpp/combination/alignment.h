@@ -17,8 +17,8 @@ struct Alignment {
   double edits;             // a shift counts as one
 };
 
-// For each word, a number that it shares with the words that begin alike. In a slot with one
-// of those, it costs less than a substitution.
+// Numbers the stems of the words: words with the same first letters get the same number. Aligning a
+// word to a slot that has its stem costs less than a substitution.
 std::vector<uint32_t> number_stems(const Vocabulary& vocabulary);
 
 Alignment align(std::span<const WordId> words, std::span<const Slot> slots,

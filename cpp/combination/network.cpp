@@ -52,8 +52,8 @@ class NetworkBuilder {
   void add(const Translation& translation, std::span<const uint32_t> stems, const Stop& stop) {
     const Alignment alignment = align(translation.words, network_.slots, stems, stop);
     if (alignment.steps.size() > kMaxSlots) {
-      throw Error("the confusion network outgrew the limit of ", kMaxSlots,
-                  " slots; combine fewer translations");
+      throw LimitError(concat("the confusion network outgrew the limit of ", kMaxSlots, " slots"),
+                       "combine fewer translations");
     }
     std::vector<Slot> slots;
     auto old_slot = network_.slots.begin();

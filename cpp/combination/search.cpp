@@ -17,7 +17,8 @@ namespace {
 enum Shared { kLm, kLmOov, kWords, kNulls, kPosterior, kKept, kEdits, kNovelBigrams };
 enum OfSystem { kVotes, kBest, kBigrams, kTrigrams, kSkeleton };
 
-// Under the lattice's own limit, whose message speaks of the decoder's options.
+// This is checked before the lattice's own limit is reached, whose message speaks of the decoder's
+// options.
 constexpr size_t kMaxHypotheses = limits::kHypotheses;
 
 size_t feature(size_t system, OfSystem which) { return feature_count(system) + which; }
@@ -30,7 +31,7 @@ struct Move : Rule {
   Symbol parts[4];
 };
 
-// What of a path's words still matters to its later features.
+// The last words of a path, as far as they affect the features of its continuations.
 struct History {
   WordId older = kBoundary, last = kBoundary;
 
@@ -80,7 +81,8 @@ class Search {
     uint32_t group = 0;  // of the extensions with equal states
   };
 
-  // Each of these two calls add(feature, value), so one definition serves scores and vectors.
+  // The next two functions report features by calling add(feature, value), so that one definition
+  // yields both scores and feature vectors.
   template <class Add>
   void own_features(const Move& move, Add add) const {
     if (move.kind == Move::kBegin) {
@@ -172,8 +174,8 @@ class Search {
     for (const Arc& arc : slot) {
       stop_.check();
       if ((hypotheses_ += states_.size()) > kMaxHypotheses) {
-        throw Error("the search outgrew the limit of ", kMaxHypotheses,
-                    " hypotheses; narrow the beam");
+        throw LimitError(concat("the search outgrew the limit of ", kMaxHypotheses, " hypotheses"),
+                         "narrow the beam");
       }
       const Move& move = make_move(Move::kArc, network, &arc);
       for (const State& state : states_) {

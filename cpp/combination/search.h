@@ -4,7 +4,7 @@
 #include <span>
 
 #include "combination/network.h"
-#include "search/language_model.h"
+#include "lm/language_model.h"
 
 namespace jointdec::combination {
 

@@ -12,7 +12,7 @@ namespace jointdec {
 
 inline constexpr uint32_t kNoFeature = UINT32_MAX;
 
-// The same for all sentences of a run.
+// The names and weights that all sentences of a run share.
 struct RunNames {
   std::vector<std::string> models;
   std::vector<std::vector<int>> groups;  // the models of each
@@ -27,14 +27,15 @@ struct RunNames {
 inline constexpr int kNoGroup = -1;
 inline constexpr int kNoTreeNode = -1;
 
-// A node of the forest that the models built. The search splits it by LM state, and the sum
-// over derivations splits those by string; the parts all keep their place.
+// Where a node of the matched forest lies in the sentence, and what it stands for. When an
+// algorithm splits a node, for example by LM state or by string, all the parts refer to the same
+// Place.
 struct Place {
   enum Role : uint8_t {
     kSpan,
     kTreeNode,
-    kUnion,  // only has links
-    kGlue,   // starts the translation
+    kUnion,  // the union of other nodes: all its edges are links
+    kGlue,   // a prefix of the translation
     kGoal,   // is the whole translation
   };
 
@@ -45,7 +46,7 @@ struct Place {
   std::string label;
 };
 
-// The same for all forests of a sentence.
+// What all forests and search graphs of one sentence share.
 struct ForestContext {
   std::shared_ptr<const RunNames> run;
   std::vector<std::string> source;

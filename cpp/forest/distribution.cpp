@@ -6,16 +6,20 @@
 namespace jointdec {
 
 Distribution::Distribution(const Hypergraph& graph, double scale)
-    : graph_(graph), scale_(scale), inside_(graph.nodes.size()), chances_(graph.edges.size()) {
+    : graph_(graph),
+      scale_(scale),
+      inside_(graph.nodes.size()),
+      probabilities_(graph.edges.size()) {
   for (NodeId node = 0; node < graph.nodes.size(); ++node) {
     double top = -kInfinity, sum = 0;
     for (EdgeId id : graph.incoming(node)) {
       double score = scale * graph.edges[id].score;
       for (NodeId tail : graph.tails(graph.edges[id])) score += inside_[tail];
-      top = std::max(top, chances_[id] = score);
+      top = std::max(top, probabilities_[id] = score);
     }
-    for (EdgeId id : graph.incoming(node)) sum += chances_[id] = std::exp(chances_[id] - top);
-    for (EdgeId id : graph.incoming(node)) chances_[id] /= sum;
+    for (EdgeId id : graph.incoming(node))
+      sum += probabilities_[id] = std::exp(probabilities_[id] - top);
+    for (EdgeId id : graph.incoming(node)) probabilities_[id] /= sum;
     inside_[node] = top + std::log(sum);
   }
 }
@@ -45,11 +49,12 @@ std::vector<double> Distribution::outside() const {
 }
 
 Distribution::Posteriors Distribution::posteriors() const {
-  Posteriors of{std::vector<double>(graph_.nodes.size()), std::vector<double>(chances_.size())};
+  Posteriors of{std::vector<double>(graph_.nodes.size()),
+                std::vector<double>(probabilities_.size())};
   of.nodes.back() = 1;
   for (EdgeId id = graph_.edges.size(); id-- > 0;) {
     const Hypergraph::Edge& edge = graph_.edges[id];
-    of.edges[id] = of.nodes[edge.head] * chances_[id];
+    of.edges[id] = of.nodes[edge.head] * probabilities_[id];
     for (NodeId tail : graph_.tails(edge)) of.nodes[tail] += of.edges[id];
   }
   return of;
@@ -59,7 +64,7 @@ double Distribution::entropy() const {
   const std::vector<double> edges = posteriors().edges;
   double entropy = 0;
   for (EdgeId id = 0; id < edges.size(); ++id) {
-    if (edges[id] > 0) entropy -= edges[id] * std::log(chances_[id]);
+    if (edges[id] > 0) entropy -= edges[id] * std::log(probabilities_[id]);
   }
   return entropy;
 }
@@ -85,7 +90,7 @@ Derivation Distribution::sample(std::mt19937_64& random) const {
     // The standard's distributions differ between libraries; its generators do not.
     double left = std::ldexp(random() >> 11, -53);
     EdgeId id = node.first_edge;
-    while (id + 1 < node.end_edge && (left -= chances_[id]) >= 0) ++id;
+    while (id + 1 < node.end_edge && (left -= probabilities_[id]) >= 0) ++id;
     derivation.push_back(id);
     const std::span<const NodeId> tails = graph_.tails(graph_.edges[id]);
     open.insert(open.end(), tails.rbegin(), tails.rend());
@@ -96,8 +101,8 @@ Derivation Distribution::sample(std::mt19937_64& random) const {
 BestPaths::BestPaths(const Hypergraph& graph)
     : inside(graph.nodes.size(), -kInfinity),
       outside(inside),
-      below(inside.size()),
-      above(inside.size()) {
+      best_incoming(inside.size()),
+      best_outgoing(inside.size()) {
   auto score_of = [&](const Hypergraph::Edge& edge) {
     double score = edge.score;
     for (NodeId tail : graph.tails(edge)) score += inside[tail];
@@ -107,7 +112,7 @@ BestPaths::BestPaths(const Hypergraph& graph)
     const Hypergraph::Edge& edge = graph.edges[id];
     if (const double score = score_of(edge); score > inside[edge.head]) {
       inside[edge.head] = score;
-      below[edge.head] = id;
+      best_incoming[edge.head] = id;
     }
   }
   outside.back() = 0;
@@ -117,7 +122,7 @@ BestPaths::BestPaths(const Hypergraph& graph)
     for (NodeId tail : graph.tails(edge)) {
       if (through - inside[tail] < outside[tail]) continue;
       outside[tail] = through - inside[tail];
-      above[tail] = id;
+      best_outgoing[tail] = id;
     }
   }
 }

@@ -19,8 +19,8 @@ class Distribution {
   // ln Σ exp(scale · score) over each node's derivations, and over the ways to complete them.
   const std::vector<double>& inside() const { return inside_; }
   std::vector<double> outside() const;
-  // The probability of an edge, given its head.
-  double chance(EdgeId edge) const { return chances_[edge]; }
+  // The probability of an edge, given that the derivation has its head.
+  double probability(EdgeId edge) const { return probabilities_[edge]; }
 
   // The probability that a derivation has each node, and each edge.
   struct Posteriors {
@@ -35,7 +35,7 @@ class Distribution {
  private:
   const Hypergraph& graph_;
   double scale_;
-  std::vector<double> inside_, chances_;
+  std::vector<double> inside_, probabilities_;
 };
 
 // Inside and outside scores with the best derivation in place of the sum.
@@ -43,7 +43,9 @@ struct BestPaths {
   explicit BestPaths(const Hypergraph& graph);
 
   std::vector<double> inside, outside;
-  std::vector<EdgeId> below, above;  // each node's best edge, and the best that has it as a tail
+  // For each node, the last edge of its best derivation, and the edge that has it as a tail in the
+  // best whole derivation through it.
+  std::vector<EdgeId> best_incoming, best_outgoing;
 };
 
 }  // namespace jointdec

@@ -7,8 +7,8 @@ namespace jointdec {
 
 void check_forest_size(size_t edges, size_t tails) {
   if (edges > limits::kEdges || tails > limits::kTails) {
-    throw Error("the rules match in more ways than the limit of ", limits::kEdges,
-                "; lower the model's max_span");
+    throw LimitError(concat("the rules match in more ways than the limit of ", limits::kEdges),
+                     "lower the model's max_span");
   }
 }
 

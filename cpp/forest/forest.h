@@ -21,7 +21,7 @@ struct Forest {
   std::vector<Bundle> edges;
   std::vector<NodeId> tail_ids;
   std::shared_ptr<ForestContext> context;
-  bool may_lack_edges = false;  // if it was matched under a limit
+  bool may_lack_edges = false;  // whether edges were pruned while it was matched
 
   NodeId node_count() const { return static_cast<NodeId>(first_edges.size() - 1); }
   NodeId goal() const { return node_count() - 1; }
@@ -32,11 +32,11 @@ struct Forest {
     return {tail_ids.data() + edge.first_tail, edge.arity};
   }
 
-  // Gives one edge to each rule.
+  // Expands each bundle into one edge for each of its rules.
   Hypergraph unbundle() const;
 };
 
-// Throws Error past the limit.
+// Throws LimitError if a forest of this size is past the limits.
 void check_forest_size(size_t edges, size_t tails);
 
 // The edges of a node that is not in the forest yet, since its tails may still be coming.

@@ -15,8 +15,9 @@ void HypergraphBuilder::clear() {
 }
 
 void HypergraphBuilder::fail_too_large() {
-  throw Error("the search outgrew the limit of ", limits::kHypotheses, " hypotheses or ",
-              limits::kEdges, " edges; set a pop limit and a table limit, or lower them");
+  throw LimitError(concat("the search outgrew the limit of ", limits::kHypotheses,
+                          " hypotheses or ", limits::kEdges, " edges"),
+                   "set a pop limit and a table limit, or lower them");
 }
 
 Hypergraph HypergraphBuilder::build(NodeId goal, std::shared_ptr<const ForestContext> context,

@@ -16,19 +16,19 @@ class StringParser {
                const Stop& stop)
       : context_(std::move(context)), stop_(stop) {
     if (words.size() > limits::kTranslationWords) {
-      throw Error("the translation has ", words.size(), " words, and the limit is ",
-                  limits::kTranslationWords);
+      throw LimitError(concat("the translation has ", words.size(), " words, and the limit is ",
+                              limits::kTranslationWords));
     }
     occurs_.resize(context_->run->target_words.size() + context_->copied_words.size());
     for (const std::string& word : words) {
       const WordId id = context_->find_target_word(word);
-      has_alien_word_ |= id == Vocabulary::kAbsent;
+      has_unknown_word_ |= id == Vocabulary::kAbsent;
       if (id != Vocabulary::kAbsent) occurs_[id] = true;
       words_.push_back(id);
     }
   }
 
-  bool has_alien_word() const { return has_alien_word_; }
+  bool has_unknown_word() const { return has_unknown_word_; }
   bool has_words_of(const Rule& rule) const {
     return std::ranges::all_of(rule.target(), [&](Symbol part) {
       return !symbol::is_word(part) || occurs_[symbol::id(part)];
@@ -97,8 +97,9 @@ class StringParser {
     if (at == target.size()) return add_item({begin, end});
     stop_.check();
     if (++steps_ > limits::kForcingSteps) {
-      throw Error("the rules fit the translation in more ways than the limit of ",
-                  limits::kForcingSteps, "; lower the table limit, or split the sentence");
+      throw LimitError(concat("the rules fit the translation in more ways than the limit of ",
+                              limits::kForcingSteps),
+                       "lower the table limit, or split the sentence");
     }
     const uint32_t tail = symbol::id(target[at]);
     const auto begin_of = [](const Item& item) { return item.span.begin; };
@@ -121,7 +122,7 @@ class StringParser {
   const Stop& stop_;
   std::vector<WordId> words_;
   std::vector<bool> occurs_;
-  bool has_alien_word_ = false;
+  bool has_unknown_word_ = false;
   size_t steps_ = 0;
 
   HypergraphBuilder builder_;
@@ -144,7 +145,7 @@ class StringParser {
 std::optional<Hypergraph> intersect(const Forest& forest, const std::vector<std::string>& words,
                                     const Stop& stop) {
   StringParser parser(forest.context, words, stop);
-  if (parser.has_alien_word()) return std::nullopt;
+  if (parser.has_unknown_word()) return std::nullopt;
   // Many bundles have the same rules, so those that fit the string are picked out only once.
   HashIndex lists;
   std::vector<const Rule*> fitting;  // each list ends with null
@@ -174,7 +175,7 @@ std::optional<Hypergraph> intersect(const Forest& forest, const std::vector<std:
 std::optional<Hypergraph> intersect(const Hypergraph& graph, const std::vector<std::string>& words,
                                     const Stop& stop) {
   StringParser parser(graph.context, words, stop);
-  if (parser.has_alien_word()) return std::nullopt;
+  if (parser.has_unknown_word()) return std::nullopt;
   for (NodeId node = 0; node < graph.nodes.size(); ++node) {
     stop.check();
     parser.open_node(graph.nodes[node].place);

@@ -10,7 +10,8 @@
 
 namespace jointdec {
 
-// Both give nothing if there is none. A node is split by the part of the string that it spells.
+// Each node of the result is a node of the input together with the span of `words` that it spells.
+// Returns nothing if no derivation spells them.
 std::optional<Hypergraph> intersect(const Forest& forest, const std::vector<std::string>& words,
                                     const Stop& stop);
 std::optional<Hypergraph> intersect(const Hypergraph& graph, const std::vector<std::string>& words,

@@ -16,8 +16,8 @@ bool is_worse(const KBest::Entry& a, const KBest::Entry& b) {
 }
 
 [[noreturn]] void fail_too_long() {
-  throw Error("the list needs more steps than the limit of ", limits::kListSteps,
-              "; ask for a shorter one");
+  throw LimitError(concat("the list needs more steps than the limit of ", limits::kListSteps),
+                   "ask for a shorter one");
 }
 
 }  // namespace
@@ -62,7 +62,8 @@ std::optional<KBest::Entry> KBest::find(NodeId node, size_t rank, const Stop& st
   return agenda.found[rank];
 }
 
-// Only the last raised rank and those after it are raised, so each entry has one predecessor.
+// A successor raises the rank of one tail. Only the last tail with a rank above 0, and the tails
+// after it, may be raised, so that each entry has exactly one predecessor.
 void KBest::push_successors(Agenda& agenda, const Entry& entry, const Stop& stop) {
   const Hypergraph::Edge& edge = graph_.edges[entry.edge];
   const std::span<const NodeId> tails = graph_.tails(edge);

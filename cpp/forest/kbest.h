@@ -18,13 +18,13 @@ class KBest {
   struct Entry {
     double score;
     EdgeId edge;
-    uint32_t first_rank;  // in ranks_, of its tails' derivations
+    uint32_t first_rank;  // where the ranks of its tails' derivations start in ranks_
     StringHash string;
   };
 
   KBest(const Hypergraph& graph, Filter filter);
 
-  // Nothing if the node has no more than `rank` of them.
+  // The node's derivation with this rank, counted from 0, or nothing if it has too few.
   std::optional<Entry> find(NodeId node, size_t rank, const Stop& stop);
   Derivation derivation(const Entry& entry) const;
 

@@ -23,8 +23,9 @@ struct Ends {
     last.fill(kNoWord);
   }
 
-  // Calls visit(word, before, least) for each word of the edge's string that may end a new n-gram:
-  // one with at least `least` of the words `before` it.
+  // Computes the ends of the string that an edge spells. For each word that may end an n-gram which
+  // no tail holds whole, it calls visit(word, before, least). `before` has the preceding words, and
+  // the n-gram is new only if it includes at least `least` of them.
   template <class Tail, class Visit>
   Ends(const Hypergraph& graph, const Hypergraph::Edge& edge, Tail tail, Visit visit) : Ends() {
     for (Symbol part : edge.rule->target()) {
@@ -65,7 +66,8 @@ struct Ends {
   }
 };
 
-// Each pass tracks 256 n-grams, with a bit for each.
+// Finds the n-grams that occur more than once in some derivation. Each pass over the graph tracks
+// 256 n-grams, with a bit for each.
 std::vector<uint32_t> repeating_ngrams(const Hypergraph& graph, const EdgeNgrams& ngrams,
                                        const Stop& stop) {
   constexpr uint32_t kWords = 4, kBlock = 64 * kWords;
@@ -152,26 +154,27 @@ std::vector<double> ngram_posteriors(const Distribution& distribution, const Edg
     for (uint32_t ngram : ngrams.of(id)) posteriors[ngram] += edges[id];
   }
 
-  // For the others, each pass finds how likely a node's derivation is to lack each of a few.
+  // For the repeating n-grams, the posterior is 1 minus the probability that a derivation lacks the
+  // n-gram. Each inside pass computes that for a block of them.
   constexpr uint32_t kBlock = 16;
-  using Chances = std::array<double, kBlock>;
+  using Probabilities = std::array<double, kBlock>;
   const std::vector<uint32_t>& repeating = ngrams.repeating();
   std::vector<uint32_t> slots(posteriors.size(), UINT32_MAX);
   for (uint32_t slot = 0; slot < repeating.size(); ++slot) slots[repeating[slot]] = slot;
-  std::vector<Chances> lacks;
+  std::vector<Probabilities> lacks;
   for (uint32_t base = 0; base < repeating.size(); base += kBlock) {
     stop.check();
     lacks.assign(graph.nodes.size(), {});
     for (EdgeId id = 0; id < edges.size(); ++id) {
-      Chances chances;
-      chances.fill(distribution.chance(id));
+      Probabilities probabilities;
+      probabilities.fill(distribution.probability(id));
       for (NodeId tail : graph.tails(graph.edges[id])) {
-        for (uint32_t at = 0; at < kBlock; ++at) chances[at] *= lacks[tail][at];
+        for (uint32_t at = 0; at < kBlock; ++at) probabilities[at] *= lacks[tail][at];
       }
       for (uint32_t ngram : ngrams.of(id)) {
-        if (slots[ngram] - base < kBlock) chances[slots[ngram] - base] = 0;
+        if (slots[ngram] - base < kBlock) probabilities[slots[ngram] - base] = 0;
       }
-      for (uint32_t at = 0; at < kBlock; ++at) lacks[graph.edges[id].head][at] += chances[at];
+      for (uint32_t at = 0; at < kBlock; ++at) lacks[graph.edges[id].head][at] += probabilities[at];
     }
     for (uint32_t at = 0; at < kBlock && base + at < repeating.size(); ++at) {
       posteriors[repeating[base + at]] = std::max(0.0, 1 - lacks.back()[at]);

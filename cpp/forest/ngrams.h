@@ -27,7 +27,7 @@ class EdgeNgrams {
   EdgeNgrams(const Hypergraph& split, const Stop& stop);
 
   const std::vector<Ngram>& all() const { return ngrams_; }
-  // Those that some derivation has twice.
+  // The n-grams that occur more than once in some derivation.
   const std::vector<uint32_t>& repeating() const { return repeating_; }
   std::span<const uint32_t> of(EdgeId edge) const {
     return {ids_.data() + starts_[edge], ids_.data() + starts_[edge + 1]};

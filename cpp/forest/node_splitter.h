@@ -10,8 +10,9 @@
 
 namespace jointdec {
 
-// Splits each node of a hypergraph by something that its derivations spell, and keeps the `limit`
-// parts that are heaviest in a semiring; 0 is no limit.
+// Splits each node of a hypergraph into parts, by a key computed from the strings of its
+// derivations. A node keeps the `limit` parts with the highest weight in the semiring; 0 is no
+// limit.
 //
 // make_key(edge, key_of_tail) gives a Key, whose key() is a well-mixed hash.
 template <class Key, class Semiring>
@@ -50,7 +51,9 @@ class NodeSplitter {
   HypergraphBuilder& builder() { return builder_; }
 
  private:
-  // At least `rank_product` of the edge's choices are as heavy as this one, which bounds the work.
+  // Tries the combinations of the tails' parts. Parts are sorted, so at least `rank_product` (the
+  // product of the chosen ranks) combinations weigh as much as this one. It is skipped if that is
+  // above the limit.
   template <class MakeKey>
   void choose_tails(const Hypergraph::Edge& edge, uint32_t tail, size_t rank_product, double weight,
                     MakeKey& make_key) {

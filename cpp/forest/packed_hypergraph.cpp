@@ -100,7 +100,8 @@ class Packer {
 
 PackedHypergraph pack_by_string(const Hypergraph& graph, size_t string_limit, const Stop& stop) {
   Packer packer(Distribution(graph, 1).inside().back(), stop);
-  // One group at a time, or at the goal a heavy one would crowd out the others.
+  // Groups are summed one at a time, since at the goal the strings of the best group would use up
+  // the limit.
   for (int group = 0; group < std::ssize(graph.context->run->groups); ++group) {
     std::vector<bool> marked(graph.edges.size(), true);
     bool reaches_goal = false;

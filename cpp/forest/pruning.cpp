@@ -20,14 +20,15 @@ Hypergraph keep_edges(const Hypergraph& graph, const std::vector<bool>& marked) 
 }
 
 std::vector<bool> mark_best_through(const Hypergraph& graph, const BestPaths& best,
-                                    const std::vector<double>& merits, double least, size_t count) {
+                                    const std::vector<double>& priorities, double least,
+                                    size_t count) {
   std::vector<EdgeId> chosen;
-  for (EdgeId id = 0; id < merits.size(); ++id) {
-    if (merits[id] >= least) chosen.push_back(id);
+  for (EdgeId id = 0; id < priorities.size(); ++id) {
+    if (priorities[id] >= least) chosen.push_back(id);
   }
   if (chosen.size() > count) {
     std::ranges::nth_element(chosen, chosen.begin() + count, [&](EdgeId a, EdgeId b) {
-      return std::tie(merits[a], a) > std::tie(merits[b], b);
+      return std::tie(priorities[a], a) > std::tie(priorities[b], b);
     });
     chosen.resize(count);
   }
@@ -35,12 +36,12 @@ std::vector<bool> mark_best_through(const Hypergraph& graph, const BestPaths& be
   std::vector<bool> marked(graph.edges.size());
   for (EdgeId id : chosen) marked[id] = true;
   for (EdgeId id = 0; id < graph.nodes.back().first_edge; ++id) {
-    if (marked[id]) marked[best.above[graph.edges[id].head]] = true;
+    if (marked[id]) marked[best.best_outgoing[graph.edges[id].head]] = true;
   }
-  marked[best.below.back()] = true;
+  marked[best.best_incoming.back()] = true;
   for (EdgeId id = marked.size(); id-- > 0;) {
     if (!marked[id]) continue;
-    for (NodeId tail : graph.tails(graph.edges[id])) marked[best.below[tail]] = true;
+    for (NodeId tail : graph.tails(graph.edges[id])) marked[best.best_incoming[tail]] = true;
   }
   return marked;
 }

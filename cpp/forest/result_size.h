@@ -16,8 +16,9 @@ class ResultSize {
   void add(size_t text_bytes, size_t values, size_t records) {
     bytes_ += kTextCopies * text_bytes + kValueBytes * values + kRecordBytes * records;
     if (bytes_ > limits::kResultBytes) {
-      throw Error("the result would take more memory than the limit of ",
-                  limits::kResultBytes >> 30, " GiB; ", advice_);
+      throw LimitError(concat("the result would take more memory than the limit of ",
+                              limits::kResultBytes >> 30, " GiB"),
+                       advice_);
     }
   }
 

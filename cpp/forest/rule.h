@@ -35,7 +35,8 @@ struct RuleDetails {
   std::vector<WordLink> alignment;
 };
 
-// Knows what the search never needs to know about some rules.
+// Where some rules came from. It rebuilds their features and text on demand, so that a Rule holds
+// only what the search needs.
 class RuleOrigin {
  public:
   RuleOrigin(RuleKind kind, int model) : kind(kind), model(model) {}
@@ -50,13 +51,14 @@ class RuleOrigin {
 };
 
 struct Rule {
-  double score;       // weights · features, before the language models'
-  float lm_estimate;  // what those add, weighted, to judge by the rule's words alone
+  double score;  // weights · features, before the language models'
+  // The weighted LM score of the rule's own words, without any context.
+  float lm_estimate;
   uint16_t size;
   uint16_t lm_oov;
   const Symbol* symbols;  // the target side twice: in the run's word ids, then in the LM's
   const RuleOrigin* origin;
-  std::string_view record;  // the origin's own
+  std::string_view record;  // data that only the origin interprets
 
   double estimate() const { return score + lm_estimate; }
   std::span<const Symbol> target() const { return {symbols, size}; }

@@ -12,7 +12,7 @@ namespace {
 // More than any sentence within the limits needs. It bounds the recursion over derivations.
 constexpr uint32_t kMaxHeight = 10000;
 
-// The origin of itself alone.
+// A rule that was read from a file. It stores its features and text, and so is its own origin.
 struct StoredRule final : RuleOrigin {
   using RuleOrigin::RuleOrigin;
 

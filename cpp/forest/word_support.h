@@ -8,7 +8,7 @@
 
 namespace jointdec {
 
-// How much of a distribution stands behind one target word.
+// How strongly a distribution over derivations supports one target word.
 struct WordSupport {
   // For each source word, the probability that the rule which reads it writes the target word.
   std::vector<double> by_source;

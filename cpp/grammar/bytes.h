@@ -33,7 +33,8 @@ T load_fixed(const char* at) {
   return value;
 }
 
-// For text from a binary file, which Python would otherwise refuse far from its cause.
+// Text from a binary file is checked on reading, since Python would otherwise refuse it later, with
+// no word of the file.
 bool is_utf8(std::string_view text);
 
 class ByteReader {

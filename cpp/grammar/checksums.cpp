@@ -6,8 +6,8 @@
 namespace jointdec {
 namespace {
 
-// Each step is one to one, so a change within eight aligned bytes always shows. Four lanes keep
-// the multiplier busy.
+// Each step is a bijection, so a change within eight aligned bytes always changes the checksum.
+// Four independent lanes let the processor overlap the multiplications.
 uint64_t checksum(std::string_view block) {
   uint64_t lanes[] = {1, 2, 3, 4}, sum = block.size();
   for (; block.size() >= sizeof lanes; block.remove_prefix(sizeof lanes)) {

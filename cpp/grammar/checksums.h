@@ -17,7 +17,7 @@ void put_checksums(std::string& out, std::string_view bytes);
 // Compares a block with its checksum when it is first asked about. Threads may share it.
 class BlockChecker {
  public:
-  // Gives its bytes no check: they all count as sound.
+  // A default checker has no checksums, and accepts all bytes.
   BlockChecker() = default;
   // `checksums` must have size_for(bytes.size()) bytes. Both must outlive it.
   BlockChecker(std::string_view bytes, const char* checksums)

@@ -12,7 +12,8 @@ namespace {
 
 void check_length(size_t symbols) {
   if (symbols > limits::kRuleSymbols) {
-    throw Error("a side of the rule is longer than the limit of ", limits::kRuleSymbols);
+    throw LimitError(
+        concat("a side of the rule is longer than the limit of ", limits::kRuleSymbols));
   }
 }
 

@@ -124,7 +124,8 @@ ByteReader Table::next_group(ByteReader& groups) const {
   return {group, name_};
 }
 
-// As table_rule.h describes them, though a fragment's brackets need not match.
+// Checks a source side against the forms in table_rule.h. It does not check that a fragment's
+// brackets match.
 bool Table::is_source_side(const std::vector<Symbol>& source) const {
   const bool is_tree = shape_ == SourceShape::kTree;
   const bool is_flat = is_tree && source.size() > 1 && source[1] == symbol::kFlat;

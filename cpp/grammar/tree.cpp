@@ -78,8 +78,8 @@ class TreeReader {
 
   void open() {
     if (open_.size() == limits::kTreeDepth) {
-      throw Error("the tree is nested deeper than the limit of ", limits::kTreeDepth,
-                  "; split the sentence");
+      throw LimitError(concat("the tree is nested deeper than the limit of ", limits::kTreeDepth),
+                       "split the sentence");
     }
     ++at_;
     skip_spaces();
@@ -111,8 +111,8 @@ class TreeReader {
 
   void attach(uint32_t node) {
     if (node >= limits::kTreeNodes) {
-      throw Error("the tree has more nodes than the limit of ", limits::kTreeNodes,
-                  "; split the sentence");
+      throw LimitError(concat("the tree has more nodes than the limit of ", limits::kTreeNodes),
+                       "split the sentence");
     }
     if (!open_.empty()) open_.back().children.push_back(node);
   }

@@ -51,17 +51,17 @@ bool Chart::can_meet(std::span<const RuleGroup> groups, std::span<Site* const> t
 }
 
 void Chart::add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails) {
-  if (!sieve_) {
+  if (!pruner_) {
     for (const RuleGroup& group : groups) {
       if (find_tails(group, tails)) add_labelled(group, tails_);
     }
     return;
   }
   double best_tails = 0;  // of any label
-  for (Site* tail : tails) best_tails += sieve_->inside(node(*tail));
+  for (Site* tail : tails) best_tails += pruner_->inside(node(*tail));
   for (const RuleGroup& group : groups) {
-    if (sieve_->admits(group.head, group.estimate + best_tails) && find_tails(group, tails)) {
-      sieve_->offer(group, tails_);
+    if (pruner_->admits(group.head, group.estimate + best_tails) && find_tails(group, tails)) {
+      pruner_->offer(group, tails_);
     }
   }
 }
@@ -75,8 +75,8 @@ void Chart::add_labelled(const RuleGroup& group, std::span<const NodeId> tails) 
 }
 
 void Chart::close(Site& site, Place::Role role) {
-  if (sieve_)
-    sieve_->drain([&](const RuleGroup& group, auto tails) { add_labelled(group, tails); });
+  if (pruner_)
+    pruner_->flush([&](const RuleGroup& group, auto tails) { add_labelled(group, tails); });
   if (!pending_.empty()) site.unlabelled = pending_.commit(forest_, place(role, site, kNoLabel));
   if (pending_labels_.empty()) return;
   std::ranges::sort(pending_labels_);
@@ -114,7 +114,7 @@ NodeId Chart::unite(Site& site, Label asked) {
   for (uint32_t i = 0; i < site.chain_size; ++i) gather(tree_sites_[site.chain_start + i], asked);
   if (gathered_.size() <= 1) return gathered_.empty() ? kNoNode : gathered_[0];
   const bool by_exclusion = asked == all_but(asked);
-  // If nothing is left out, one union serves both.
+  // A site without labelled edges has nothing to exclude, so the union of all its edges is reused.
   if (by_exclusion && site.labelled_count == 0) return node(site);
   for (const NodeId& node : gathered_) links_.add_edge({&link_rule(), 1}, {&node, 1});
   return links_.commit(forest_, place(Place::kUnion, site, by_exclusion ? kNoLabel : asked));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "forest/forest.h"
-#include "models/edge_sieve.h"
+#include "models/edge_pruner.h"
 #include "models/label.h"
 
 namespace jointdec {
@@ -23,8 +23,9 @@ class Chart {
     int tree_node = kNoTreeNode;
     NodeId unlabelled = kNoNode, any = kNoNode;
     uint32_t first_labelled = 0, labelled_count = 0;  // in labelled_, by rising label
-    uint32_t chain_start = 0, chain_size = 0;  // a span's tree nodes, together as in post-order
-    Site* cell = nullptr;                      // a tree node's span
+    // The tree nodes on a span form a unary chain, and so have consecutive numbers in post-order.
+    uint32_t chain_start = 0, chain_size = 0;
+    Site* cell = nullptr;  // a tree node's span
     NodesByLabel fitting;
 
     bool has_edges() const { return unlabelled != kNoNode || labelled_count > 0 || chain_size > 0; }
@@ -43,7 +44,8 @@ class Chart {
     return site.cell->chain_size == 1 ? *site.cell : site;
   }
 
-  // The node of what a gap or variable takes: all of it, or what fits. It may be kNoNode.
+  // The forest node that has all hyperedges which a gap or variable on this site may take, or only
+  // those that fit the label `asked`. It is kNoNode if there are none.
   NodeId node(Site& site) {
     return site.any != kNoNode ? site.any : site.any = unite(site, kNoLabel);
   }
@@ -58,7 +60,7 @@ class Chart {
   }
   // Adds an edge for each group whose labels the tails can meet.
   void add_edges(std::span<const RuleGroup> groups, std::span<Site* const> tails);
-  // Whether there is such a group.
+  // Whether add_edges would find a group whose labels the tails can meet.
   bool can_meet(std::span<const RuleGroup> groups, std::span<Site* const> tails);
 
   // Calls match_span(span) and match_tree_node(node), so that tails come before their heads:
@@ -86,8 +88,8 @@ class Chart {
 
   // Makes the tree's nodes sites too. Call it before fill().
   void add_tree();
-  // Thins the labelled edges of each site: see EdgeSieve. Call it before fill().
-  void limit_edges(uint32_t limit) { sieve_.emplace(forest_, limit); }
+  // Prunes the labelled edges of each site with an EdgePruner. Call it before fill().
+  void limit_edges(uint32_t limit) { pruner_.emplace(forest_, limit); }
 
  private:
   struct Labelled {
@@ -115,7 +117,7 @@ class Chart {
   std::vector<PendingNode> pending_by_label_;
   std::vector<Label> pending_labels_;
   std::vector<NodeId> tails_, gathered_;
-  std::optional<EdgeSieve> sieve_;
+  std::optional<EdgePruner> pruner_;
   size_t labelled_edges_ = 0;
 };
 

@@ -35,7 +35,7 @@ class ShortSentence {
     Tree::Node copy{node.label, {leaves_, leaves_}, {}};
     for (uint32_t child : node.children) {
       if (!copy_subtree(tree, child)) continue;
-      // Its copy must be a rule of its own, also where the tree has no tag for it.
+      // A term needs a tree node of its own, so that one rule copies it and nothing else.
       if (node.children.size() > 1 && nodes.back().is_leaf() && terms[leaves_ - 1]) {
         nodes.push_back({node.label, nodes.back().span, {source.tree.root()}});
       }

@@ -12,7 +12,8 @@
 
 namespace jointdec {
 
-// What a table's feature is called after its model's name. It differs if the name is built in.
+// The name of a table's feature, without the model's prefix. A name that clashes with a built-in
+// feature gets "table_" in front.
 std::string table_feature_name(std::string_view name);
 
 // A model's table, joined to the ids and weights of a run.
@@ -24,8 +25,8 @@ class Grammar final : public RuleOrigin {
   const Table& table() const { return *table_; }
   bool has_labels() const { return has_labels_; }
 
-  // The id of a word or label among the source sides' symbols. One that no rule has gets an id
-  // that no rule has.
+  // The id of a word or label among the symbols of the source sides. An unknown name gets an unused
+  // id, which matches no rule.
   WordId source_id(std::string_view name) const;
 
   // What one thread reuses between calls of rules().
@@ -35,8 +36,8 @@ class Grammar final : public RuleOrigin {
     std::vector<uint32_t> groups;
     std::vector<Symbol> symbols;
   };
-  // The best rules of a source side that has some: for each list of labels, best first. Its match
-  // has `arity` tails.
+  // The rules at a trie node, cut to the table limit and sorted best first within each list of
+  // labels. The node must have rules, and `arity` is the number of tails that the match has.
   const RuleCache::Entry& rules(Table::Node node, size_t arity, RuleCache& cache,
                                 Scratch& scratch) const;
 

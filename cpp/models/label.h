@@ -15,10 +15,10 @@ using Label = uint32_t;
 // A hyperedge without a label fits every gap, and a gap without one takes every hyperedge.
 inline constexpr Label kNoLabel = 0;
 inline constexpr Label kStraightJoin = 1, kInvertedJoin = 2;
-// The space, which is not shown, sets them apart from any table's.
+// The leading space keeps these names apart from any table's labels. It is not shown to users.
 inline constexpr const char* kBuiltInLabels[] = {" X", " straight", " inverted"};
 
-// What a gap asks for that takes every hyperedge but those with this label.
+// The label that a gap asks for if it takes every hyperedge except those with `label`.
 constexpr Label all_but(Label label) { return label | 1u << 31; }
 
 constexpr bool fits(Label label, Label asked) {
@@ -35,7 +35,8 @@ struct RuleGroup {
   double estimate;  // the best rule's
 };
 
-// Labels are small and dense, so they are their own hashes. kNoLabel is no key.
+// A hash table from labels to nodes. Labels are small, dense numbers, so they serve as their own
+// hashes. kNoLabel marks an empty slot.
 class NodesByLabel {
  public:
   std::optional<NodeId> find(Label label) const {

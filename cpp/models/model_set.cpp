@@ -87,8 +87,9 @@ size_t ModelSet::count_unknown(const std::vector<std::string>& words) const {
 Forest ModelSet::match(const Source& source, uint32_t edge_limit, const Stop& stop) const {
   const uint32_t length = source.words.size();
   if (length > limits::kSentenceWords) {
-    throw Error("the sentence has ", length, " words, and the limit is ", limits::kSentenceWords,
-                "; split it");
+    throw LimitError(
+        concat("the sentence has ", length, " words, and the limit is ", limits::kSentenceWords),
+        "split it");
   }
   Forest forest;
   ForestContext& context = *(forest.context = std::make_shared<ForestContext>());

@@ -6,7 +6,8 @@
 namespace jointdec {
 namespace {
 
-// With no join of its own direction on the right, each order has one bracketing (Wu 1997).
+// A join may not have a join of the same direction as its right tail. Each reordering then has
+// exactly one bracketing (Wu 1997).
 constexpr Label kStraightTails[] = {kNoLabel, all_but(kStraightJoin)};
 constexpr Label kInvertedTails[] = {kNoLabel, all_but(kInvertedJoin)};
 constexpr std::string_view kStraightText = "[X] ||| [X,1] [X,2] ||| [X,1] [X,2]";

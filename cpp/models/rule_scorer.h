@@ -9,8 +9,8 @@
 
 #include "forest/context.h"
 #include "forest/rule.h"
+#include "lm/language_model.h"
 #include "models/label.h"
-#include "search/language_model.h"
 
 namespace jointdec {
 
@@ -40,10 +40,11 @@ class RuleScorer {
   WordId lm_id(WordId word) const { return lm_ids_[word]; }
   WordId lm_id(std::string_view word) const { return lms_.words ? lms_.words->index(word) : 0; }
 
-  // Both complete a rule whose symbols are set. The first adds `words` to its score and sets
-  // what `lm_oov` costs; the second, which is dearer, adds the LMs' estimates to that.
+  // Adds the `words` feature to the score of a rule whose symbols are set, and starts its LM
+  // estimate with the cost of `lm_oov`.
   void score_words(Rule& rule) const;
-  // An estimate that falls below `floor` is left unfinished.
+  // Adds the language models' scores to the estimate, after score_words. This is the costly step,
+  // so it stops early once the rule's estimate is below `floor`.
   void estimate_lm(Rule& rule, double floor) const;
   bool lm_only_lowers() const {
     return names_->weight(names_->lm) >= 0 && names_->weight(names_->class_lm) >= 0;

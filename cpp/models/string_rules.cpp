@@ -62,8 +62,9 @@ class StringMatcher final : public Matcher {
 
   uint32_t add_gap(Span span, uint32_t previous) {
     if (gaps_.size() > limits::kHypotheses) {
-      throw Error("rules start to match in more ways than the limit of ", limits::kHypotheses,
-                  "; lower the model's max_span");
+      throw LimitError(
+          concat("rules start to match in more ways than the limit of ", limits::kHypotheses),
+          "lower the model's max_span");
     }
     gaps_.push_back({span, previous});
     return gaps_.size() - 1;

@@ -34,7 +34,8 @@ class TreeMatcher final : public Matcher {
   }
 
  private:
-  // The whole tree is spelt as a fragment is, so a match is a walk that skips some subtrees.
+  // The whole tree is written as a sequence of tokens, in the notation of a rule's source side.
+  // Matching a fragment is then a walk along that sequence, which skips a subtree at each variable.
   struct Token {
     Symbol symbol;
     uint32_t node = 0, end = 0;  // of an opening bracket: its tree node, and the token after it

@@ -9,15 +9,17 @@ namespace {
 constexpr size_t kSmallForestRules = 100;
 constexpr size_t kStatesAtOnce = 1024;
 
-// These are in LM weights. How much more a rule's junctions may give than the surroundings
-// promised its tails:
-constexpr double kHope = 0.5, kHopePerGap = 1;
-// and what its own outer words may gain, before they are looked up.
-constexpr double kRimHope = 1;
-// A cell that repeats a better hypothesis has successors that mostly do too.
+// queue_rule skips a rule whose upper bound lies below the floor. These bounds are heuristic, and
+// are in units of the LM's weight. The junctions between a rule and its tails are assumed to add
+// at most this much to the tails' own estimates.
+constexpr double kMaxJunctionGain = 0.5, kMaxJunctionGainPerGap = 1;
+// A rule's first and last words are assumed to gain at most this much from their surroundings.
+constexpr double kMaxBoundaryGain = 1;
+// If a cell only repeats the LM state of a better hypothesis, its successors mostly do so too.
+// Their priority falls by this many LM weights.
 constexpr double kRepeatPenalty = 1;
 
-// The words of `target` that go from `at` away from a gap, `step` at a time.
+// The one or two words of `target` from `at` on, going left if `step` is -1 and right if it is 1.
 End words_from(std::span<const Symbol> target, size_t at, int step) {
   const size_t next = at + step;
   const bool two = next < target.size() && symbol::is_word(target[next]);
@@ -92,8 +94,9 @@ LanguageModel::Boundaries BeamSearch::boundaries_of(std::span<const NodeId> tail
   return {!begun, place_->role == Place::kGoal};
 }
 
-// What the surroundings promise a hypothesis of the node with these outer words.
-inline float BeamSearch::rim_gain(WordId first, WordId last) {
+// Estimates what the LM will add when a hypothesis of the current node, with these first and last
+// words, meets the words around its span.
+inline float BeamSearch::boundary_gain(WordId first, WordId last) {
   if (!surroundings_) return 0;
   float gain = 0;
   if (first != kNoWord && place_->role < Place::kGlue) {
@@ -103,13 +106,13 @@ inline float BeamSearch::rim_gain(WordId first, WordId last) {
   return gain;
 }
 
-inline float BeamSearch::rim_gain(const Rule& rule) {
+inline float BeamSearch::boundary_gain(const Rule& rule) {
   auto word = [](Symbol part) { return symbol::is_word(part) ? symbol::id(part) : kNoWord; };
   const std::span<const Symbol> target = rule.lm_target();
-  return target.empty() ? 0 : rim_gain(word(target.front()), word(target.back()));
+  return target.empty() ? 0 : boundary_gain(word(target.front()), word(target.back()));
 }
 
-// For a gap that does not follow another one.
+// The row for the left side of the gap at target[at], which must not directly follow another gap.
 inline Beams::Row BeamSearch::left_row(std::span<const Symbol> target, size_t at, NodeId tail,
                                        bool begins) {
   if (at > 0) return beams_.beside_words(tail, kLeft, words_from(target, at - 1, -1));
@@ -118,7 +121,8 @@ inline Beams::Row BeamSearch::left_row(std::span<const Symbol> target, size_t at
   return beams_.beside_surroundings(tail, kLeft, place_->span.begin);
 }
 
-// Calls visit(gap, its place in the target, its tail, its right row), from the last gap down.
+// Calls visit(gap number, position in the target, tail, row for its right side) for each gap of the
+// rule, from the last one back to number `down_to`.
 template <class Visit>
 void BeamSearch::visit_gaps(const Rule& rule, std::span<const NodeId> tails, uint32_t down_to,
                             Visit visit) {
@@ -143,7 +147,7 @@ void BeamSearch::fill_beam(NodeId node, const Budget& budget) {
   place_ = &context_->places[node];
   first_item_ = items_.node_count();
   items_by_state_.clear();
-  fresh_.clear();
+  new_hypotheses_.clear();
   if (place_->role == Place::kUnion && breadth_ == kNarrow) {
     merge_links(budget.pop_width);
   } else {
@@ -163,11 +167,11 @@ void BeamSearch::merge_links(double width) {
   auto beam_of = [&](EdgeId id) { return beams_[forest_->tails(forest_->edges[id])[0]]; };
   double floor = -kInfinity;
   for (EdgeId id : forest_->incoming(node_)) {
-    if (!beam_of(id).empty()) floor = std::max(floor, beam_of(id)[0].promise() - width);
+    if (!beam_of(id).empty()) floor = std::max(floor, beam_of(id)[0].estimate() - width);
   }
   for (EdgeId id : forest_->incoming(node_)) {
     for (const Beams::Hypothesis& tail : beam_of(id)) {
-      if (tail.promise() < floor) break;
+      if (tail.estimate() < floor) break;
       std::copy_n(states_of(tail.item), states_per_item_, states_of(items_.node_count()));
       Beams::Hypothesis& merged =
           hypothesis_for(key_of(states_of(tail.item)), tail.first, tail.last);
@@ -182,39 +186,41 @@ void BeamSearch::queue_rules(double width) {
   heap_.clear();
   cells_.clear();
   choices_.clear();
-  openings_.clear();
+  ready_edges_.clear();
   double floor = -kInfinity;
   // Each edge's best rule goes first, to raise the floor for the rest.
   for (EdgeId id : forest_->incoming(node_)) {
     const Forest::Bundle& edge = forest_->edges[id];
     const std::span<const NodeId> tails = forest_->tails(edge);
     if (std::ranges::any_of(tails, [&](NodeId tail) { return beams_[tail].empty(); })) continue;
-    Opening opening{id, 0, (kHope + kHopePerGap * edge.arity) * lm_weight_};
+    ReadyEdge ready{id, 0, (kMaxJunctionGain + kMaxJunctionGainPerGap * edge.arity) * lm_weight_};
     for (NodeId tail : tails) {
-      opening.tail_scores += beams_[tail][0].score;
-      opening.hope += beams_[tail][0].rim_gain;
+      ready.tail_scores += beams_[tail][0].score;
+      ready.max_gain += beams_[tail][0].boundary_gain;
     }
-    if (queue_rule(opening, 0, width, floor) && edge.rule_count > 1) openings_.push_back(opening);
+    if (queue_rule(ready, 0, width, floor) && edge.rule_count > 1) ready_edges_.push_back(ready);
   }
-  for (const Opening& opening : openings_) {
+  for (const ReadyEdge& ready : ready_edges_) {
     stop_->check();
     if (cells_.size() > limits::kEdges) HypergraphBuilder::fail_too_large();
-    const uint32_t count = forest_->edges[opening.edge].rule_count;
-    for (uint32_t index = 1; index < count && queue_rule(opening, index, width, floor);) ++index;
+    const uint32_t count = forest_->edges[ready.edge].rule_count;
+    for (uint32_t index = 1; index < count && queue_rule(ready, index, width, floor);) ++index;
   }
   std::erase_if(heap_, [&](Queued queued) { return queued.priority < static_cast<float>(floor); });
   std::make_heap(heap_.begin(), heap_.end());
 }
 
-// Looks ever closer at a rule, while it may reach the floor. Says whether the next one may.
-bool BeamSearch::queue_rule(const Opening& opening, uint32_t index, double width, double& floor) {
-  const Forest::Bundle& edge = forest_->edges[opening.edge];
+// Queues the best cell of one rule, unless it lies below the floor. Cheap upper bounds are tried
+// before the full estimate. Returns false if the edge's later rules, which are worse, can be
+// skipped.
+bool BeamSearch::queue_rule(const ReadyEdge& ready, uint32_t index, double width, double& floor) {
+  const Forest::Bundle& edge = forest_->edges[ready.edge];
   const Rule& rule = edge.rules[index];
-  double score = opening.tail_scores + rule.estimate();
-  if (score + opening.hope + kRimHope * lm_weight_ < floor) return false;
+  double score = ready.tail_scores + rule.estimate();
+  if (score + ready.max_gain + kMaxBoundaryGain * lm_weight_ < floor) return false;
   if (index + 1 < edge.rule_count) __builtin_prefetch(edge.rules[index + 1].lm_target().data());
-  score += rim_gain(rule);
-  if (score + opening.hope < floor) return true;
+  score += boundary_gain(rule);
+  if (score + ready.max_gain < floor) return true;
   if (junctions_) {
     const std::span<const Symbol> target = rule.lm_target();
     const std::span<const NodeId> tails = forest_->tails(edge);
@@ -227,7 +233,7 @@ bool BeamSearch::queue_rule(const Opening& opening, uint32_t index, double width
   if (score < floor) return true;
   floor = std::max(floor, score - width);
   heap_.push_back({static_cast<float>(score), static_cast<uint32_t>(cells_.size())});
-  cells_.push_back({opening.edge, index, 0, 0, Beams::kNone});
+  cells_.push_back({ready.edge, index, 0, 0, Beams::kNone});
   return true;
 }
 
@@ -241,7 +247,8 @@ void BeamSearch::Filling::append(End its_first, End its_last) {
   last = {its_last.outer, its_last.inner == kNoWord ? last.outer : its_last.inner};
 }
 
-// Also leaves the tails in tail_items_ and tail_states_, and the choices in chosen_ and choices_.
+// Picks a hypothesis for each gap of the cell. Their items and LM states are left in tail_items_
+// and tail_states_, and their indices in chosen_ and at the end of choices_.
 BeamSearch::Filling BeamSearch::fill_gaps(const Cell& cell, LanguageModel::Boundaries boundaries) {
   const Forest::Bundle& edge = forest_->edges[cell.edge];
   const std::span<const NodeId> tails = forest_->tails(edge);
@@ -277,7 +284,8 @@ BeamSearch::Filling BeamSearch::fill_gaps(const Cell& cell, LanguageModel::Bound
   return filling;
 }
 
-// Scores the best cell, queues its successors above `floor`, and gives its promise.
+// Scores the best queued cell with the LM, and queues those of its successors that lie above
+// `floor`. Returns the cell's score plus its boundary gain.
 double BeamSearch::pop(double floor) {
   std::pop_heap(heap_.begin(), heap_.end());
   const Queued queued = heap_.back();
@@ -305,8 +313,8 @@ double BeamSearch::pop(double floor) {
       rule.score + oov_weight_ * rule.lm_oov + word_weight_ * lm.words + class_weight_ * lm.classes;
   items_.add_edge(hypothesis.item, &rule, own, lm, {tail_items_.data(), edge.arity});
 
-  const double score = own + filling.tail_scores, promise = score + hypothesis.rim_gain;
-  double priority = (promise + queued.priority) / 2;
+  const double score = own + filling.tail_scores, estimate = score + hypothesis.boundary_gain;
+  double priority = (estimate + queued.priority) / 2;
   if (score <= hypothesis.score && junctions_) priority -= kRepeatPenalty * lm_weight_;
   hypothesis.score = std::max(hypothesis.score, score);
   for (uint32_t gap = cell.gap; gap < edge.arity; ++gap) {
@@ -316,30 +324,33 @@ double BeamSearch::pop(double floor) {
     std::push_heap(heap_.begin(), heap_.end());
     cells_.push_back({cell.edge, cell.rule, own_choices, gap, next});
   }
-  return promise;
+  return estimate;
 }
 
-// A new one takes the next item, so the caller has put its LM states there.
+// Finds the current node's hypothesis with this LM state, or adds it. A new hypothesis becomes the
+// next item, so the caller must already have written its LM states to that item's slot.
 Beams::Hypothesis& BeamSearch::hypothesis_for(uint64_t state, End first, End last) {
   const NodeId unused = items_.node_count(), item = items_by_state_.insert(state, unused);
   if (item == unused) {
     items_.add_node(node_);
-    fresh_.push_back({-kInfinity, item, rim_gain(first.outer, last.outer), first, last});
+    new_hypotheses_.push_back(
+        {-kInfinity, item, boundary_gain(first.outer, last.outer), first, last});
     if (states_.size() < (unused + 2) * states_per_item_)
       states_.resize(states_.size() + kStatesAtOnce);
   }
-  return fresh_[item - first_item_];
+  return new_hypotheses_[item - first_item_];
 }
 
 void BeamSearch::keep_best(const Budget& budget) {
   using Hypothesis = Beams::Hypothesis;
-  if (fresh_.empty()) return;
-  const double best = std::ranges::max(fresh_, {}, &Hypothesis::promise).promise();
-  std::erase_if(fresh_,
-                [&](const Hypothesis& one) { return one.promise() < best - budget.beam_width; });
-  std::ranges::sort(fresh_, {},
-                    [](const Hypothesis& one) { return std::pair(-one.promise(), one.item); });
-  beams_.set(node_, std::span(fresh_).first(std::min<size_t>(fresh_.size(), budget.hypotheses)));
+  if (new_hypotheses_.empty()) return;
+  const double best = std::ranges::max(new_hypotheses_, {}, &Hypothesis::estimate).estimate();
+  std::erase_if(new_hypotheses_,
+                [&](const Hypothesis& one) { return one.estimate() < best - budget.beam_width; });
+  std::ranges::sort(new_hypotheses_, {},
+                    [](const Hypothesis& one) { return std::pair(-one.estimate(), one.item); });
+  beams_.set(node_, std::span(new_hypotheses_)
+                        .first(std::min<size_t>(new_hypotheses_.size(), budget.hypotheses)));
 }
 
 }  // namespace jointdec

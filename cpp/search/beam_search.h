@@ -18,25 +18,26 @@ namespace jointdec {
 // reuses it for sentence after sentence.
 class BeamSearch {
  public:
-  // A pop limit of 0 is none, and makes the search exact.
+  // A pop limit of 0 means no limit, and makes the search exact.
   BeamSearch(const RunNames& run, const LanguageModels& lms, uint32_t pop_limit);
 
   // A narrow search spends less than the pop limit where more is unlikely to change the best
   // translation. A full one uses it up.
   enum Breadth { kNarrow, kFull };
   void run(const Forest& forest, Breadth breadth, const Stop& stop);
-  // Of the last run. A small forest is always searched in full.
+  // The breadth that the last run really used: a small forest is always searched in full.
   Breadth breadth() const { return breadth_; }
 
   // The search graph of the last run.
   Hypergraph graph(HypergraphBuilder::Pruning pruning) const;
-  // Lets go of the last forest.
+  // Drops the reference to the last sentence, so that its rules can be freed.
   void release() { context_.reset(); }
 
  private:
-  // A rule of an edge, with a hypothesis for each gap, which the LM has not scored yet. Gaps count
-  // in target order. Those before `gap` are filled as in the cell that led here, that one takes
-  // `choice`, and later ones take what fits best. So each cell has one predecessor.
+  // A cell of cube pruning: one rule of an edge and a hypothesis for each gap, not yet scored by
+  // the LM. Gaps are numbered in target order. Those before `gap` keep the hypotheses of the
+  // predecessor cell, which start at choices_[earlier_choices]. `gap` itself takes hypothesis
+  // `choice`, and later gaps take the one that fits best. So each cell has exactly one predecessor.
   struct Cell {
     EdgeId edge;
     uint32_t rule, earlier_choices, gap, choice;
@@ -47,11 +48,13 @@ class BeamSearch {
     bool operator<(const Queued& other) const { return priority < other.priority; }
   };
   // An edge whose tails all have hypotheses.
-  struct Opening {
+  struct ReadyEdge {
     EdgeId edge;
-    double tail_scores, hope;  // of their first hypotheses, and what the junctions may add
+    // The summed scores of the tails' best hypotheses, and an upper bound on what the LM adds to
+    // them.
+    double tail_scores, max_gain;
   };
-  // What a cell makes, before the LM.
+  // The phrase that a cell spells, before the LM scores it: its tails' scores and its end words.
   struct Filling {
     double tail_scores = 0;
     End first, last;
@@ -61,7 +64,7 @@ class BeamSearch {
   void fill_beam(NodeId node, const Budget& budget);
   void merge_links(double width);
   void queue_rules(double width);
-  bool queue_rule(const Opening& opening, uint32_t index, double width, double& floor);
+  bool queue_rule(const ReadyEdge& ready, uint32_t index, double width, double& floor);
   double pop(double floor);
   Filling fill_gaps(const Cell& cell, LanguageModel::Boundaries boundaries);
   Beams::Hypothesis& hypothesis_for(uint64_t state, End first, End last);
@@ -70,8 +73,8 @@ class BeamSearch {
   LmState* states_of(NodeId item) { return &states_[item * states_per_item_]; }
   uint64_t key_of(const LmState* states) const;
   LanguageModel::Boundaries boundaries_of(std::span<const NodeId> tails) const;
-  float rim_gain(WordId first, WordId last);
-  float rim_gain(const Rule& rule);
+  float boundary_gain(WordId first, WordId last);
+  float boundary_gain(const Rule& rule);
   Beams::Row left_row(std::span<const Symbol> target, size_t at, NodeId tail, bool begins);
   template <class Visit>
   void visit_gaps(const Rule& rule, std::span<const NodeId> tails, uint32_t down_to, Visit visit);
@@ -84,29 +87,30 @@ class BeamSearch {
   std::optional<Junctions> junctions_;
   std::optional<Surroundings> surroundings_;
 
-  // The sentence.
+  // The state of the current sentence.
   const Forest* forest_ = nullptr;
   const Stop* stop_ = nullptr;
   std::shared_ptr<const ForestContext> context_;
   Breadth breadth_ = kFull;
   Budgets budgets_;
   HypergraphBuilder items_;
-  // By item, with room for the next one. Each has a state for each model, side by side.
+  // An item is a hypothesis's node in the search graph. Each has one state for each language model,
+  // side by side in states_, which always has room for one more item.
   const size_t states_per_item_;
   std::vector<LmState> states_;
   Beams beams_;
 
-  // The node.
+  // The state of the current node.
   NodeId node_ = kNoNode, first_item_ = 0;
   const Place* place_ = nullptr;
   HashIndex items_by_state_;
-  std::vector<Beams::Hypothesis> fresh_;  // by item
-  std::vector<Opening> openings_;
+  std::vector<Beams::Hypothesis> new_hypotheses_;  // by item
+  std::vector<ReadyEdge> ready_edges_;
   std::vector<Cell> cells_;
   std::vector<Queued> heap_;
   std::vector<uint32_t> choices_;
 
-  // The cell.
+  // The state of the current cell.
   std::vector<Beams::Row> right_rows_;
   std::vector<Beams::Choice> chosen_;
   std::vector<NodeId> tail_items_;

@@ -43,7 +43,7 @@ Beams::Row Beams::add_row(size_t size, float padding) {
   rows_size_ += (size + kLanes - 1) / kLanes * kLanes;
   if (rows_size_ > rows_.size()) {
     if (rows_size_ > 5 * limits::kEdges)
-      throw Error("the search grew too large; lower the pop limit");
+      throw LimitError("the search grew too large", "lower the pop limit");
     rows_.resize(rows_size_ + rows_size_ / 2);
   }
   if (size > 0) std::fill_n(&rows_[rows_size_ - kLanes], kLanes, padding);
@@ -73,11 +73,11 @@ void Beams::fill_row(RowKey key) {
       return fill([&](const Hypothesis& own) { return junctions_->gain(words, own.first); });
     case kWordsRight:
       return fill([&](const Hypothesis& own) { return junctions_->gain(own.last, words); });
-    case kRimLeft:
+    case kBoundaryLeft:
       return fill([&](const Hypothesis& own) {
         return surroundings_->gain(kLeft, key.first, own.first.outer);
       });
-    case kRimRight:
+    case kBoundaryRight:
       return fill([&](const Hypothesis& own) {
         return surroundings_->gain(kRight, key.first, own.last.outer);
       });
@@ -107,7 +107,8 @@ Beams::Choice Beams::choose(const Gap& gap, uint32_t index) const {
     if (index + 1 == beam.size) return {index, kNone, 0};
     return {index, index + 1, scores[index + 1] - scores[index]};
   }
-  // The best of the fits that rank after `ceiling` at `position`; ties go by position.
+  // Finds the hypothesis that ranks next after the one at `position`, whose fit is `ceiling`. Equal
+  // fits rank by position.
   auto best_after = [&](float ceiling, int32_t position) {
     Floats best = {kWorst, kWorst, kWorst, kWorst};
     Ints best_at = {-1, -1, -1, -1}, at = {0, 1, 2, 3};
@@ -123,7 +124,7 @@ Beams::Choice Beams::choose(const Gap& gap, uint32_t index) const {
                                     uint32_t(tops[3])}));
   };
   if (index == kNone) index = best_after(-kWorst, -1).second;
-  // Scores beyond a float's range leave no fit to go by.
+  // If the scores overflow a float, no fits can be compared, and the first hypothesis is taken.
   if (index == kNone) return {0, kNone, 0};
   const float fit = scores[index] + left[index] + right[index];
   const auto [next_fit, next] = best_after(fit, index);

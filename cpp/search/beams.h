@@ -20,15 +20,17 @@ class Beams {
   struct Hypothesis {
     double score;
     NodeId item;
-    float rim_gain;  // what the surroundings of its span promise it
+    // What the LM is expected to add when it meets the words around its span.
+    float boundary_gain;
     End first, last;
 
-    double promise() const { return score + rim_gain; }
+    double estimate() const { return score + boundary_gain; }
   };
 
   // Without `junctions` and `surroundings`, all rows are kZeros, and beams may have any size.
   void reset(const Forest& forest, Junctions* junctions, Surroundings* surroundings);
-  // The hypotheses must be sorted, best first; with rows, that may be by any measure.
+  // The hypotheses must be sorted best first: by score if there are no `junctions`, and otherwise
+  // by any measure.
   void set(NodeId node, std::span<const Hypothesis> hypotheses);
   std::span<const Hypothesis> operator[](NodeId node) const {
     return {hypotheses_.data() + beams_[node].first, beams_[node].size};
@@ -38,22 +40,24 @@ class Beams {
   static constexpr Row kZeros = 0;
   static constexpr uint32_t kMaxSize = 1024;
 
-  // A node with the rows for both its sides. The fit of a hypothesis is its score less that of the
-  // node's first, plus what its ends are likely to gain.
+  // A gap of a rule: its tail node, and the rows for its two sides. The fit of a hypothesis is its
+  // score, relative to the node's first hypothesis, plus its values in both rows.
   struct Gap {
     NodeId node;
     Row left, right;
   };
 
-  // For a gap beside these words.
+  // The row for a side of a gap on which the rule has these words.
   Row beside_words(NodeId node, Side side, End words) {
     return row({node, side == kLeft ? kWordsLeft : kWordsRight, words.outer, words.inner});
   }
-  // For a gap at the rim of its rule, which ends at this source position.
+  // The row for a side of a gap that is the rule's first or last symbol. `position` is the source
+  // position at which the rule's span ends on that side.
   Row beside_surroundings(NodeId node, Side side, uint32_t position) {
-    return row({node, side == kLeft ? kRimLeft : kRimRight, position, 0});
+    return row({node, side == kLeft ? kBoundaryLeft : kBoundaryRight, position, 0});
   }
-  // For a gap that another one follows; the row holds the best fits of that one.
+  // The row for the right side of a gap that the gap `next` directly follows. For each hypothesis
+  // it holds the best fit that `next` can reach after it.
   Row before_gap(NodeId node, NodeId next, Row next_right) {
     return row({node, kGapRight, next, next_right});
   }
@@ -64,7 +68,7 @@ class Beams {
   struct Choice {
     uint32_t index;  // in the node's beam
     uint32_t next;   // the one that fits next best, or kNone
-    float step;      // its fit less this one's
+    float step;      // the fit of `next` minus the fit of `index`
   };
   // Takes the hypothesis `index`, or with kNone, the one that fits best.
   Choice choose(const Gap& gap, uint32_t index) const;
@@ -74,7 +78,7 @@ class Beams {
     uint32_t first = 0, size = 0;
     Row scores = kZeros;
   };
-  enum RowKind : uint32_t { kWordsLeft, kWordsRight, kRimLeft, kRimRight, kGapRight };
+  enum RowKind : uint32_t { kWordsLeft, kWordsRight, kBoundaryLeft, kBoundaryRight, kGapRight };
   struct RowKey {
     NodeId node;
     RowKind kind;

@@ -8,13 +8,15 @@
 namespace jointdec {
 namespace {
 
-// The budget at this pop limit, and what each doubling of the limit adds.
+// These constants give the budget at a pop limit of kReferencePops. Each doubling of the limit adds
+// a fixed amount to both widths.
 constexpr double kReferencePops = 100;
 constexpr double kHypotheses = 12, kPopWidth = 4, kBeamWidth = 2.75;
 constexpr double kPopWidthPerDoubling = 0.55, kBeamWidthPerDoubling = 0.4;
-// How much of a node's slack comes off its pop width; its pops fall with the square of that.
+// A node's pop width is reduced by this share of its slack. Its number of pops shrinks with the
+// square of the share of the width that remains.
 constexpr double kSlackShare = 0.7;
-// What the LM gives on average where two phrases meet.
+// The average gain in LM score, over the separate estimates, where two phrases meet.
 constexpr double kJunctionGain = 0.8;
 
 size_t junction_count(const Rule& rule) {

@@ -12,9 +12,9 @@ struct Budget {
   double pop_width = kInfinity, beam_width = kInfinity;
 };
 
-// Turns a pop limit into a budget for each node. All of a budget grows with the pop limit, so that
-// one number trades time for score. Widths are multiples of the LM's weight, because only the LM
-// makes estimates err; so scaling all weights changes nothing.
+// Turns a pop limit into a budget for each node. Every part of a budget grows with the pop limit,
+// so that one number trades time for score. Widths are multiples of the LM's weight, because the LM
+// is the only source of error in the estimates. Scaling all weights therefore changes no choice.
 class Budgets {
  public:
   void plan(const Forest& forest, uint32_t pop_limit, double lm_weight);
@@ -27,7 +27,8 @@ class Budgets {
   void find_slack(const Forest& forest, double lm_weight);
 
   Budget widest_;
-  // How far the best derivation through each node lies below its group's best, by estimates.
+  // The slack of a node is how far the best derivation through it lies below the best derivation of
+  // its group. It is computed from the rules' estimates, without LM states.
   std::vector<double> slack_;
   std::vector<double> best_, edge_scores_;
 };

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "search/language_model.h"
+#include "lm/language_model.h"
 
 namespace jointdec {
 
@@ -12,9 +12,9 @@ struct End {
   WordId outer = kNoWord, inner = kNoWord;
 };
 
-// What the weighted LM score of two phrases gains, or loses, when they are put side by side, as
-// far as two words on either side tell. The answers are cached, because the cache stays near the
-// processor and the LM does not.
+// Estimates how the weighted LM score changes when two phrases are put side by side, from the two
+// words on either side of the junction. Answers are kept in a table that is small enough for the
+// processor's cache, which the LM is not.
 class Junctions {
  public:
   // `class_lm` may be null.
@@ -35,7 +35,8 @@ class Junctions {
 
  private:
   static constexpr int kBits = 15;
-  // A trigram that is part of a longer n-gram may gain more than two words can tell.
+  // A bonus for each direction in which a longer n-gram extends the trigram, since that n-gram may
+  // gain more than two words of context can show.
   static constexpr float kLongerGain = 0.3;
 
   struct Entry {

@@ -9,7 +9,7 @@ namespace {
 constexpr size_t kNeighbours = 6;
 // How far below the best a neighbour or a rule may lie, in LM weights.
 constexpr float kWidth = 4;
-// The guess knows no reordering, so it counts only in part.
+// The guess ignores reordering, so its gains are discounted by this factor.
 constexpr float kTrust = 0.7;
 
 constexpr float kWorst = -std::numeric_limits<float>::infinity();
@@ -30,7 +30,8 @@ void Surroundings::guess(const Forest& forest) {
   for (Side side : {kLeft, kRight}) sweep(side, forest.context->source.size());
 }
 
-// Starts at that side of the sentence.
+// Translates the sentence monotonically from one side, and keeps for each source position the best
+// few words with which the translation so far ends.
 void Surroundings::sweep(Side side, uint32_t length) {
   auto from = [&](Span span) { return side == kLeft ? span.begin : span.end; };
   auto to = [&](Span span) { return side == kLeft ? span.end : span.begin; };

@@ -22,7 +22,8 @@ class Surroundings {
 
   void guess(const Forest& forest);
 
-  // What a phrase is likely to gain on one side, if it ends there with `word`, at `position`.
+  // The expected LM gain on one side of a phrase, whose span ends at the source `position` on that
+  // side and whose outermost word there is `word`.
   float gain(Side side, uint32_t position, WordId word) {
     const uint64_t key = (uint64_t{position} << 1 | side) << 32 | word;
     const uint32_t at = gain_index_.insert(mix_bits(key), gains_.size());

@@ -21,7 +21,7 @@ List number_words(std::string_view sentence, Vocabulary& vocabulary) {
   return ids;
 }
 
-// Source and target positions by turns.
+// Returns the links as one list, in which source and target positions alternate.
 List parse_links(std::string_view text, size_t source_size, size_t target_size) {
   std::vector<std::string_view> fields;
   split_words(text, fields);

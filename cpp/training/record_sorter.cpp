@@ -76,8 +76,8 @@ class RunReader {
   std::string buffer_;
 };
 
-// Mends a heap whose top has grown. Neighbouring records often come from one run, and then this
-// stops at once, unlike std::pop_heap.
+// Restores the heap after its top reader has moved to a later record. Consecutive records often
+// come from the same run, and then this stops at once, unlike std::pop_heap.
 void sift_down(std::vector<RunReader*>& heap) {
   for (size_t parent = 0, child = 1; child < heap.size(); parent = child, child = 2 * child + 1) {
     if (child + 1 < heap.size() && heap[child + 1]->precedes(*heap[child])) ++child;
@@ -125,7 +125,8 @@ void RecordSorter::add(size_t worker, std::string_view record) {
   buffer.entries.push_back(
       {0, static_cast<uint32_t>(buffer.bytes.size()), static_cast<uint32_t>(record.size())});
   buffer.bytes.append(record);
-  // A third, to leave room for the vectors' growth and for the run that spill() makes.
+  // The buffer may fill a third of the worker's memory. The rest is for the vectors' growth and for
+  // the run that spill() makes.
   const size_t limit = std::min(worker_bytes_ / 3, kMaxBufferBytes);
   if (buffer.bytes.size() + buffer.entries.size() * sizeof(Entry) >= limit) spill(buffer);
 }

@@ -30,9 +30,9 @@ class Regression {
   uint64_t learn_from(const SentencePair& pair) {
     const PairAlignment alignment(pair);
     const uint32_t length = pair.source.size();
-    images_.assign(length * (max_span_ + 1), std::nullopt);
+    projections_.assign(length * (max_span_ + 1), std::nullopt);
     auto image = [&](Span span) -> auto& {
-      return images_[span.begin * (max_span_ + 1) + span.width()];
+      return projections_[span.begin * (max_span_ + 1) + span.width()];
     };
     uint64_t joins = 0;
     for (uint32_t width = 1; width <= max_span_; ++width) {
@@ -93,7 +93,7 @@ class Regression {
   std::vector<std::array<Weight, kWordFeatures.size()>> by_word_;
   std::vector<std::vector<Weight>> by_widths_;
   Weight bias_;
-  std::vector<std::optional<Span>> images_;  // of the current pair's spans, by start and width
+  std::vector<std::optional<Span>> projections_;  // of the current pair's spans, by start and width
 };
 
 }  // namespace

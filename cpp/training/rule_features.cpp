@@ -12,8 +12,8 @@ namespace {
 constexpr std::array kNames = {"pef",         "pfe",     "lexef",    "lexfe",  "rare",
                                "rare_source", "deleted", "inserted", "swapped"};
 
-// Modified Kneser-Ney's (Foster, Kuhn and Johnson 2006). The counts of a tiny or repetitive corpus
-// give estimates that make no sense, hence the bounds.
+// The discount of modified Kneser-Ney smoothing (Foster, Kuhn and Johnson 2006). It is clamped,
+// because the counts of a tiny or repetitive corpus give estimates that make no sense.
 double discount(const CountsOfCounts& seen, size_t count) {
   if (std::ranges::count(seen, 0) > 0) return 0.5;
   const double y = seen[0] / (seen[0] + 2.0 * seen[1]);

@@ -76,8 +76,8 @@ bool is_variable(Symbol each) { return !symbol::is_word(each); }
 
 }  // namespace
 
-// shard; the target with labels for variables; the head's label; the source; the variables'
-// numbers; the links.
+// A record holds, in order: the shard, the target side with labels for its variables, the head's
+// label, the source side, the variables' numbers and the links.
 namespace by_target {
 
 void encode(const TableRule& rule, std::string& record) {

@@ -7,7 +7,8 @@
 namespace jointdec {
 namespace {
 
-// How many ends of gaps no word pins down. Parsing takes time in this power of the length.
+// The scope of a rule is the number of gap boundaries that no adjacent word fixes. Parsing takes
+// time in the sentence length to that power.
 uint32_t scope(const std::vector<Symbol>& source) {
   uint32_t loose = source.back() == symbol::kGap;
   for (size_t at = 0; at < source.size(); ++at) {

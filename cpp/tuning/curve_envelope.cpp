@@ -14,7 +14,8 @@ struct Contender {
   Line at_low, at_high;  // its tangents at the ends of the interval
 };
 
-// Catches curves that run side by side, which chords and tangents separate only after many splits.
+// Whether each term of `curve` lies under the same term of `other` on the whole interval. This
+// rules out nearly parallel curves, which chords and tangents separate only after many splits.
 bool under_term_by_term(const Curve& curve, const Curve& other, double low, double high) {
   return std::ranges::equal(curve.terms, other.terms, [&](const Line& a, const Line& b) {
     return a.at(low) <= b.at(low) && a.at(high) <= b.at(high);
@@ -31,7 +32,8 @@ class Splitter {
     const Contender right = *std::ranges::max_element(
         contenders, {}, [&](const Contender& c) { return c.at_high.at(high); });
 
-    // The envelope lies over the two winners' tangents, and a chord comes closest at their corner.
+    // The envelope lies above the tangents of the winners at both ends. A curve's chord comes
+    // closest to that bound at the corner where the two tangents cross.
     double turn = right.at_high.slope - left.at_low.slope;
     double corner = turn > 0 ? (left.at_low.intercept - right.at_high.intercept) / turn : low;
     corner = std::clamp(corner, low, high);

@@ -26,7 +26,8 @@ void line_envelope(std::span<const Line> lines, double low, double high,
 // g(x) = ln sum_k exp(terms[k].at(x)), the score of a translation with several derivations.
 struct Curve {
   std::span<const Line> terms;
-  uint32_t label;  // which curve leads among those of one label is of no interest
+  // Curves with the same label count as one winner.
+  uint32_t label;
 
   Line tangent(double x) const;
 };

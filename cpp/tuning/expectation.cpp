@@ -1,4 +1,4 @@
-// The smooth side of a Point: expected statistics and their gradient.
+// The methods of Point that smooth the metric: expected statistics and their gradient.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -33,23 +33,23 @@ std::vector<double> Point::expect(double sharpness) {
     const std::vector<double>& scores = view.candidates();
     double top = scores[view.winner], threshold = top + kNegligible / sharpness;
 
-    view.chances.clear();
+    view.probabilities.clear();
     std::vector<uint32_t> slots(segment.translation_count(), kNone);
     for (uint32_t c = 0; c < scores.size(); ++c) {
       if (scores[c] < threshold) continue;
       uint32_t& slot = slots[segment.translation(c)];
       if (slot == kNone) {
-        slot = view.chances.size();
-        view.chances.push_back({c, 0});
-      } else if (scores[c] > scores[view.chances[slot].candidate]) {
-        view.chances[slot].candidate = c;
+        slot = view.probabilities.size();
+        view.probabilities.push_back({c, 0});
+      } else if (scores[c] > scores[view.probabilities[slot].candidate]) {
+        view.probabilities[slot].candidate = c;
       }
     }
     double mass = 0;
-    for (auto& [candidate, probability] : view.chances) {
+    for (auto& [candidate, probability] : view.probabilities) {
       mass += probability = std::exp(static_cast<float>(sharpness * (scores[candidate] - top)));
     }
-    for (auto& [candidate, probability] : view.chances) {
+    for (auto& [candidate, probability] : view.probabilities) {
       probability /= mass;
       auto statistics = segment.statistics(segment.translation(candidate));
       for (size_t i = 0; i < width; ++i) row[i] += double{probability} * statistics[i];
@@ -62,22 +62,23 @@ std::vector<double> Point::gradient(std::span<const double> gains, double sharpn
   return sum_rows(views_.size(), width, threads_, [&](size_t index, std::span<double> row) {
     const Segment& segment = pool_.segments[index];
     const View& view = views_[index];
-    std::vector<double> worths;
-    worths.reserve(view.chances.size());
+    std::vector<double> utilities;
+    utilities.reserve(view.probabilities.size());
     double mean = 0, mass = 0;
-    for (auto [candidate, probability] : view.chances) {
+    for (auto [candidate, probability] : view.probabilities) {
       auto statistics = segment.statistics(segment.translation(candidate));
-      worths.push_back(std::inner_product(gains.begin(), gains.end(), statistics.begin(), 0.0));
-      mean += probability * worths.back();
+      utilities.push_back(std::inner_product(gains.begin(), gains.end(), statistics.begin(), 0.0));
+      mean += probability * utilities.back();
       mass += probability;
     }
     mean /= mass;
-    for (size_t i = 0; auto [candidate, probability] : view.chances) {
-      double pull = probability * (worths[i++] - mean), score = view.candidates()[candidate];
-      row.back() += pull * score;
+    for (size_t i = 0; auto [candidate, probability] : view.probabilities) {
+      double coefficient = probability * (utilities[i++] - mean),
+             score = view.candidates()[candidate];
+      row.back() += coefficient * score;
       for (size_t t = segment.first_term(candidate); t < segment.first_term(candidate + 1); ++t) {
         double share = view.terms[t] == score ? 1 : std::exp(view.terms[t] - score);
-        segment.add_features(t, sharpness * pull * share, row);
+        segment.add_features(t, sharpness * coefficient * share, row);
       }
     }
   });

@@ -72,7 +72,7 @@ class NodeEnvelopes {
   double low_, high_;
   std::vector<Stretch> stretches_;
   std::vector<size_t> firsts_{0};
-  // Of the node in hand.
+  // The state of the current node.
   std::vector<Line> lines_;
   std::vector<EdgeId> edges_;
   std::vector<Piece> pieces_;
@@ -81,9 +81,9 @@ class NodeEnvelopes {
 
 }  // namespace
 
-Harvest forest_envelope(const Hypergraph& graph, EdgeFeatures& features,
-                        std::span<const double> weights, std::span<const double> direction,
-                        double low, double high, const Stop& stop) {
+Candidates forest_envelope(const Hypergraph& graph, EdgeFeatures& features,
+                           std::span<const double> weights, std::span<const double> direction,
+                           double low, double high, const Stop& stop) {
   NodeEnvelopes envelopes(graph, low, high);
   for (NodeId node = 0; node < graph.nodes.size(); ++node) {
     stop.check();
@@ -97,13 +97,13 @@ Harvest forest_envelope(const Hypergraph& graph, EdgeFeatures& features,
     }
     envelopes.finish_node();
   }
-  Harvest harvest;
+  Candidates candidates;
   const auto goal = envelopes[graph.goal()];
   for (size_t i = 0; i < goal.size(); ++i) {
     const double end = i + 1 < goal.size() ? goal[i + 1].begin : high;
-    add_derivation(graph, envelopes.best_at((goal[i].begin + end) / 2), features, harvest);
+    add_derivation(graph, envelopes.best_at((goal[i].begin + end) / 2), features, candidates);
   }
-  return harvest;
+  return candidates;
 }
 
 }  // namespace jointdec::tuning

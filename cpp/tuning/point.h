@@ -1,4 +1,5 @@
-// A pool seen from one weight vector. No result depends on the number of threads.
+// The scores of a pool's candidates under one weight vector. No result depends on the number of
+// threads.
 #pragma once
 
 #include "tuning/envelope.h"
@@ -30,19 +31,20 @@ class Point {
   // The summed statistics, if each segment's translation is drawn with a probability in
   // proportion to exp(sharpness * score) (Smith and Eisner 2006).
   std::vector<double> expect(double sharpness);
-  // The gradient of gains . expect(sharpness) after that call: by weight, and last by sharpness.
+  // The gradient of the dot product of `gains` and expect(sharpness), which must have been called
+  // last. It has an entry for each weight, and then one for the sharpness.
   std::vector<double> gradient(std::span<const double> gains, double sharpness) const;
 
  private:
-  struct Chance {
+  struct CandidateProbability {
     uint32_t candidate;
     float probability;
   };
   struct View {
-    std::vector<double> terms;    // their scores
-    std::vector<double> sums;     // of candidates, if some have several terms
-    std::vector<Chance> chances;  // of each likely translation's best candidate
-    uint32_t winner;              // a candidate
+    std::vector<double> terms;                        // their scores
+    std::vector<double> sums;                         // of candidates, if some have several terms
+    std::vector<CandidateProbability> probabilities;  // of each likely translation's best candidate
+    uint32_t winner;                                  // a candidate
     const std::vector<double>& candidates() const { return sums.empty() ? terms : sums; }
   };
   struct Scratch;

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from jointdec import _core
-from jointdec.base.errors import Error, placing
+from jointdec.base.errors import LimitError, placing
 from jointdec.decoding.plan import Plan
 from jointdec.results.derivation import Names
 from jointdec.store.consensus import consensus_weights, default_scale, with_consensus_weights
@@ -32,32 +32,34 @@ class Searcher:
         ]
         self.plan = plan
         self.reads_trees = bool(binarize)
-        self.decoder = _core.Decoder(
-            specs,
-            resources.lm,
-            resources.class_lm,
-            plan.weights,
-            _core.Sharing.__members__[plan.setting.sharing],
-            _core.Binarize.__members__[binarize[0] if binarize else "none"],
-            plan.table_limit,
-            plan.pop_limit,
+        options = _core.DecoderOptions(
+            sharing=_core.Sharing.__members__[plan.setting.sharing],
+            binarize=_core.Binarize.__members__[binarize[0] if binarize else "none"],
+            table_limit=plan.table_limit,
+            pop_limit=plan.pop_limit,
         )
+        self.decoder = _core.Decoder(specs, resources.lm, resources.class_lm, plan.weights, options)
         self._mode = _core.Mode.__members__[plan.setting.mode]
         by_consensus = plan.setting.mode == "mbr"
         weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights
         tree_targeted = [name for name, model in models.items() if model.builds_tree]
         self.names = Names(self.decoder.models, self.decoder.features, weights, tree_targeted)
-        support_scale = default_scale(weights) if plan.confidence else None
-        self._request = plan.rescore, support_scale, *consensus_weights(weights)
+        self._support_scale = default_scale(weights) if plan.confidence else None
+        self._consensus = _core.ConsensusWeights(*consensus_weights(weights))
 
     def search(
         self, source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
     ) -> tuple[list[_core.Translation], dict[str, _core.WordSupport]]:
         """The best translations under the plan's mode, and what confidence is computed from."""
-        with_derivations = derivations or self.plan.confidence
-        return self.decoder.decide(
-            source, self._mode, nbest, with_derivations, *self._request, stop
+        request = _core.Request(
+            mode=self._mode,
+            count=nbest,
+            with_derivations=derivations or self.plan.confidence,
+            rescore=self.plan.rescore,
+            support_scale=self._support_scale,
+            consensus=self._consensus,
         )
+        return self.decoder.decide(source, request, stop)
 
     def force(
         self,
@@ -82,10 +84,13 @@ class Searcher:
 
 @contextmanager
 def searching(where: str) -> Iterator[None]:
-    """Makes a lack of memory the fault of one sentence, since a search that fails frees its own."""
+    """Report a lack of memory as an error of this sentence alone.
+
+    A search that fails frees its memory, so the other sentences can still be translated.
+    """
     with placing(where):
         try:
             yield
         except MemoryError:
             advice = "lower the pop limit, the table limit, nbest or the number of threads"
-            raise Error(f"the search ran out of memory; {advice}") from None
+            raise LimitError("the search ran out of memory", advice) from None

@@ -1,7 +1,6 @@
 """A sentence's derivations, packed into a hypergraph."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 from numbers import Real
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from jointdec import _core
 from jointdec.base.checks import check_count, check_keywords
-from jointdec.base.errors import Error, file_error
+from jointdec.base.errors import Error, LimitError, file_error
 from jointdec.base.files import replacing
 from jointdec.base.paths import StrPath
 from jointdec.results.derivation import Names
@@ -62,14 +61,17 @@ class Forest:
 
     @property
     def nodes(self) -> Sequence[Node]:
+        """All nodes by id, tails before heads."""
         return View("nodes", self._graph.node_count, self._node)
 
     @property
     def edges(self) -> Sequence[Edge]:
+        """All hyperedges by id, sorted by head."""
         return View("edges", self._graph.edge_count, self._edge)
 
     @cached_property
     def arrays(self) -> Arrays:
+        """The nodes and edges as read-only NumPy arrays."""
         arrays = self._graph.arrays()
         for array in arrays.values():
             array.setflags(write=False)
@@ -80,36 +82,65 @@ class Forest:
         if 4 * len(self.edges) * len(self.weights) > _core.MAX_RESULT_BYTES:
             size = f"{len(self.edges):,} edges by {len(self.weights):,} features"
             limit = f"the limit of {_core.MAX_RESULT_BYTES >> 30} GiB"
-            raise Error(f"a matrix of {size} would pass {limit}; prune the forest first")
+            raise LimitError(f"a matrix of {size} would pass {limit}", "prune the forest first")
         return self._graph.feature_matrix()
 
     def count_derivations(self) -> int:
+        """The exact number of derivations."""
         return self._graph.count_derivations()
 
     def log_inside(self, *, scale: float = 1.0) -> float:
-        """ln Σ exp(score) over all derivations."""
+        """ln Σ exp(score) over all derivations.
+
+        Args:
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+        """
         return self._distribution(scale).log_total()
 
     def inside(self, *, scale: float = 1.0, best: bool = False) -> Vector:
-        """ln Σ exp(score) over each node's derivations; with `best`, the highest score."""
+        """ln Σ exp(score) over each node's derivations, by the node's id.
+
+        Args:
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+            best: Give the highest score in place of the sum.
+        """
         if best:
             return _checked(scale) * self._graph.best_paths()[0]
         return self._distribution(scale).inside()
 
     def outside(self, *, scale: float = 1.0, best: bool = False) -> Vector:
-        """As `inside`, over the ways to complete each node to a whole derivation."""
+        """ln Σ exp(score) over the ways to complete each node to a whole derivation.
+
+        Args:
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+            best: Give the highest score in place of the sum.
+        """
         if best:
             return _checked(scale) * self._graph.best_paths()[1]
         return self._distribution(scale).outside()
 
     def posteriors(self, *, scale: float = 1.0) -> Posteriors:
+        """The probability that a derivation has each node, and each edge.
+
+        Args:
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+        """
         return Posteriors(*self._distribution(scale).posteriors())
 
     def entropy(self, *, scale: float = 1.0) -> float:
-        """Of the derivations, in nats."""
+        """The entropy of the distribution over derivations, in nats.
+
+        Args:
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+        """
         return self._distribution(scale).entropy()
 
     def expected_features(self, *, scale: float = 1.0) -> dict[str, float]:
+        """The mean of each feature over the derivations, weighted by their probability.
+
+        Args:
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+        """
         values = self._distribution(scale).expected_features()
         return dict(zip(self._names.features, values, strict=True))
 
@@ -118,27 +149,46 @@ class Forest:
     ) -> dict[tuple[str, ...], float]:
         """For each n-gram of up to four words, the probability that the translation has it.
 
-        Of the ways in which a node's strings begin and end, the `limit` best count; 0 is all.
+        Args:
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+            limit: How many of the ways in which a node's strings begin and end are kept.
+                0 keeps all, which is exact.
         """
         check_count("the limit", limit, least=0)
         scale = _checked(scale)
-        with _advising(_LOWER_LIMIT):
+        try:
             return _core.Distribution(self._graph.split_by_ends(limit), scale).ngram_posteriors()
+        except LimitError as error:
+            raise LimitError(error.cause, _LOWER_LIMIT) from None
 
     def best(self) -> Translation:
         """The translation of the best derivation."""
         return next(self.derivations())
 
     def derivations(self, node: Node | int | None = None) -> Iterator[Translation]:
-        """Each derivation of a node (by default the goal), best first, as it is asked for."""
+        """Each derivation of a node, best first. They are found as they are asked for.
+
+        Args:
+            node: A node or its id. The default is the goal.
+        """
         return self._ranked(self._node_id(node), distinct=False)
 
     def translations(self, node: Node | int | None = None) -> Iterator[Translation]:
-        """As `derivations`, but only the best one of each translation."""
+        """Each distinct translation of a node with its best derivation, best first.
+
+        Args:
+            node: A node or its id. The default is the goal.
+        """
         return self._ranked(self._node_id(node), distinct=True)
 
     def sample(self, count: int = 1, *, seed: int = 0, scale: float = 1.0) -> list[Translation]:
-        """Derivations drawn independently by their probability. A seed repeats its draws."""
+        """Derivations drawn independently, each with its probability.
+
+        Args:
+            count: How many to draw.
+            seed: The same seed gives the same draws.
+            scale: The factor on all scores. 0 makes all derivations equally likely.
+        """
         check_count("the number of samples", count, least=0, most=_core.MAX_NBEST)
         check_count("the seed", seed, least=0, most=2**64 - 1)
         return list(map(self._translation, self._distribution(scale).sample(count, seed)))
@@ -146,9 +196,14 @@ class Forest:
     def prune(
         self, *, posterior: float = 0.0, edges: int | None = None, scale: float = 1.0
     ) -> "Forest":
-        """Keep the edges with at least this posterior, or this many of the likeliest.
+        """A smaller forest with only the likeliest edges.
 
         The best derivation stays too, and so does the best one through each of those edges.
+
+        Args:
+            posterior: The least posterior of an edge that is kept.
+            edges: The most edges that are kept for their posterior. None is no limit.
+            scale: The factor on all scores. 0 makes all derivations equally likely.
         """
         if not (isinstance(posterior, Real) and 0 <= posterior <= 1):
             raise Error(f"a posterior must be a number from 0 to 1, not {posterior!r}")
@@ -157,19 +212,26 @@ class Forest:
         return self._part(self._distribution(scale).prune(posterior, edges))
 
     def force(self, translation: str | Sequence[str]) -> "Forest | None":
-        """The derivations of one translation, as text or as tokens; None if there are none."""
+        """The forest of the derivations of one translation, or None if there are none.
+
+        Args:
+            translation: Text, or a list of the system's tokens.
+        """
         graph = self._graph.intersect(target_words(translation, self._target))
         return None if graph is None else self._part(graph)
 
     def packed(self, *, limit: int = 10) -> PackedHypergraph:
         """The hypergraph whose nodes are translations of spans.
 
-        Each node of this forest gives its `limit` heaviest strings, so masses and posteriors are
-        lower bounds. With 0 they are exact, which only small forests allow.
+        Args:
+            limit: How many strings each node of this forest keeps, so that masses and posteriors
+                are lower bounds. With 0 they are exact, which only small forests allow.
         """
         check_count("the limit", limit, least=0)
-        with _advising(_LOWER_LIMIT):
+        try:
             nodes, edges = self._graph.pack(limit)
+        except LimitError as error:
+            raise LimitError(error.cause, _LOWER_LIMIT) from None
 
         def name(model: int) -> str:
             return self._names.model(model) or GLUE
@@ -188,20 +250,36 @@ class Forest:
     def draw(
         self, format: str = PictureOptions.format, **options: Unpack[PictureKeywords]
     ) -> "Picture":
-        """What `jointdec forest` writes. The translations rank by their best derivations."""
+        """The picture that `jointdec forest` writes. Translations rank by their best derivations.
+
+        Args:
+            format: "html", "svg", "dot" or "json".
+            **options: `show` is what an SVG shows: "forest", "derivation" or "chart". `nbest` is
+                the number of translations listed, and `edges` the number of hyperedges drawn
+                beside those of the chosen derivation.
+        """
         from jointdec.view.pictures import forest_picture
 
         check_keywords("draw", options, PictureKeywords)
         return forest_picture(self, PictureOptions(format=format, **options))
 
     def save(self, path: StrPath) -> None:
-        """Write one file, which `load` reads without the system."""
+        """Write the forest to one file, which `load` reads without the system.
+
+        Args:
+            path: The file. One that exists is replaced.
+        """
         stored = self._encoded()
         with replacing(path) as partial:
             partial.write_bytes(stored)
 
     @staticmethod
     def load(path: StrPath) -> "Forest":
+        """Read a forest that `save` wrote.
+
+        Args:
+            path: The file.
+        """
         try:
             with Path(path).open("rb") as stream:
                 stored = stream.read(MAX_BYTES)
@@ -256,16 +334,6 @@ class Forest:
 
 def _restore(stored: bytes, name: str) -> Forest:
     return Forest(*decode_forest(stored, name))
-
-
-@contextmanager
-def _advising(advice: str) -> Iterator[None]:
-    """The core's advice on a size is about decoding's options, which a forest no longer has."""
-    try:
-        yield
-    except Error as error:
-        cause, is_size, _ = str(error).partition("; set a pop limit")
-        raise (Error(f"{cause}; {advice}") if is_size else error) from None
 
 
 def _checked(scale: float) -> float:

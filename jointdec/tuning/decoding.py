@@ -42,12 +42,12 @@ class Sentence:
         return _core.Source(self.words, _core.Tree(self.tree) if self.tree else None)
 
 
-def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
+def find_candidates(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
     """One sentence's candidates under the run's mode, with the decoder's choice first."""
     if run.plan.setting.mode == "mbr":
-        return _harvest_consensus(run, nbest, sentence, stop)
+        return _consensus_candidates(run, nbest, sentence, stop)
     if run.plan.setting.mode == "mtd":
-        found = _tuning.harvest_sums(
+        found = _tuning.sum_candidates(
             run.searcher.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
         )
     else:
@@ -55,7 +55,7 @@ def harvest(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candi
     return Candidates(*found)
 
 
-def _harvest_votes(
+def _voted_candidates(
     run: Run, sentences: list[Sentence], stop: _core.Stop
 ) -> list[Candidates | Error]:
     """With a neural model: each row is the grammars' score, and then that model's features."""
@@ -71,7 +71,7 @@ def _harvest_votes(
     return results
 
 
-def _harvest_consensus(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
+def _consensus_candidates(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
     """A row is the derivation's score, and then the consensus features."""
     _, weights = consensus_weights(run.names.weights)
     found, _ = run.searcher.search(sentence.source(), nbest, False, stop)
@@ -92,8 +92,8 @@ def _guarded(work: _Work, sentence: Sentence, stop: _core.Stop) -> Candidates | 
 
 def _work(nbest: int, run: Run) -> Callable[[Sentence, _core.Stop], Candidates | Error]:
     if run.voter:
-        return lambda sentence, stop: _harvest_votes(run, [sentence], stop)[0]
-    return partial(_guarded, partial(harvest, run, nbest))
+        return lambda sentence, stop: _voted_candidates(run, [sentence], stop)[0]
+    return partial(_guarded, partial(find_candidates, run, nbest))
 
 
 class DevelopmentDecoder:
@@ -133,9 +133,9 @@ class DevelopmentDecoder:
         if self._cluster:
             return self._collect(self._cluster.map(run, partial(_work, self.nbest), self.sentences))
         if run.voter:
-            work, size = partial(_harvest_votes, run), run.voter.batch_size
+            work, size = partial(_voted_candidates, run), run.voter.batch_size
             return self._collect(map_batches_in_order(work, self.sentences, size, self.threads))
-        return self.map(partial(harvest, run, self.nbest))
+        return self.map(partial(find_candidates, run, self.nbest))
 
     def map(self, work: _Work) -> Iterator[Candidates]:
         """Do `work` on threads, for each sentence that has words."""

@@ -52,8 +52,10 @@ class ForestSearch:
             list(self.decode(weights))
         weights = optimise(pool, weights, seed=seed, threads=threads, radius=radius)
         geometry = Geometry(pool)
-        reach = 2 * radius * geometry.size(weights)  # a forest knows more than a list
-        wider = pool.copy()  # so that the loop's pool follows from the checkpoints alone
+        reach = 2 * radius * geometry.size(weights)  # forests stay valid further than lists
+        # The envelopes go into a copy, so that a resumed run can rebuild the loop's own pool from
+        # the checkpoints.
+        wider = pool.copy()
         for direction in geometry.directions(np.random.default_rng([*seed, 1])) if reach else []:
             for number, candidates in enumerate(self._envelopes(weights, direction, reach)):
                 if candidates.translations:

@@ -1,6 +1,7 @@
 """Work that would not fit stops with advice, and not for want of memory."""
 
 import os
+import pickle
 import zlib
 
 import pytest
@@ -8,6 +9,7 @@ from support import slow, write_system
 
 import jointdec
 from jointdec import Error, Forest
+from jointdec.base.errors import LimitError
 from jointdec.decoding.options import Options, search_thread_count
 from jointdec.results.forest_file import MAX_BYTES
 from jointdec.store.resources import DEMO_FOLDER
@@ -127,3 +129,11 @@ def test_exact_searches_get_only_the_threads_that_memory_allows(monkeypatch):
     exact = Options(pop_limit=0)
     assert [search_thread_count(n, exact) for n in (None, 20)] == [3, 20]
     assert search_thread_count(None, Options()) == 64
+
+
+def test_a_limit_has_its_own_type_of_error(tmp_path):
+    with pytest.raises(LimitError) as caught:
+        jointdec.load(system_of(tmp_path, WORDS)).translate("a " * 1001)
+    copy = pickle.loads(pickle.dumps(caught.value))  # as it comes back from a cluster's worker
+    assert copy.cause.endswith("the limit is 1000") and copy.advice == "split it"
+    assert str(copy) == f"{copy.cause}; split it"

@@ -12,7 +12,7 @@ using namespace jointdec::combination;
 
 namespace {
 
-// Gives work(index, stop) for each of `count` segments, the first of which has the number `first`.
+// Returns work(index, stop) for each of `count` segments. Messages number them from `first`.
 template <class Work>
 auto map_segments(size_t first, size_t count, size_t threads, Work work) {
   return interruptible([&](const Stop& stop) {
@@ -20,6 +20,8 @@ auto map_segments(size_t first, size_t count, size_t threads, Work work) {
     parallel_for(count, threads, [&](size_t index, size_t) {
       try {
         results[index] = work(index, stop);
+      } catch (const LimitError& error) {
+        throw LimitError(concat("segment ", first + index, ": ", error.cause), error.advice);
       } catch (const Error& error) {
         throw Error("segment ", first + index, ": ", error.what());
       }

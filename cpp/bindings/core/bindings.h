@@ -17,7 +17,8 @@ void bind_inspection(py::module_& module);
 void bind_decoder(py::module_& module);
 void bind_decision(py::module_& module);
 
-// Without a caller's Stop, Ctrl-C stops it.
+// Runs work(stop) without the GIL, until the caller's Stop is requested. If the caller gives none,
+// Ctrl-C stops the work.
 template <class Work>
 auto run_until(const Stop* from_caller, Work work) {
   if (!from_caller) return interruptible(work);

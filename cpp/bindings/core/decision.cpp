@@ -1,8 +1,8 @@
 // The Decoder's methods that give translations: by a search, or forced.
-#include "search/decision.h"
+#include "decoder/decision.h"
 
 #include "bindings/core/bindings.h"
-#include "search/forced.h"
+#include "decoder/forced.h"
 
 namespace jointdec {
 
@@ -11,13 +11,22 @@ void bind_decision(py::module_& module) {
       .def_readonly("by_source", &WordSupport::by_source)
       .def_readonly("expected_count", &WordSupport::expected_count);
 
+  py::class_<ConsensusWeights>(module, "ConsensusWeights")
+      .def(py::init<double, ConsensusFeatures>());
+
+  using namespace py::literals;
+  py::class_<Request>(module, "Request")
+      .def(py::init([](Mode mode, size_t count, bool with_derivations, size_t rescore,
+                       std::optional<double> support_scale, ConsensusWeights consensus) {
+             return Request{mode, count, with_derivations, rescore, support_scale, consensus};
+           }),
+           py::kw_only(), "mode"_a, "count"_a, "with_derivations"_a, "rescore"_a, "support_scale"_a,
+           "consensus"_a);
+
   py::reinterpret_borrow<py::class_<Decoder, std::shared_ptr<Decoder>>>(module.attr("Decoder"))
       .def("decide",
-           [](const Decoder& decoder, const Source& source, Mode mode, size_t count,
-              bool with_derivations, size_t rescore, std::optional<double> support_scale,
-              double consensus_scale, const ConsensusFeatures& weights, const Stop* from_caller) {
-             const Request request{mode,    count,         with_derivations,
-                                   rescore, support_scale, {consensus_scale, weights}};
+           [](const Decoder& decoder, const Source& source, const Request& request,
+              const Stop* from_caller) {
              Decision decision = run_until(from_caller, [&](const Stop& stop) {
                return decide(decoder, source, request, stop);
              });

@@ -1,8 +1,13 @@
-#include "search/decoder.h"
+#include "decoder/decoder.h"
 
 #include "bindings/core/bindings.h"
 
 namespace jointdec {
+
+struct DecoderOptions {
+  ModelSet::Options models;
+  uint32_t pop_limit;
+};
 
 void bind_decoder(py::module_& module) {
   py::enum_<Sharing>(module, "Sharing").value("edge", Sharing::kEdge).value("node", Sharing::kNode);
@@ -33,15 +38,22 @@ void bind_decoder(py::module_& module) {
       .def_readonly("words", &Source::words)
       .def_readonly("tree", &Source::tree);
 
+  using namespace py::literals;
+  py::class_<DecoderOptions>(module, "DecoderOptions")
+      .def(py::init(
+               [](Sharing sharing, Binarize binarize, uint32_t table_limit, uint32_t pop_limit) {
+                 return DecoderOptions{{sharing, binarize, table_limit}, pop_limit};
+               }),
+           py::kw_only(), "sharing"_a, "binarize"_a, "table_limit"_a, "pop_limit"_a);
+
   py::class_<Decoder, std::shared_ptr<Decoder>>(module, "Decoder")
       .def(py::init([](const std::vector<ModelSpec>& specs, std::shared_ptr<LanguageModel> lm,
-                       std::shared_ptr<LanguageModel> class_lm, Weights weights, Sharing sharing,
-                       Binarize binarize, uint32_t table_limit, uint32_t pop_limit) {
-        const ModelSet::Options options{sharing, binarize, table_limit};
+                       std::shared_ptr<LanguageModel> class_lm, Weights weights,
+                       const DecoderOptions& options) {
         return std::make_shared<Decoder>(
             std::make_shared<ModelSet>(specs, LanguageModels{lm, class_lm}, std::move(weights),
-                                       options),
-            pop_limit);
+                                       options.models),
+            options.pop_limit);
       }))
       .def_property_readonly(
           "features", [](const Decoder& decoder) { return to_list(decoder.names().features); })

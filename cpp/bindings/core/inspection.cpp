@@ -1,8 +1,8 @@
-// What is worked out from a hypergraph, and keeps it alive.
+// Binds the k-best lists and distributions of a hypergraph. Each keeps its hypergraph alive.
 #include "bindings/core/bindings.h"
+#include "decoder/consensus.h"
 #include "forest/kbest.h"
 #include "forest/pruning.h"
-#include "search/consensus.h"
 
 namespace jointdec {
 namespace {

@@ -1,7 +1,7 @@
-#include "search/language_model.h"
+#include "lm/language_model.h"
 
 #include "bindings/core/bindings.h"
-#include "search/class_language_model.h"
+#include "lm/class_language_model.h"
 
 namespace jointdec {
 

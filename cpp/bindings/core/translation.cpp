@@ -1,5 +1,6 @@
+#include "decoder/translation.h"
+
 #include "bindings/core/bindings.h"
-#include "search/decoder.h"
 
 namespace jointdec {
 

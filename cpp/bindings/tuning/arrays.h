@@ -30,6 +30,6 @@ auto without_gil(Work work) {
 
 void bind_pool(py::module_& module);
 void bind_point(py::module_& module);
-void bind_harvest(py::module_& module);
+void bind_candidates(py::module_& module);
 
 }  // namespace jointdec::tuning

@@ -24,7 +24,7 @@ PYBIND11_MODULE(_tuning, module) {
   translate_errors();
   bind_pool(module);
   bind_point(module);
-  bind_harvest(module);
+  bind_candidates(module);
   module.def("line_envelope", [](const Pairs& lines, double low, double high) {
     std::vector<Piece> pieces;
     line_envelope(to_lines(lines), low, high, pieces);

@@ -4,7 +4,8 @@
 
 namespace jointdec::tuning {
 
-// Each call is one pass over the pool, so Ctrl-C need not wait long for Python's turn.
+// Each call makes only one pass over the pool, so it returns soon enough without a check for
+// Ctrl-C.
 void bind_point(py::module_& module) {
   py::class_<Point>(module, "Point")
       .def(py::init([](const Pool& pool, const Array<double>& weights, size_t threads) {

@@ -39,7 +39,8 @@ class Counter {
     return unigrams;
   }
 
-  // From the n-grams of the last step, which have `length` words and plain counts.
+  // Counts the n-grams that are one word longer than `contexts`, which have `length` words and
+  // plain counts.
   std::vector<Ngram> extend(const std::vector<Ngram>& contexts, size_t length) {
     std::vector<Ngram> longer;
     longer.reserve(sorted_.size());  // pages never touched cost nothing, but growing would copy
@@ -83,7 +84,8 @@ class Counter {
   std::vector<uint64_t> continuations_;  // of one context: the next word, then the position
 };
 
-// Only an n-gram that opens with <s> is the suffix of none, and so keeps its count.
+// Replaces each count by the number of distinct words that precede the n-gram. An n-gram that opens
+// with <s> has no such word, and keeps its plain count.
 void adjust_counts(std::vector<Ngram>& ngrams, const std::vector<Ngram>& longer, const Stop& stop) {
   std::vector<bool> met(ngrams.size());
   for (const Ngram& extended : longer) {
@@ -104,8 +106,9 @@ void LmText::add(std::string_view sentence) {
   split_words(sentence, words_);
   if (words_.empty()) return;
   if (ids_.size() + words_.size() + 2 > UINT32_MAX) {
-    throw Error("the language model's text has more words than the limit of ", UINT32_MAX,
-                "; give less of it, or a finished model with --lm");
+    throw LimitError(
+        concat("the language model's text has more words than the limit of ", UINT32_MAX),
+        "give less of it, or a finished model with --lm");
   }
   ids_.push_back(kBegin);
   for (std::string_view word : words_) {

@@ -1,24 +1,26 @@
 // Consensus decoding: translations gain by the n-grams that they share with the whole search
 // graph (Kumar, Macherey, Dyer and Och 2009).
 //
-// One distribution mostly agrees with its own best derivation. So each model has a view of the
-// graph that leans on its rules, and posteriors are the mean of the views' (after DeNero, Kumar,
-// Chelba and Och 2010, whose models have a forest each).
+// Posteriors from a single distribution mostly confirm its own best derivation. So each model gets
+// a view: a copy of the graph in which the other models' rules are penalised. An n-gram's posterior
+// is its mean over the views (after DeNero, Kumar, Chelba and Och 2010, whose models have a forest
+// each).
 #pragma once
 
 #include <array>
 #include <vector>
 
+#include "decoder/translation.h"
 #include "forest/ngrams.h"
-#include "search/decoder.h"
 
 namespace jointdec {
 
-// Its features: the number of words, then for each order the sum of the n-grams' posteriors.
+// The number of words, and then for each order the sum of the posteriors of the n-grams.
 using ConsensusFeatures = std::array<double, 1 + kNgramOrder>;
 
 struct ConsensusWeights {
-  double scale;  // of scores, in posteriors
+  // Scores are multiplied by this before they are turned into posteriors.
+  double scale;
   ConsensusFeatures features;
 };
 

@@ -39,7 +39,8 @@ class LanguageModel {
   virtual ~LanguageModel() = default;
 
   virtual unsigned order() const = 0;
-  // kUnknown for <s> and </s> too: as words, they must not end a sentence.
+  // Returns kUnknown for <s> and </s> too, since a word in the text must not act as a sentence
+  // boundary.
   virtual WordId index(std::string_view word) const = 0;
   virtual WordId begin_sentence() const = 0;
   virtual WordId end_sentence() const = 0;
@@ -48,10 +49,11 @@ class LanguageModel {
     float value;
     bool extends_left, extends_right;  // whether a longer n-gram has these words
   };
-  // What the score of `word` gains when the first word before it becomes known. That is `second`,
-  // if `first` is kNoWord.
+  // How much the score of `word` rises when its context grows by one word on the left: from
+  // `second` to `first second`, or, if `first` is kNoWord, from nothing to `second`.
   virtual Gain gain(WordId first, WordId second, WordId word) const = 0;
-  // Scores each run of words between the variables apart. It gives up once it is below `floor`.
+  // Scores each run of words between the variables on its own. Stops early once the score is below
+  // `floor`.
   virtual float estimate(std::span<const Symbol> target, float floor) const = 0;
 
   struct Boundaries {
@@ -62,7 +64,7 @@ class LanguageModel {
                      Boundaries boundaries, LmState& joined) const = 0;
 };
 
-// Those of a run. Either may be null, but `classes` needs `words`, whose ids it takes.
+// The language models of a run. Either may be null, but `classes` needs `words`, whose ids it uses.
 struct LanguageModels {
   std::shared_ptr<const LanguageModel> words = {}, classes = {};
 };

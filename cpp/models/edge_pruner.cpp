@@ -1,8 +1,8 @@
-#include "models/edge_sieve.h"
+#include "models/edge_pruner.h"
 
 namespace jointdec {
 
-void EdgeSieve::offer(const RuleGroup& group, std::span<const NodeId> tails) {
+void EdgePruner::offer(const RuleGroup& group, std::span<const NodeId> tails) {
   double estimate = group.estimate;
   for (NodeId tail : tails) estimate += inside(tail);
   if (!admits(group.head, estimate)) return;
@@ -12,17 +12,17 @@ void EdgeSieve::offer(const RuleGroup& group, std::span<const NodeId> tails) {
   for (NodeId tail : tails) tails_.push_back(tail);
   if (group.head >= best_by_label_.size()) best_by_label_.resize(group.head + 1, kNone);
   best_by_label_[group.head] = std::max(best_by_label_[group.head], estimate);
-  if (estimate <= bar_) return;
+  if (estimate <= threshold_) return;
   if (best_.size() == limit_) {
     std::ranges::pop_heap(best_, std::greater());
     best_.pop_back();
   }
   best_.push_back(estimate);
   std::ranges::push_heap(best_, std::greater());
-  if (best_.size() == limit_) bar_ = best_.front();
+  if (best_.size() == limit_) threshold_ = best_.front();
 }
 
-void EdgeSieve::estimate_new_nodes() {
+void EdgePruner::estimate_new_nodes() {
   for (NodeId node = inside_.size(); node < forest_.node_count(); ++node) {
     double best = kNone;
     for (EdgeId id : forest_.incoming(node)) {

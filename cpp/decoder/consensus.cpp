@@ -1,4 +1,4 @@
-#include "search/consensus.h"
+#include "decoder/consensus.h"
 
 #include <map>
 
@@ -8,7 +8,7 @@
 namespace jointdec {
 namespace {
 
-// What a rule of another model of its group costs in a model's view, in nats.
+// In a model's view, each rule of another model in its group costs this many nats.
 constexpr double kForeignRuleCost = 4;
 
 // Copies of the graph whose scores are log probabilities, up to a constant.

@@ -1,14 +1,15 @@
-#include "search/decision.h"
+#include "decoder/decision.h"
 
 #include <algorithm>
 
 #include "base/tokens.h"
-#include "search/forced.h"
+#include "decoder/forced.h"
 
 namespace jointdec {
 namespace {
 
-// How much of the search graph consensus decoding keeps for each view, and of each node's parts.
+// Consensus decoding keeps this many edges for each source word in each model's view, and splits a
+// node by at most this many combinations of first and last words.
 constexpr size_t kEdgesPerWord = 40;
 constexpr size_t kEndsPerNode = 8;
 
@@ -29,7 +30,8 @@ std::vector<Translation> by_consensus(const Decoder& decoder, Decoder::Search& s
   const size_t words = search.forest().context->source.size();
   std::vector<Translation> found = list(kEdgesPerWord * words, kEndsPerNode);
   if (found.size() == request.count) return found;
-  // A plain list of this length widens the search, if that was too narrow for it.
+  // The list came up short. Asking for a plain n-best list of the same length widens the search if
+  // it was too narrow, and tells how many translations there are.
   const size_t available = search.translations(Mode::kMaxDerivation, request.count, false).size();
   return available > found.size() ? list(SIZE_MAX, kEndsPerNode + available) : found;
 }

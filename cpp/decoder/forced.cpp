@@ -1,4 +1,4 @@
-#include "search/forced.h"
+#include "decoder/forced.h"
 
 #include "forest/distribution.h"
 #include "forest/intersection.h"

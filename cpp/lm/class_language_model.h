@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "search/language_model.h"
+#include "lm/language_model.h"
 
 namespace jointdec {
 
-// It scores a word as `ngrams` scores its class, times the word's share of the class. It takes
-// the word ids of `words`, so that a rule needs no third spelling. Each of `lines` is blank, or a
-// class, a word and the word's count; `name` is their file's, for messages.
+// A word's probability is that of its class under `ngrams`, times the word's share of the class.
+// The model uses the word ids of `words`, so that rules need not store a third copy of their target
+// side. Each of `lines` is blank, or holds a class, a word and the word's count. `name` names their
+// file in messages.
 std::shared_ptr<LanguageModel> class_language_model(std::shared_ptr<const LanguageModel> words,
                                                     std::shared_ptr<const LanguageModel> ngrams,
                                                     const std::vector<std::string>& lines,

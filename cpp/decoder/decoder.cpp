@@ -1,4 +1,4 @@
-#include "search/decoder.h"
+#include "decoder/decoder.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,32 +15,6 @@ constexpr size_t kSummedStrings = 6;
 constexpr double kMaxListBreadth = 8;
 
 }  // namespace
-
-Translation to_translation(const Hypergraph& graph, const Derivation& derivation, double score,
-                           bool with_derivation) {
-  Translation translation{target_text(graph, derivation),
-                          score,
-                          feature_values(graph, derivation),
-                          {},
-                          std::vector<uint32_t>(graph.context->run->models.size())};
-  if (with_derivation) translation.derivation = describe(graph, derivation);
-  for (EdgeId id : derivation) {
-    const Hypergraph::Edge& edge = graph.edges[id];
-    const RuleOrigin& origin = *edge.rule->origin;
-    if (origin.kind == RuleKind::kTable) ++translation.table_rules[origin.model];
-  }
-  return translation;
-}
-
-Translation& TranslationList::add(Translation translation) {
-  const size_t words = std::ranges::count(translation.text, ' ') + 1;
-  size_.add(translation.text.size(), words + translation.features.size(), 1);
-  for (const DerivationStep& step : translation.derivation) {
-    size_.add(step.rule.text.size(),
-              step.words.size() + step.features.size() + step.rule.alignment.size(), 1);
-  }
-  return entries_.emplace_back(std::move(translation));
-}
 
 Decoder::Search::Search(const Decoder& decoder, const Source& source, const Stop& stop)
     : decoder_(decoder), stop_(stop), forest_(decoder.forest(source, stop, decoder.pop_limit_)) {

@@ -1,5 +1,5 @@
 #include "bindings/tuning/arrays.h"
-#include "search/decoder.h"
+#include "decoder/decoder.h"
 #include "tuning/forest_envelope.h"
 
 namespace jointdec::tuning {
@@ -13,25 +13,25 @@ struct KeptForest {
   EdgeFeatures features;
 };
 
-py::tuple to_tuple(const Harvest& harvest) {
-  return py::make_tuple(harvest.translations, to_array(harvest.features),
-                        to_array(harvest.term_counts), to_array(harvest.offsets));
+py::tuple to_tuple(const Candidates& candidates) {
+  return py::make_tuple(candidates.translations, to_array(candidates.features),
+                        to_array(candidates.term_counts), to_array(candidates.offsets));
 }
 
 }  // namespace
 
 // Decoder, Source and Stop are those of the module _core.
-void bind_harvest(py::module_& module) {
+void bind_candidates(py::module_& module) {
   py::module_::import("jointdec._core");
-  module.def("harvest_sums", [](const Decoder& decoder, const Source& source, size_t count,
-                                size_t derivations, uint32_t breadth, const Stop& stop) {
+  module.def("sum_candidates", [](const Decoder& decoder, const Source& source, size_t count,
+                                  size_t derivations, uint32_t breadth, const Stop& stop) {
     return to_tuple(without_gil([&] {
       // Decoding sums only a few strings. Its choice comes first, and then a wider list.
       const Decoder::Search search(decoder, source, stop);
-      Harvest harvest;
-      add_sums(search.sums(), 1, derivations, stop, harvest);
-      add_sums(search.sums(breadth), count, derivations, stop, harvest);
-      return harvest;
+      Candidates candidates;
+      add_sums(search.sums(), 1, derivations, stop, candidates);
+      add_sums(search.sums(breadth), count, derivations, stop, candidates);
+      return candidates;
     }));
   });
   py::class_<KeptForest>(module, "Forest")
@@ -43,7 +43,7 @@ void bind_harvest(py::module_& module) {
       .def("nbest",
            [](KeptForest& forest, size_t count, const Stop& stop) {
              return to_tuple(without_gil(
-                 [&] { return harvest_nbest(forest.graph, forest.features, count, stop); }));
+                 [&] { return nbest_candidates(forest.graph, forest.features, count, stop); }));
            })
       .def("envelope",
            [](KeptForest& forest, const Array<double>& weights, const Array<double>& direction,

@@ -1,5 +1,5 @@
 // The layout is that of KenLM's lm/binary_format.cc, lm/vocab.cc and lm/search_hashed.cc.
-#include "search/language_model_file.h"
+#include "lm/language_model_file.h"
 
 #include <algorithm>
 #include <lm/binary_format.hh>
@@ -35,7 +35,7 @@ class Checker {
                 lm::ngram::QUANT_ARRAY_TRIE);
     header_ = load_fixed<FixedWidthParameters>(fixed.data());
     require(header_.order >= 2);
-    if (header_.order > KENLM_MAX_ORDER) return;  // KenLM says so
+    if (header_.order > KENLM_MAX_ORDER) return;  // KenLM reports this itself
     while (counts_.size() < header_.order) {
       counts_.push_back(next<uint64_t>());
       require(counts_.back() <= 8 * bytes_.size());

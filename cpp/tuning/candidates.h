@@ -1,4 +1,4 @@
-// Turns a sentence's hypergraph into candidates for the pool.
+// Turns a sentence's hypergraph into candidates for the pool: see pool.h for candidates and terms.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 namespace jointdec::tuning {
 
 // Translations, each with one or more terms, as a Segment of the pool takes them.
-struct Harvest {
+struct Candidates {
   std::vector<std::string> translations;
   std::vector<uint32_t> term_counts;
   std::vector<float> features;  // one row for each term, by feature id
@@ -36,16 +36,16 @@ class EdgeFeatures {
 };
 
 void add_derivation(const Hypergraph& graph, const Derivation& derivation, EdgeFeatures& features,
-                    Harvest& harvest);
+                    Candidates& candidates);
 
 // The best derivation of each of the `count` best strings.
-Harvest harvest_nbest(const Hypergraph& graph, EdgeFeatures& features, size_t count,
-                      const Stop& stop);
+Candidates nbest_candidates(const Hypergraph& graph, EdgeFeatures& features, size_t count,
+                            const Stop& stop);
 
 // The `count` heaviest strings. Each has a term for each of its best `derivations`, and one for
 // all others: their expected features, with their entropy as the offset. That makes the curve
 // right in value and slope at the weights of the search, and a lower bound at all others.
 void add_sums(const StringSums& sums, size_t count, size_t derivations, const Stop& stop,
-              Harvest& harvest);
+              Candidates& candidates);
 
 }  // namespace jointdec::tuning

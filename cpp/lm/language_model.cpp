@@ -1,4 +1,4 @@
-#include "search/language_model.h"
+#include "lm/language_model.h"
 
 #include <cmath>
 #include <filesystem>
@@ -6,7 +6,7 @@
 #include <lm/model.hh>
 
 #include "base/error.h"
-#include "search/language_model_file.h"
+#include "lm/language_model_file.h"
 
 namespace jointdec {
 namespace {

@@ -1,4 +1,4 @@
-#include "tuning/harvest.h"
+#include "tuning/candidates.h"
 
 #include <cmath>
 
@@ -12,15 +12,15 @@ constexpr uint32_t kNoRow = UINT32_MAX;
 // The rest is found by subtraction, so a smaller share of the mass would be mostly rounding.
 constexpr double kSmallestRest = 1e-4;
 
-void add_term(std::span<const double> features, double offset, Harvest& harvest) {
-  harvest.features.insert(harvest.features.end(), features.begin(), features.end());
-  harvest.offsets.push_back(offset);
-  ++harvest.term_counts.back();
+void add_term(std::span<const double> features, double offset, Candidates& candidates) {
+  candidates.features.insert(candidates.features.end(), features.begin(), features.end());
+  candidates.offsets.push_back(offset);
+  ++candidates.term_counts.back();
 }
 
-void add_translation(std::string text, Harvest& harvest) {
-  harvest.translations.push_back(std::move(text));
-  harvest.term_counts.push_back(0);
+void add_translation(std::string text, Candidates& candidates) {
+  candidates.translations.push_back(std::move(text));
+  candidates.term_counts.push_back(0);
 }
 
 // For each node below `roots`, a row of the expected features of its derivations.
@@ -81,25 +81,25 @@ std::vector<double> EdgeFeatures::sum(const Derivation& derivation) {
 }
 
 void add_derivation(const Hypergraph& graph, const Derivation& derivation, EdgeFeatures& features,
-                    Harvest& harvest) {
-  add_translation(target_text(graph, derivation), harvest);
-  add_term(features.sum(derivation), 0, harvest);
+                    Candidates& candidates) {
+  add_translation(target_text(graph, derivation), candidates);
+  add_term(features.sum(derivation), 0, candidates);
 }
 
-Harvest harvest_nbest(const Hypergraph& graph, EdgeFeatures& features, size_t count,
-                      const Stop& stop) {
-  Harvest harvest;
+Candidates nbest_candidates(const Hypergraph& graph, EdgeFeatures& features, size_t count,
+                            const Stop& stop) {
+  Candidates candidates;
   KBest kbest(graph, KBest::kDistinctStrings);
   for (size_t rank = 0; rank < count; ++rank) {
     const auto entry = kbest.find(graph.goal(), rank, stop);
     if (!entry) break;
-    add_derivation(graph, kbest.derivation(*entry), features, harvest);
+    add_derivation(graph, kbest.derivation(*entry), features, candidates);
   }
-  return harvest;
+  return candidates;
 }
 
 void add_sums(const StringSums& sums, size_t count, size_t derivations, const Stop& stop,
-              Harvest& harvest) {
+              Candidates& candidates) {
   const Hypergraph& graph = sums.graph;
   const auto roots = std::span(sums.translations).first(std::min(count, sums.translations.size()));
   EdgeFeatures features(graph);
@@ -113,9 +113,9 @@ void add_sums(const StringSums& sums, size_t count, size_t derivations, const St
       const auto entry = kbest.find(node, rank, stop);
       if (!entry) break;
       const Derivation derivation = kbest.derivation(*entry);
-      if (rank == 0) add_translation(target_text(graph, derivation), harvest);
+      if (rank == 0) add_translation(target_text(graph, derivation), candidates);
       const std::vector<double> values = features.sum(derivation);
-      add_term(values, 0, harvest);
+      add_term(values, 0, candidates);
       const double share = std::exp(entry->score - log_mass);
       rest_share -= share;
       for (size_t f = 0; f < width; ++f) rest[f] -= share * values[f];
@@ -126,7 +126,7 @@ void add_sums(const StringSums& sums, size_t count, size_t derivations, const St
       rest[f] /= rest_share;
       entropy -= graph.context->run->weights[f] * rest[f];
     }
-    add_term(rest, entropy, harvest);
+    add_term(rest, entropy, candidates);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "search/class_language_model.h"
+#include "lm/class_language_model.h"
 
 #include <array>
 #include <charconv>
@@ -72,7 +72,7 @@ class ClassLanguageModel final : public LanguageModel {
   std::vector<Member> members_;
 };
 
-// 0 if it is no count.
+// Returns 0 if the text is not a number.
 uint64_t count_in(std::string_view text) {
   uint64_t count = 0;
   const char* const end = text.data() + text.size();

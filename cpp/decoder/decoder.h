@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "forest/derivation.h"
-#include "forest/result_size.h"
+#include "decoder/translation.h"
 #include "forest/string_sums.h"
 #include "models/glossary.h"
 #include "models/model_set.h"
@@ -16,31 +15,10 @@ namespace jointdec {
 
 enum class Mode { kMaxDerivation, kMaxTranslation, kConsensus };
 
-struct Translation {
-  std::string text;
-  double score;
-  std::vector<double> features;            // of its best derivation, by id
-  std::vector<DerivationStep> derivation;  // empty unless asked for
-  std::vector<uint32_t> table_rules;       // how many that derivation has, by model
-  std::vector<double> consensus = {};      // the features of consensus decoding, under that mode
-};
-
-// Throws Error when it grows past the limit.
-class TranslationList {
- public:
-  Translation& add(Translation translation);
-  size_t size() const { return entries_.size(); }
-  std::vector<Translation> take() { return std::move(entries_); }
-
- private:
-  std::vector<Translation> entries_;
-  ResultSize size_{"ask for fewer translations"};
-};
-
 // The pipeline from a sentence to its translations. Threads may share it.
 class Decoder {
  public:
-  // A pop limit of 0 is none.
+  // A pop limit of 0 means no limit.
   Decoder(std::shared_ptr<const ModelSet> models, uint32_t pop_limit)
       : models_(std::move(models)), pop_limit_(pop_limit) {}
 
@@ -48,7 +26,8 @@ class Decoder {
   const ModelSet& models() const { return *models_; }
   uint32_t pop_limit() const { return pop_limit_; }
 
-  // What the models match, before the language model: all of it, unless there is a limit.
+  // Matches the rules, without the language model. With an `edge_limit` above 0, tree-targeted
+  // models keep only about that many edges on each span.
   Forest forest(const Source& source, const Stop& stop, uint32_t edge_limit = 0) const {
     return source.terms.empty() ? models_->match(source, edge_limit, stop)
                                 : match_with_terms(*models_, source, edge_limit, stop);
@@ -68,7 +47,8 @@ class Decoder {
     // The sums of max-translation decoding. A `breadth` above 1 sums that many times more edges
     // and strings than decoding does.
     StringSums sums(uint32_t breadth = 1) const;
-    // Distinct, best first. If the search was too narrow for `count`, it is widened.
+    // The best distinct translations, best first. If the narrow search found fewer than `count`,
+    // the sentence is searched again in full.
     std::vector<Translation> translations(Mode mode, size_t count, bool with_derivations);
 
    private:
@@ -84,10 +64,8 @@ class Decoder {
   std::shared_ptr<const ModelSet> models_;
   uint32_t pop_limit_;
   mutable std::mutex idle_mutex_;
-  mutable std::vector<std::unique_ptr<BeamSearch>> idle_;  // with their memory, for reuse
+  // Finished searches are kept, so that the next sentence reuses their memory.
+  mutable std::vector<std::unique_ptr<BeamSearch>> idle_;
 };
-
-Translation to_translation(const Hypergraph& graph, const Derivation& derivation, double score,
-                           bool with_derivation);
 
 }  // namespace jointdec

@@ -1,11 +1,14 @@
-// Forced decoding: all that the models have to say of a given translation.
+// Forced decoding scores a given translation.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "search/decoder.h"
+#include "base/stop.h"
+#include "decoder/translation.h"
+#include "forest/forest.h"
+#include "lm/language_model.h"
 
 namespace jointdec {
 
@@ -14,7 +17,8 @@ struct Forced {
   double log_sum;    // ln Σ exp(score) over all its derivations in the forest
 };
 
-// No beam prunes it. Gives nothing if no derivation spells `words`.
+// Finds all derivations of `words` in the forest, without pruning. Returns nothing if there is
+// none.
 std::optional<Forced> force(const Forest& forest, const LanguageModels& lms,
                             const std::vector<std::string>& words, bool with_derivation,
                             const Stop& stop);

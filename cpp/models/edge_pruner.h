@@ -10,12 +10,13 @@
 
 namespace jointdec {
 
-// Labels multiply a span's edges, and a search can try only a few. This keeps the best by their
-// inside estimates, and the best of each label: every node of the whole forest is still made, so
-// no rule fails for want of a tail and no fallback comes that the whole forest lacks.
-class EdgeSieve {
+// Target labels multiply a span's edges, and the search can try only a few. This keeps the `limit`
+// best by their inside estimates, and also the best edge of each label. Every node of the unpruned
+// forest is therefore still made, so no rule loses a tail, and no fallback rule is added that the
+// unpruned forest lacks.
+class EdgePruner {
  public:
-  EdgeSieve(const Forest& forest, uint32_t limit) : forest_(forest), limit_(limit) {}
+  EdgePruner(const Forest& forest, uint32_t limit) : forest_(forest), limit_(limit) {}
 
   // The estimate of a node's best derivation.
   double inside(NodeId node) {
@@ -25,23 +26,24 @@ class EdgeSieve {
 
   // Whether an edge with this estimate is good enough so far.
   bool admits(Label head, double estimate) const {
-    return estimate > bar_ || head >= best_by_label_.size() || estimate > best_by_label_[head];
+    return estimate > threshold_ || head >= best_by_label_.size() ||
+           estimate > best_by_label_[head];
   }
   void offer(const RuleGroup& group, std::span<const NodeId> tails);
 
   // Calls keep(group, tails) for the edges that stay, and starts afresh.
   template <class Keep>
-  void drain(Keep keep) {
+  void flush(Keep keep) {
     for (const Edge& edge : edges_) {
       double& best = best_by_label_[edge.group->head];
-      if (edge.estimate < bar_ && edge.estimate != best) continue;
+      if (edge.estimate < threshold_ && edge.estimate != best) continue;
       if (edge.estimate == best) best = kNone;
       keep(*edge.group, std::span(tails_).subspan(edge.first_tail, edge.arity));
     }
     edges_.clear();
     tails_.clear();
     best_.clear();
-    bar_ = kNone;
+    threshold_ = kNone;
   }
 
  private:
@@ -62,7 +64,7 @@ class EdgeSieve {
   std::vector<NodeId> tails_;
   std::vector<double> best_;  // a heap of the best estimates, with the worst on top
   std::vector<double> best_by_label_;
-  double bar_ = kNone;  // the top of that heap, once it is full
+  double threshold_ = kNone;  // the top of that heap, once it is full
 };
 
 }  // namespace jointdec

@@ -9,7 +9,7 @@ from support import EXACT
 import jointdec
 from jointdec import _core, _tuning
 from jointdec.decoding.options import Options
-from jointdec.tuning.decoding import Sentence, harvest
+from jointdec.tuning.decoding import Sentence, find_candidates
 
 SENTENCE = Sentence(0, ["a", "b", "c"], "(S (N a) (S (N b) (N c)))")
 
@@ -61,7 +61,7 @@ def test_curves_are_right_in_value_and_slope_and_else_lower_bounds(toy, sharing)
     system = jointdec.load(toy)
     options = {"sharing": sharing, "mode": "mtd", **EXACT}
     run = system._run(Options(**options), has_trees=True)
-    texts, counts, features, offsets = harvest(run, 10, SENTENCE, _core.Stop()).arrays(
+    texts, counts, features, offsets = find_candidates(run, 10, SENTENCE, _core.Stop()).arrays(
         len(run.names.features)
     )
     assert counts.max() == 3 and (sharing == "node" or offsets.max() > 0.5)

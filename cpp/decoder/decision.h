@@ -1,0 +1,33 @@
+// Chooses a sentence's translations under any of the modes.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "decoder/consensus.h"
+#include "decoder/decoder.h"
+#include "forest/word_support.h"
+
+namespace jointdec {
+
+struct Request {
+  Mode mode;
+  size_t count;           // of translations to return
+  bool with_derivations;  // whether each translation describes its best derivation
+  size_t rescore;         // how many of the best translations get exact sums, under kMaxTranslation
+  // If it is set, the support of each output word is computed, with scores multiplied by this.
+  std::optional<double> support_scale;
+  ConsensusWeights consensus;  // used only under kConsensus
+};
+
+struct Decision {
+  std::vector<Translation> translations;
+  std::map<std::string, WordSupport> support;  // for their words, if it was asked for
+};
+
+Decision decide(const Decoder& decoder, const Source& source, const Request& request,
+                const Stop& stop);
+
+}  // namespace jointdec
