@@ -13,7 +13,8 @@ from itertools import islice
 from pathlib import Path
 
 from jointdec.base.errors import Error, file_error
-from jointdec.base.paths import STDIN, StrPath
+from jointdec.base.overwriting import is_standard_output
+from jointdec.base.paths import StrPath
 
 _LINES_PER_WRITE = 10_000
 
@@ -47,7 +48,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
     """To a file, or without one to standard output, where each line appears at once."""
-    if path is None or path == STDIN:
+    if path is None or is_standard_output(path):
         for line in lines:
             sys.stdout.buffer.write(f"{line}\n".encode(errors="replace"))
             sys.stdout.buffer.flush()

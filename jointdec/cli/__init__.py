@@ -12,8 +12,9 @@ from importlib import import_module
 from types import ModuleType, TracebackType
 from typing import TextIO
 
-from jointdec.base.errors import Error, explained
+from jointdec.base.errors import Error
 from jointdec.cli.parser import Parser
+from jointdec.cli.text_files import prepare_text_files
 
 COMMANDS = {
     "decode": "translate sentences or trees",
@@ -52,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = "out of memory; give less work at once, or lower --threads or --pop-limit"
     except OSError as error:
         _drop_output(sys.stdout)
-        message = explained(error)
+        message = error.strerror or str(error)
         if error.filename:
             message = f"{error.filename}: {message}"
     try:
@@ -68,6 +69,7 @@ def _run(arguments: Sequence[str]) -> int:
         parser.exit(2, parser.format_help())
     options = parser.parse_args(arguments)
     messages = _report_on_stderr()
+    prepare_text_files(options)
     options.run(options)
     return int(messages.had_error)
 

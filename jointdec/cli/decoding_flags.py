@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jointdec.base.errors import Error
 from jointdec.base.paths import STDIN
+from jointdec.cli.text_files import add_encoding_flag
 from jointdec.decoding.options import MODES, SHARINGS, Options
 from jointdec.formats.inputs import INPUT_FORMATS
 from jointdec.store.config import FILE_NAME, find_folder
@@ -32,6 +33,7 @@ def add_system_flag(parser: argparse.ArgumentParser) -> None:
 
 def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
     add_system_flag(parser)
+    add_encoding_flag(parser, "input", "source", "refs", "trees", "force", "glossary")
     add = parser.add_argument_group("input").add_argument
     add("--trees", metavar="FILE", help="a source tree for each sentence")
     add(

@@ -2,12 +2,11 @@
 
 import argparse
 import logging
-import os
 import time
 from pathlib import Path
 
 from jointdec.base.errors import Error
-from jointdec.base.paths import name_of
+from jointdec.base.overwriting import STDOUT, check_outputs
 from jointdec.cli.decoding_flags import system_folder
 from jointdec.decoding.decisions import check_forcing
 from jointdec.decoding.options import Options
@@ -23,11 +22,15 @@ log = logging.getLogger("jointdec")
 
 
 def open_system(arguments: argparse.Namespace, options: Options) -> Resources:
-    """With the checks that should not wait for the first line of input."""
-    _check_files(arguments)
+    """Open the system, and make the checks that should not wait for the first line of input."""
+    read = [getattr(arguments, name) for name in ("input", "trees", "weights", "force", "glossary")]
+    check_stdin_once(*read)
+    if arguments.output is not None and Path(arguments.output).is_dir():
+        raise Error(f"cannot write {arguments.output}: it is a folder; name a file in it")
     if arguments.force is not None:
         check_forcing(options)
     resources = Resources(system_folder(arguments))
+    check_outputs([arguments.output or STDOUT], [read, resources.files, resources.tuned_files])
     named_models(resources, options)
     return resources
 
@@ -56,15 +59,3 @@ def title(resources: Resources, plan: Plan) -> str:
     system = "the demo" if resources.is_demo else resources.folder.name
     sharing = f", {setting.sharing} sharing" if len(setting.models) > 1 else ""
     return f"{system}: {','.join(setting.models)}{sharing}, {setting.mode}"
-
-
-def _check_files(arguments: argparse.Namespace) -> None:
-    read = (getattr(arguments, name) for name in ("input", "trees", "weights", "force", "glossary"))
-    check_stdin_once(*read)
-    if arguments.output is not None and Path(arguments.output).is_dir():
-        raise Error(f"cannot write {arguments.output}: it is a folder; name a file in it")
-    if " " in arguments.input and not os.path.lexists(arguments.input):
-        raise Error(
-            f"there is no file {name_of(arguments.input)}; check the path, or to translate a"
-            " sentence, pipe it in: echo SENTENCE | jointdec ..."
-        )

@@ -12,14 +12,13 @@ from jointdec.base.paths import StrPath
 from jointdec.base.progress import progress_bar
 from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, write_config
+from jointdec.store.resources import ARPA_COPIES as ARPA_COPIES
 from jointdec.store.resources import Resources
 from jointdec.store.tables import load_table
 from jointdec.store.weights import TUNED_FOLDER
 
 PACKED_LM = "lm.kenlm"
 PACKED_CLASS_LM = ClassLmConfig("classes.txt", "classes.kenlm")
-# A KenLM binary holds only hashes of its n-grams, so training leaves its text beside it.
-ARPA_COPIES = {PACKED_LM: "lm.arpa.gz", PACKED_CLASS_LM.ngrams: "classes.arpa.gz"}
 
 
 def packed_table_name(model: str) -> str:

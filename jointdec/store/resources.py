@@ -10,8 +10,9 @@ from jointdec.base.paths import name_of
 from jointdec.formats.arpa import load_lm
 from jointdec.formats.lines import read_lines
 from jointdec.neural import require_extra
-from jointdec.store.config import ModelConfig, read_config
+from jointdec.store.config import FILE_NAME, ModelConfig, read_config
 from jointdec.store.tables import load_table
+from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text import TextPipeline, load_text_pipeline
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # The build installs the grammars beside the extension, also in an editable install.
 DEMO_FOLDER = Path(_core.__file__).resolve().parent / "grammars" / "demo"
+# A KenLM binary holds only hashes of its n-grams, so training leaves its text beside it.
+ARPA_COPIES = {"lm.kenlm": "lm.arpa.gz", "classes.kenlm": "classes.arpa.gz"}
 
 
 class Resources:
@@ -32,6 +35,17 @@ class Resources:
     @property
     def is_demo(self) -> bool:
         return self.folder == DEMO_FOLDER
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that make up the system, apart from its tuned weights."""
+        copies = [ARPA_COPIES[name] for name in self.config.files if name in ARPA_COPIES]
+        names = [FILE_NAME, *self.config.files, *copies, *self.text.files]
+        return [self.folder / name for name in names]
+
+    @property
+    def tuned_files(self) -> list[Path]:
+        return sorted((self.folder / TUNED_FOLDER).glob("*.toml"))
 
     @cached_property
     def text(self) -> TextPipeline:

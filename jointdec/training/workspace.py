@@ -1,6 +1,5 @@
 """The folder in which a training run keeps each finished stage, so that a rerun can skip it."""
 
-import fcntl
 import hashlib
 import logging
 import shutil
@@ -11,9 +10,10 @@ from pathlib import Path
 from typing import TextIO
 
 from jointdec.base.checks import check_format
-from jointdec.base.errors import Error, file_error
+from jointdec.base.errors import file_error
 from jointdec.base.files import discard, replacing
 from jointdec.base.progress import progress_bar
+from jointdec.store.locking import locked
 
 FOLDER = ".training"
 _FORMAT = 1  # raise it when a stage's files change, so that older ones are not resumed from
@@ -88,40 +88,40 @@ class Workspace:
 
 @contextmanager
 def workspace_in(out: Path) -> Iterator[Workspace]:
-    """Removed when the block ends well, or when it holds nothing worth resuming from."""
+    """The workspace of a run that trains a system in `out`, which is locked meanwhile.
+
+    It is removed when the block ends well, or when it holds nothing worth resuming from.
+    """
     out_is_new = not out.exists()
-    workspace = Workspace(out / FOLDER)
     try:
-        workspace.folder.mkdir(parents=True, exist_ok=True)
-        lock = (workspace.folder / "lock").open("w")
+        out.mkdir(parents=True, exist_ok=True)
+        with locked(out, wait=False), _opened(Workspace(out / FOLDER)) as workspace:
+            yield workspace
     except OSError as error:
         raise file_error("write", out, error) from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Error(
-                f"another run is training {out}; wait for it, or choose another folder"
-            ) from None
-        version = workspace.folder / "format"
-        with suppress(OSError, ValueError):  # a new folder has none, and a kill can leave it empty
-            check_format(str(workspace.folder), int(version.read_text()), _FORMAT)
-        finished = False
-        try:
-            version.write_text(f"{_FORMAT}\n")
-            _remove_unfinished(workspace.folder)
-            workspace.scratch.mkdir()
-            yield workspace
-            finished = True
-        except OSError as error:
-            raise file_error("write", out, error) from None
-        finally:
-            _remove_unfinished(workspace.folder)
-            if finished or not any(workspace.folder.glob("*-*")):
-                discard(workspace.folder)
-                if out_is_new:
-                    with suppress(OSError):
-                        out.rmdir()  # if it is empty
+    finally:
+        if out_is_new:
+            with suppress(OSError):
+                out.rmdir()  # if it is empty
+
+
+@contextmanager
+def _opened(workspace: Workspace) -> Iterator[Workspace]:
+    workspace.folder.mkdir(exist_ok=True)
+    version = workspace.folder / "format"
+    with suppress(OSError, ValueError):  # a new folder has none, and a kill can leave it empty
+        check_format(str(workspace.folder), int(version.read_text()), _FORMAT)
+    finished = False
+    try:
+        version.write_text(f"{_FORMAT}\n")
+        _remove_unfinished(workspace.folder)
+        workspace.scratch.mkdir()
+        yield workspace
+        finished = True
+    finally:
+        _remove_unfinished(workspace.folder)
+        if finished or not any(workspace.folder.glob("*-*")):
+            discard(workspace.folder)
 
 
 def _remove_unfinished(folder: Path) -> None:

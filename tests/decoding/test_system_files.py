@@ -17,7 +17,7 @@ TREE = "(NP (DT das) (NN haus))"
     [
         ("format = 1", "", "it must start with the line: format = 1"),
         ("format = 1", "format = true", "which should be a whole number such as 1"),
-        ("format = 1", "format = 2", "it has the newer format 2, and this jointdec reads up to"),
+        ("format = 1", "format = 3", "it has the newer format 3, and this jointdec reads up to"),
         ('"lm.arpa"', "lm.arpa", "not valid TOML: Invalid value (at line 2"),
         ('"lm.arpa"', "[" * 5000, "not valid TOML"),
         ('"lm.arpa"', "9" * 5000, "not valid TOML"),
