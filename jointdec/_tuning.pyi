@@ -26,7 +26,15 @@ class Forest:
 class Metric(Enum):
     bleu = 0
     chrf = 1
+    bleu_chrf = 2
+    accuracy = 3
+    cer = 4
 
+def segment_statistics(
+    metric: Metric, references: Sequence[str], hypothesis: str, /
+) -> list[int]: ...
+def reported_score(metric: Metric, statistics: ArrayLike, /) -> float: ...
+def smooth_score(metric: Metric, statistics: ArrayLike, /) -> float: ...
 def metric_score(metric: Metric, statistics: ArrayLike, /) -> float: ...
 
 class Pool:

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jointdec import Error, JointdecWarning
+from jointdec.formats.references import read_references
 from jointdec.formats.test_sets import (
     numbered_segments,
     opens_test_set,
-    read_references,
     read_source,
     read_test_set,
     read_translations,
@@ -52,7 +52,7 @@ def texts(segments):
 
 
 def references_of(source, *paths):
-    return read_references(paths, read_source(source), source)
+    return read_references(paths, read_source(source), source).texts
 
 
 def test_nist_sgml_gives_text_ids_and_lines():
@@ -110,7 +110,11 @@ def test_words_that_open_no_test_set(line):
 def test_references_pair_by_document_and_id(save):
     source, plain = save("src", SOURCE), save("plain", "x\n\nz \n")
     assert references_of(source, save("ref", REFERENCES)) == PAIRED
-    assert [r[-1] for r in references_of(source, save("ref", REFERENCES), plain)] == ["x", "", "z"]
+    assert [r[-1] for r in references_of(source, save("ref", REFERENCES), plain)] == [
+        "x",
+        "B a2",
+        "z",
+    ]
 
 
 def test_plain_text_pairs_with_the_first_reference_and_warns_if_orders_differ(save):

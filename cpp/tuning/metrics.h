@@ -1,23 +1,44 @@
-// BLEU and chrF as sacrebleu defines them: statistics for each segment, and a score of their sum.
+// The metrics of tuning, each as statistics for a segment and a score of their sum.
+// BLEU and chrF are as sacrebleu defines them.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
+
+#include "tuning/matching.h"
 
 namespace jointdec::tuning {
 
-// BLEU's statistics: both lengths, then matches for each order, then totals for each order.
-// chrF's: for each order, the n-grams of the hypothesis, of the reference, and of both.
-enum class Metric { kBleu, kChrf };
+enum class Metric {
+  // The lengths of the hypothesis and the reference, matches by order, and totals by order.
+  kBleu,
+  // For each order, the n-grams of the hypothesis, of the reference, and of both. Then the
+  // characters of the hypothesis and the reference, and the words of each.
+  kChrf,
+  // The mean of the two, with BLEU's statistics before chrF's. Each text has two lines: the
+  // tokens for BLEU, and the untokenised text for chrF.
+  kBleuChrf,
+  // 1 if the hypothesis equals a reference, and 1 to count the segment.
+  kAccuracy,
+  // The character error rate: the edits to the nearest reference, and that reference's length.
+  kCer,
+};
 
 size_t statistic_count(Metric metric);
+
+// The metric's usual value, in percent.
+double reported_score(Metric metric, std::span<const double> statistics);
+// What tuning maximises, from 0 to 100. It is the reported score, except that chrF is lowered for
+// output that is too long, and that an error rate is turned round.
 double metric_score(Metric metric, std::span<const double> statistics);
+// `metric_score` with rounded length penalties, for optimisers that follow a gradient.
+double smooth_score(Metric metric, std::span<const double> statistics);
 
 // One segment's references. All text is already tokenised and cased as it is to be compared.
+// Without any reference all statistics are 0, so that the segment does not count.
 class References {
  public:
   References(Metric metric, const std::vector<std::string>& texts);
@@ -25,17 +46,15 @@ class References {
   void append_statistics(std::string_view hypothesis, std::vector<int32_t>& statistics) const;
 
  private:
-  std::vector<std::string_view> split(std::string_view text) const;
-  // For each row of counts_, then each order: how many n-grams match, clipped at that row's count.
-  std::vector<int32_t> count_matches(std::span<const std::string_view> symbols) const;
+  void append_bleu(std::string_view hypothesis, std::vector<int32_t>& statistics) const;
+  void append_chrf(std::string_view hypothesis, std::vector<int32_t>& statistics) const;
+  void append_cer(std::string_view hypothesis, std::vector<int32_t>& statistics) const;
 
   Metric metric_;
-  size_t order_;
-  std::vector<int32_t> lengths_;
-  std::unordered_map<std::string, uint32_t> unigrams_;
-  std::unordered_map<uint64_t, uint32_t> extensions_;  // (n-gram, unigram) to the longer n-gram
-  // By n-gram: one row for each reference for chrF, and for BLEU one row of their maxima.
-  std::vector<std::vector<int32_t>> counts_;
+  bool is_empty_;
+  NgramCounts word_ngrams_, character_ngrams_;
+  std::vector<int32_t> word_counts_;  // for chrF
+  std::vector<Symbols> spellings_;    // for accuracy and the error rate
 };
 
 }  // namespace jointdec::tuning

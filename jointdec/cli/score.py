@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from jointdec.base.errors import Error
 from jointdec.base.paths import STDIN
-from jointdec.evaluation.metrics import DEFAULT_STEMMER, DEFAULT_TOKENIZER, METRICS, TOKENIZERS
+from jointdec.evaluation.metrics import DEFAULT_METRICS, METRICS, TOKENIZERS
 from jointdec.evaluation.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
 from jointdec.formats.lines import check_stdin_once
 
@@ -29,36 +29,43 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--metrics",
         type=lambda names: [name.strip().lower() for name in names.split(",")],
-        default=METRICS,
+        default=DEFAULT_METRICS,
         metavar="NAMES",
-        help=f"separated by commas (default: {','.join(METRICS)})",
+        help=f"any of {', '.join(METRICS)}, separated by commas; accuracy counts exact lines, and "
+        f"cer is the character error rate (default: {','.join(DEFAULT_METRICS)})",
     )
-    add("--lowercase", action="store_true", help="ignore case in BLEU and chrF, as the others do")
+    add(
+        "--target-lang",
+        metavar="CODE",
+        help="the language of the translations, which chooses the tokeniser, the stemmer and the "
+        "references of a test set (default: as the markup says)",
+    )
+    add("--lowercase", action="store_true", help="ignore case, as TER and METEOR always do")
     add(
         "--tokenize",
         choices=TOKENIZERS,
-        default=DEFAULT_TOKENIZER,
-        help="for BLEU and METEOR; none suits tokenised text (default: %(default)s)",
+        help="for BLEU and METEOR; none suits tokenised text "
+        "(default: 13a, or zh or char where the references have no spaces)",
     )
     add(
         "--stemmer",
-        default=DEFAULT_STEMMER,
         metavar="NAME",
-        help="for METEOR: a language, such as german, or none (default: %(default)s)",
+        help="for METEOR: a language, such as german, or none "
+        "(default: that of the target language, or else of English)",
     )
     add(
         "--resamples",
         type=int,
         default=DEFAULT_RESAMPLES,
         metavar="N",
-        help="of the bootstrap; 0 turns it off (default: %(default)s)",
+        help="how many bootstrap samples to draw; 0 leaves out intervals (default: %(default)s)",
     )
     add(
         "--seed",
         type=int,
         default=DEFAULT_SEED,
         metavar="N",
-        help="of its random draws (default: %(default)s)",
+        help="the seed of those draws (default: %(default)s)",
     )
     add("--format", choices=["text", "json"], default="text", help="(default: %(default)s)")
 
@@ -67,7 +74,8 @@ def run(options: argparse.Namespace) -> None:
     check_stdin_once(*options.hypotheses, *options.refs, options.source)
     if options.hypotheses == [STDIN] and sys.stdin.isatty():
         raise Error("name the translations before --refs: jointdec score test.out --refs test.de")
-    names = ("source", "metrics", "lowercase", "tokenize", "stemmer", "resamples", "seed")
+    names = ["source", "metrics", "target_lang", "lowercase"]
+    names += ["tokenize", "stemmer", "resamples", "seed"]
     outputs = score(options.hypotheses, options.refs, **{n: getattr(options, n) for n in names})
     if options.format == "json":
         objects = [{name: asdict(found) for name, found in scores.items()} for scores in outputs]

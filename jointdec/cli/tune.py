@@ -10,8 +10,14 @@ from jointdec.cli.decoding_flags import (
     system_folder,
 )
 from jointdec.decoding.options import Options
-from jointdec.evaluation.metrics import DEFAULT_TOKENIZER, TOKENIZERS
-from jointdec.tuning.options import DEFAULT_NBEST, LINE_SEARCHES, METRIC_NAMES, TuningOptions
+from jointdec.evaluation.metrics import TOKENIZERS
+from jointdec.tuning.options import (
+    DEFAULT_METRIC,
+    DEFAULT_NBEST,
+    LINE_SEARCHES,
+    METRIC_NAMES,
+    TuningOptions,
+)
 
 EXAMPLE = "jointdec tune --system en-de --source val.en --refs val.de"
 
@@ -26,15 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--metric",
         choices=METRIC_NAMES,
-        default=TuningOptions.metric,
-        help="(default: %(default)s)",
+        help="bleu+chrf is the mean of the two; accuracy counts exact lines; cer is the character "
+        f"error rate (default: the metric that the system names, or else {DEFAULT_METRIC})",
     )
     add("--lowercase", action="store_true", help="ignore case")
     add(
         "--tokenize",
         choices=TOKENIZERS,
         help="for BLEU; none suits tokenised text "
-        f"(default: {DEFAULT_TOKENIZER}, unless the system's target language needs another)",
+        "(default: 13a, or zh or char where the references have no spaces)",
     )
     add = parser.add_argument_group("tuning").add_argument
     add(
@@ -49,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         type=int,
         default=TuningOptions.seed,
-        help="of its random draws (default: %(default)s)",
+        help="the seed of the optimiser's random draws (default: %(default)s)",
     )
     add(
         "--nbest",
@@ -64,7 +70,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=TuningOptions.line_search,
         help="search the pooled lists alone, or whole forests too (default: %(default)s)",
     )
-    add("--out", metavar="FILE", help="for the weights (default: in the system's weights/)")
+    add(
+        "--out",
+        metavar="FILE",
+        help="where to write the weights (default: in the system's weights/)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

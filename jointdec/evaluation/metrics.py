@@ -8,15 +8,18 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, Protocol
 
 from jointdec.base.errors import Error
+from jointdec.evaluation.languages import lacks_spaces
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.base import Metric as SacrebleuMetric
 
-METRICS = ("bleu", "chrf", "ter", "meteor")
-# Those of sacrebleu's that download nothing.
+DEFAULT_METRICS = ("bleu", "chrf", "ter", "meteor")
+METRICS = (*DEFAULT_METRICS, "accuracy", "cer")
+# These are the tokenisers of sacrebleu that download nothing.
 TOKENIZERS = ("13a", "none", "intl", "zh", "char", "ja-mecab", "ko-mecab")
 DEFAULT_TOKENIZER = "13a"
-DEFAULT_STEMMER = "porter"
+
+_LABELS = {"bleu": "BLEU", "chrf": "chrF2", "accuracy": "accuracy", "cer": "CER"}
 
 
 class Metric(Protocol):
@@ -36,19 +39,21 @@ def make_metric(
         raise Error(f"unknown metric {name!r}; choose from {', '.join(METRICS)}")
     if name == "meteor":
         return _Meteor(references, tokenize, stemmer)
-    return (_Ter if name == "ter" else _Sacrebleu)(name, references, lowercase, tokenize)
+    if name in ("accuracy", "cer"):
+        return _Spelling(name, references, lowercase)
+    if name == "ter":
+        return _Ter(references)
+    return _Sacrebleu(sacrebleu_metric(name, lowercase, tokenize), _LABELS[name], references)
 
 
 def sacrebleu_metric(name: str, lowercase: bool, tokenize: str) -> "SacrebleuMetric":
-    """sacrebleu's `bleu`, `chrf` or `ter`, with its own defaults for all else."""
-    from sacrebleu import BLEU, CHRF, TER
+    """sacrebleu's `bleu` or `chrf`, with its own defaults for all else."""
+    from sacrebleu import BLEU, CHRF
 
     if tokenize not in TOKENIZERS:
         raise Error(f"unknown tokenizer {tokenize!r}; choose from {', '.join(TOKENIZERS)}")
     if name == "chrf":
         return CHRF(lowercase=lowercase)
-    if name == "ter":
-        return TER()
     try:
         # Tokenised text is the usual input here, so `force` silences the warning about it.
         return BLEU(lowercase=lowercase, tokenize=tokenize, force=True)
@@ -61,14 +66,13 @@ class _Sacrebleu:
     """sacrebleu gives statistics only through private methods; tests compare the public ones."""
 
     def __init__(
-        self, name: str, references: Sequence[Sequence[str]], lowercase: bool, tokenize: str
+        self, metric: "SacrebleuMetric", label: str, references: Sequence[Sequence[str]]
     ) -> None:
-        self._metric: Any = sacrebleu_metric(name, lowercase, tokenize)
+        self._metric: Any = metric
         self._references = references
-        counts = {len(texts) for texts in references}
-        self._metric.num_refs = counts.pop() if len(counts) == 1 else -1
+        self._metric.num_refs = _reference_count(references) or -1
         self.signature = str(self._metric.get_signature())
-        self.label = {"bleu": "BLEU", "chrf": "chrF2", "ter": "TER"}[name]
+        self.label = label
 
     def statistics(self, segment: int, translation: str) -> Sequence[float]:
         streams = [[text] for text in self._references[segment]]
@@ -82,14 +86,23 @@ class _Sacrebleu:
 
 
 class _Ter(_Sacrebleu):
-    """Only the nearest reference counts, so those that cannot be it are spared the slow search."""
+    """The search for shifts is slow, so it skips references that cannot be the nearest."""
+
+    def __init__(self, references: Sequence[Sequence[str]]) -> None:
+        from sacrebleu import TER
+
+        # Without this, a sentence of Chinese or Japanese would be a single word.
+        by_character = lacks_spaces(references)
+        super().__init__(
+            TER(normalized=by_character, asian_support=by_character), "TER", references
+        )
 
     def statistics(self, segment: int, translation: str) -> Sequence[float]:
         def bag(text: str) -> Counter[str]:
             return Counter(self._metric._preprocess_segment(text).split())
 
         words, bags = bag(translation), {text: bag(text) for text in self._references[segment]}
-        # No shift mends a word that one side lacks.
+        # A word that only one side has costs an edit whatever is shifted, which is a lower bound.
         bounds = {t: max((words - b).total(), (b - words).total()) for t, b in bags.items()}
         edits = math.inf
         for text in sorted(bounds, key=bounds.__getitem__):
@@ -115,14 +128,13 @@ class _Meteor:
         self.stem = str if stemmer == "none" else cache(nltk.SnowballStemmer(stemmer).stem)
         self._bleu = sacrebleu_metric("bleu", True, tokenize)
         self._references = references
-        counts = {len(texts) for texts in references}
         self.signature = (
-            f"nrefs:{counts.pop() if len(counts) == 1 else 'var'}|case:lc|tok:{tokenize}"
+            f"nrefs:{_reference_count(references) or 'var'}|case:lc|tok:{tokenize}"
             f"|stem:{stemmer}|synonyms:no|nltk:{nltk.__version__}"
         )
 
     def synsets(self, word: str) -> list[object]:
-        """With `stem`, lets this object stand in for nltk's WordNet and stemmer."""
+        """This method and `stem` let the object stand in for nltk's WordNet and stemmer."""
         return []
 
     def statistics(self, segment: int, translation: str) -> Sequence[float]:
@@ -137,3 +149,35 @@ class _Meteor:
 
     def details(self, total: Sequence[float]) -> str:
         return "not Meteor 1.5: no synonyms or paraphrases"
+
+
+class _Spelling:
+    """The share of exact lines, or the character error rate. Tuning uses the same C++ code."""
+
+    def __init__(self, name: str, references: Sequence[Sequence[str]], lowercase: bool) -> None:
+        from jointdec import _tuning
+
+        self._core, self._name, self._references = _tuning, name, references
+        self._metric: _tuning.Metric = getattr(_tuning.Metric, name)
+        self._cased = str.lower if lowercase else str
+        self.label = _LABELS[name]
+        case = "lc" if lowercase else "mixed"
+        self.signature = f"nrefs:{_reference_count(references) or 'var'}|case:{case}|space:yes"
+
+    def statistics(self, segment: int, translation: str) -> Sequence[float]:
+        references = list(map(self._cased, self._references[segment]))
+        return self._core.segment_statistics(self._metric, references, self._cased(translation))
+
+    def score(self, total: Sequence[float]) -> float:
+        return self._core.reported_score(self._metric, total)
+
+    def details(self, total: Sequence[float]) -> str:
+        if self._name == "accuracy":
+            return f"exact lines: {total[0]:.0f} of {total[1]:.0f}"
+        return f"edits: {total[0]:.0f} for {total[1]:.0f} characters; lower is better"
+
+
+def _reference_count(references: Sequence[Sequence[str]]) -> int | None:
+    """How many references each segment has, or None if the number varies."""
+    counts = {len(texts) for texts in references}
+    return counts.pop() if len(counts) == 1 else None

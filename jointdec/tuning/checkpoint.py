@@ -16,21 +16,29 @@ _FORMAT = 1
 
 
 class Checkpoint:
-    """`run` identifies everything that the results depend on. Files of other runs are not read."""
+    """`run` identifies everything that the results depend on. Files of other runs are not read.
 
-    def __init__(self, folder: Path, run: str, name: str = "all") -> None:
+    Without a folder nothing is kept.
+    """
+
+    def __init__(self, folder: Path | None, run: str, name: str = "all") -> None:
         self._folder, self._run, self._name = folder, run, name
 
     def part(self, name: str) -> "Checkpoint":
-        """For one of several loops in a run. `remove` takes them all."""
+        """The checkpoint of one of a run's several loops, which keeps its files apart by name."""
         return Checkpoint(self._folder, self._run, name)
 
     def save(self, iteration: int, weights: Vector, decoded: Sequence[Candidates]) -> None:
+        if self._folder is None:
+            return
         texts, counts, features, offsets = zip(
             *(candidates.arrays(len(weights)) for candidates in decoded), strict=True
         )
         lines = "\n".join("\n".join(translations) for translations in texts)
-        with replacing(self._path(iteration)) as partial, partial.open("wb") as stream:
+        with (
+            replacing(self._folder / self._file(iteration)) as partial,
+            partial.open("wb") as stream,
+        ):
             np.savez(
                 stream,
                 format=_FORMAT,
@@ -44,10 +52,13 @@ class Checkpoint:
             )
 
     def load(self, iteration: int) -> tuple[Vector, list[Candidates]] | None:
-        """None if the iteration has to be done (again)."""
+        """The iteration's weights and candidates, or None if it has to be decoded."""
+        if self._folder is None:
+            return None
+        path = self._folder / self._file(iteration)
         try:
-            with self._path(iteration).open("rb") as stream, np.load(stream) as file:
-                check_format(str(self._path(iteration)), int(file["format"]), _FORMAT)
+            with path.open("rb") as stream, np.load(stream) as file:
+                check_format(str(path), int(file["format"]), _FORMAT)
                 if file["format"] != _FORMAT or file["run"] != self._run:
                     return None
                 stored = dict(file)
@@ -66,11 +77,13 @@ class Checkpoint:
             first, first_term = first + size, terms.stop
         return stored["weights"], decoded
 
-    def remove(self) -> None:
-        for path in self._folder.glob("*.iteration-*.npz"):
-            path.unlink()
-        with contextlib.suppress(OSError):
-            self._folder.rmdir()
+    def _file(self, iteration: int) -> str:
+        return f"{self._name}.iteration-{iteration}.npz"
 
-    def _path(self, iteration: int) -> Path:
-        return self._folder / f"{self._name}.iteration-{iteration}.npz"
+
+def remove_checkpoints(folder: Path) -> None:
+    """Remove the files of all runs in `folder`, and the folder too if it holds nothing else."""
+    for path in folder.glob("*.iteration-*.npz"):
+        path.unlink()
+    with contextlib.suppress(OSError):
+        folder.rmdir()

@@ -18,7 +18,8 @@ from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.options import TuningOptions
 
-# The score's weight is 1 in decoding, so it can be small beside the others, but never negative.
+# Decoding fixes the score's weight at 1, so the other weights are divided by the one that the
+# optimiser gave it. This floor keeps that divisor positive.
 _LEAST_SHARE = 1e-3
 
 
@@ -29,7 +30,7 @@ def tune_consensus(
     options: TuningOptions,
     checkpoint: Checkpoint,
 ) -> tuple[dict[str, float], list[Iteration]]:
-    """The best weights, and all iterations. The first has no consensus, so it is mdd."""
+    """The best weights and all iterations. The first iteration has no consensus, so it is mdd."""
     plan = decoder.plan(decoder.vector(weights))
     own = {
         name: weights[name] for name in (CONSENSUS_SCALE, *CONSENSUS_FEATURES) if name in weights
@@ -54,6 +55,6 @@ def tune_consensus(
 
 
 def optimise_beside_score(*arguments: Any, **options: Any) -> Vector:
-    """For features whose first is a score, which keeps the weight 1."""
+    """`optimise`, for a vector whose first feature is a model score that keeps the weight 1."""
     weights = optimise(*arguments, **options)
     return np.array([1.0, *weights[1:] / max(weights[0], _LEAST_SHARE)])

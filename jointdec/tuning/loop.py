@@ -27,6 +27,7 @@ class Iteration:
     score: float  # of what the decoder really chose
     predicted: float | None  # by the pool, if the optimiser chose these weights
     translations: int  # in the pool afterwards
+    reported: float  # the metric's usual value, where `score` is the value that is maximised
 
 
 def best_iteration(history: Sequence[Iteration]) -> Iteration:
@@ -73,12 +74,11 @@ def run_mert(
         predicted = pool.at(weights, threads).score() if region else None
         known = pool.translation_count
         statistics = np.sum([pool.add(*item) for item in enumerate(decoded)], axis=0)
-        history.append(
-            Iteration(weights, objective.score(statistics), predicted, pool.translation_count)
-        )
+        score, reported = objective.score(statistics), objective.report(statistics)
+        history.append(Iteration(weights, score, predicted, pool.translation_count, reported))
         new = pool.translation_count - known
         logger.info(
-            f"iteration {number}: {objective.name} {history[-1].score:.2f}, "
+            f"iteration {number}: {objective.name} {reported:.2f}, "
             f"{new:,} new translations{' (from the earlier run)' if stored else ''}"
         )
         if region and predicted is not None:

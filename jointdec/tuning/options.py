@@ -6,26 +6,34 @@ from typing import TypedDict
 from jointdec.base.checks import check_choice, check_count
 from jointdec.evaluation.metrics import TOKENIZERS
 
-METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
+METRIC_NAMES = {
+    "bleu": "BLEU",
+    "chrf": "chrF",
+    "bleu+chrf": "(BLEU+chrF)/2",
+    "accuracy": "accuracy",
+    "cer": "CER",
+}
+DEFAULT_METRIC = "bleu"
 LINE_SEARCHES = ("nbest", "forest")
 DEFAULT_NBEST = 100
-MAX_NBEST = 10_000  # all sentences' lists stay in memory
+MAX_NBEST = 10_000  # because the lists of all sentences stay in memory
 
 
 @dataclass(frozen=True, kw_only=True)
 class TuningOptions:
     iterations: int = 10
     seed: int = 1
-    metric: str = "bleu"
+    metric: str | None = None  # None takes the metric that the system names, or else the default
     lowercase: bool = False
-    tokenize: str | None = None  # None suits the system's target language
+    tokenize: str | None = None  # None chooses by the target language and the references
     line_search: str = "nbest"
 
     def __post_init__(self) -> None:
         check_count("iterations", self.iterations, least=0)
         check_count("the seed", self.seed, least=0, most=2**64 - 1)
-        check_choice("the metric", self.metric, METRIC_NAMES)
         check_choice("the line search", self.line_search, LINE_SEARCHES)
+        if self.metric is not None:
+            check_choice("the metric", self.metric, METRIC_NAMES)
         if self.tokenize is not None:
             check_choice("the tokenizer", self.tokenize, TOKENIZERS)
 
@@ -33,7 +41,7 @@ class TuningOptions:
 class TuningKeywords(TypedDict, total=False):
     iterations: int
     seed: int
-    metric: str
+    metric: str | None
     lowercase: bool
     tokenize: str | None
     line_search: str

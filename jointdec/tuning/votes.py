@@ -1,7 +1,8 @@
 """Tuning a neural model's weights, with the grammars' score as one feature beside them.
 
-The grammars' weights stay as they are, since they steer a search that cannot see the network.
-Fitted to its scores, they bring worse candidates. So one decoding serves all iterations.
+The grammars' weights stay as they are. They steer a search that cannot see the network, and if
+they were fitted beside the network's scores, that search would find worse candidates. The
+candidates are therefore the same in all iterations, and are decoded only once.
 """
 
 from collections.abc import Iterator
@@ -29,14 +30,15 @@ def tune_votes(
     options: TuningOptions,
     checkpoint: Checkpoint,
 ) -> tuple[dict[str, float], list[Iteration]]:
-    """The best weights, and all iterations. The first is the grammars' own choice."""
+    """The best weights and all iterations. In the first iteration the grammars choose alone."""
     (model,) = decoder.resources.config.neural.keys() & plan.setting.models
     names = [f"{model}.{feature}" for feature in FEATURES]
     plan = replace(plan, weights=dict(zip(names, FEATURES.values(), strict=True)) | plan.weights)
     start = np.array([1.0, *(plan.weights[name] for name in names)])
     searched = decoder.vector(plan.weights)
 
-    # An earlier stage may have gone further since a stopped run, and so changed the candidates.
+    # The name holds the grammars' weights, because a resumed run may have tuned them further, and
+    # then the stored candidates no longer apply.
     part = checkpoint.part(f"votes-{hash(tuple(searched.tolist())):x}")
     if stored := part.load(0):
         lists = stored[1]

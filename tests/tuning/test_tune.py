@@ -1,4 +1,6 @@
 import logging
+import sys
+from importlib.util import find_spec
 from xml.etree import ElementTree
 
 import pytest
@@ -6,6 +8,8 @@ import sacrebleu
 
 import jointdec
 from jointdec.tuning import loop
+from jointdec.tuning.development import DevelopmentSet
+from jointdec.tuning.tuner import Tuner
 
 FILES = ("--source", "dev.tree", "--refs", "dev.ref")
 
@@ -13,6 +17,7 @@ FILES = ("--source", "dev.tree", "--refs", "dev.ref")
 @pytest.fixture(autouse=True)
 def beside_the_system(toy, monkeypatch):
     monkeypatch.chdir(toy.parent)
+    monkeypatch.setattr("jointdec.tuning.plot.find_spec", lambda _: None)  # Drawing is slow.
 
 
 def lines(toy, name):
@@ -24,7 +29,9 @@ def decoded_score(toy, metric=sacrebleu.corpus_bleu, **options):
     return metric([each.translation for each in found], [lines(toy, "dev.ref")]).score
 
 
-def test_decode_takes_the_tuned_weights_and_gets_the_reported_score(toy, cli):
+def test_decode_takes_the_tuned_weights_and_gets_the_reported_score(toy, cli, monkeypatch):
+    pytest.importorskip("matplotlib")
+    monkeypatch.setattr("jointdec.tuning.plot.find_spec", find_spec)
     before = decoded_score(toy)
     done = cli("tune", "--system", toy, *FILES)
     after = decoded_score(toy)
@@ -46,6 +53,48 @@ def test_each_setting_gets_its_own_weights(toy, options):
     result = jointdec.tune(toy, "dev.tree", "dev.ref", iterations=3, **options)
     assert list((toy / "weights").glob("*.toml")) == [result.path]
     assert result.score == max(result.scores) == pytest.approx(decoded_score(toy, **options))
+
+
+def test_without_matplotlib_there_is_no_picture(toy, monkeypatch):
+    monkeypatch.setattr("jointdec.tuning.plot.find_spec", find_spec)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    (toy / "weights").mkdir()
+    (toy / "weights/hiero.mdd.progress.svg").write_text("of an earlier run")
+    result = jointdec.tune(toy, "dev.src", "dev.ref", models="hiero", iterations=0)
+    assert list((toy / "weights").iterdir()) == [result.path]
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "cer", "bleu+chrf"])
+def test_tuning_improves_each_metric_and_reports_what_score_gives(toy, metric):
+    result = jointdec.tune(toy, "dev.tree", "dev.ref", metric=metric, iterations=4)
+    found = jointdec.load(toy).translate_batch(trees=lines(toy, "dev.tree"))
+    output, names = [each.translation for each in found], metric.split("+")
+    [scores] = jointdec.score([output], "dev.ref", metrics=names, resamples=0)
+    assert result.score == pytest.approx(sum(scores[name].score for name in names) / len(names))
+    assert (
+        result.score < result.scores[0] / 2
+        if metric == "cer"
+        else result.score > result.scores[0] + 20
+    )
+
+
+def test_pairs_in_memory_tune_as_files_do_and_leave_no_file(toy):
+    options = {"models": "hiero", "iterations": 2}
+    development = DevelopmentSet.of_pairs(lines(toy, "dev.src"), lines(toy, "dev.ref"))
+    files = sorted(toy.parent.rglob("*"))
+    tuned = Tuner(jointdec.load(toy)._resources, development, **options).tune()
+    assert sorted(toy.parent.rglob("*")) == files
+    result = jointdec.tune(toy, "dev.src", "dev.ref", **options)
+    assert (tuned.weights, tuned.score) == (result.weights, result.score)
+
+
+def test_the_system_may_name_the_metric(toy):
+    config = toy / "jointdec.toml"
+    text = config.read_text().replace("format = 1", "format = 2")
+    config.write_text(f'{text}[tuning]\nmetric = "cer"\n')
+    for options, name in ({}, "CER"), ({"metric": "chrf"}, "chrF"):
+        path = jointdec.tune(toy, "dev.tree", "dev.ref", iterations=0, **options).path
+        assert f": {name} " in path.read_text()
 
 
 def test_chrf_is_sacrebleus(toy):
@@ -117,7 +166,11 @@ def test_test_sets_pair_by_id_and_may_have_several_references(toy):
     second = document("x", ["H"] * 10, "sysid=2") + document("y", ["H"] * 30, "sysid=2")
     (toy.parent / "src.sgm").write_text(f"<srcset setid=dev>\n{source}</srcset>\n")
     (toy.parent / "ref.sgm").write_text(f"<refset setid=dev>\n{first}{second}</refset>\n")
-    assert jointdec.tune(toy, "src.sgm", "ref.sgm", trees="dev.tree").score > 95
+    (toy.parent / "second").write_text("H\n" * 40)
+    options = {"trees": "dev.tree", "iterations": 1}
+    plain = jointdec.tune(toy, "dev.src", ["dev.ref", "second"], **options)
+    assert jointdec.tune(toy, "src.sgm", "ref.sgm", **options) == plain
+    assert plain.score > plain.scores[0] > 20
 
 
 @pytest.mark.parametrize(

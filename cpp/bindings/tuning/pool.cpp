@@ -35,13 +35,35 @@ size_t add_candidates(Pool& pool, size_t index, const std::vector<std::string_vi
   return added;
 }
 
+void bind_metrics(py::module_& module) {
+  py::enum_<Metric>(module, "Metric")
+      .value("bleu", Metric::kBleu)
+      .value("chrf", Metric::kChrf)
+      .value("bleu_chrf", Metric::kBleuChrf)
+      .value("accuracy", Metric::kAccuracy)
+      .value("cer", Metric::kCer);
+  auto bind_score = [&](const char* name, double (*score)(Metric, std::span<const double>)) {
+    module.def(name, [score](Metric metric, const Array<double>& statistics) {
+      return score(metric, view(statistics, statistic_count(metric)));
+    });
+  };
+  bind_score("reported_score", reported_score);
+  bind_score("metric_score", metric_score);
+  bind_score("smooth_score", smooth_score);
+  module.def(
+      "segment_statistics",
+      [](Metric metric, const std::vector<std::string>& references, const std::string& hypothesis) {
+        std::vector<int32_t> statistics;
+        References(metric, references).append_statistics(hypothesis, statistics);
+        return statistics;
+      },
+      py::call_guard<py::gil_scoped_release>());
+}
+
 }  // namespace
 
 void bind_pool(py::module_& module) {
-  py::enum_<Metric>(module, "Metric").value("bleu", Metric::kBleu).value("chrf", Metric::kChrf);
-  module.def("metric_score", [](Metric metric, const Array<double>& statistics) {
-    return metric_score(metric, view(statistics, statistic_count(metric)));
-  });
+  bind_metrics(module);
   py::class_<Pool>(module, "Pool")
       .def(py::init(&make_pool))
       .def("add", &add_candidates)
