@@ -173,7 +173,7 @@ def test_a_source_given_as_references_is_taken_with_a_warning(save):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a\nb\nc\n \n", r"ref has 4 lines \(the last is blank\), but"),
+        ("a\nb\nc\nd\n \n", r"ref has 5 lines \(the last is blank\), but"),
         ("a\nb\n", r"ref has 2 lines, but .*src has 3 segments"),
         (REFERENCES.replace('"b"', '"c"'), r"ref lacks segment '1' of document 'b' .*src, line 7"),
         (REFERENCES.replace("<seg id=2>B a2</seg>", ""), r"line 3: segment '1' .* has 2 ref"),

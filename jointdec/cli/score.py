@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 from jointdec.base.errors import Error
 from jointdec.base.paths import STDIN
+from jointdec.cli.text_files import add_encoding_flag
 from jointdec.evaluation.metrics import DEFAULT_METRICS, METRICS, TOKENIZERS
 from jointdec.evaluation.scoring import DEFAULT_RESAMPLES, DEFAULT_SEED, Score, score
 from jointdec.formats.lines import check_stdin_once
@@ -67,6 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the seed of those draws (default: %(default)s)",
     )
+    add_encoding_flag(parser, "hypotheses", "refs", "source")
     add("--format", choices=["text", "json"], default="text", help="(default: %(default)s)")
 
 

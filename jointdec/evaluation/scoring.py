@@ -15,8 +15,9 @@ from jointdec.base.progress import progress_bar
 from jointdec.evaluation.languages import choose_stemmer, choose_tokenizer, lacks_spaces
 from jointdec.evaluation.metrics import DEFAULT_METRICS, Metric, make_metric
 from jointdec.evaluation.normal_forms import warn_of_normal_forms
+from jointdec.formats.encodings import encoded
 from jointdec.formats.languages import known_language
-from jointdec.formats.pairing import pair_up
+from jointdec.formats.pairing import pair_up, without_blank_end
 from jointdec.formats.references import References, read_references
 from jointdec.formats.sgml import Segment
 from jointdec.formats.test_sets import Text, as_texts, read_source, read_translations
@@ -65,6 +66,7 @@ def score(
     source: StrPath | None = None,
     metrics: Sequence[str] = DEFAULT_METRICS,
     target_lang: str | None = None,
+    encoding: str | None = None,
     lowercase: bool = False,
     tokenize: str | None = None,
     stemmer: str | None = None,
@@ -84,6 +86,8 @@ def score(
         target_lang: The language of the translations, such as `de`. It chooses the tokeniser, the
             stemmer, and the references if they are in several languages. By default it is the
             language that the markup of the files gives.
+        encoding: The encoding of the files, such as `cp1252`. By default it is UTF-8, or the one
+            that an XML file declares.
         lowercase: Whether to ignore case. TER and METEOR always do.
         tokenize: The name of sacrebleu's tokeniser, for BLEU and METEOR. By default it is `zh` for
             Chinese, `char` for single words and other text without spaces, and else `13a`.
@@ -100,6 +104,8 @@ def score(
     if seed < 0:
         raise Error(f"the seed must be 0 or more, not {seed}")
     names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics))
+    hypotheses, refs = encoded(hypotheses, encoding), encoded(refs, encoding)
+    source = encoded(source, encoding)
     outputs, found = _read(
         as_texts(hypotheses, "output"), as_texts(refs, "reference"), source, target_lang
     )
@@ -131,11 +137,10 @@ def _read(
         order = _Output("", source, read_source(source))
     else:
         order = next((o for o in outputs if o.segments and o.segments[0].document), outputs[0])
-    references = read_references(refs, order.segments, order.path, language or _language(outputs))
-    outputs = [
-        o._replace(segments=pair_up(o.segments, o.path, order.segments, order.path))
-        for o in outputs
-    ]
+    model = without_blank_end(order.segments, (output.segments for output in outputs))
+    references = read_references(refs, model, order.path, language or _language(outputs))
+    model = model[: len(references.texts)]
+    outputs = [o._replace(segments=pair_up(o.segments, o.path, model, order.path)) for o in outputs]
     if not references.texts:
         raise Error(f"{name_of(order.path)} is empty, so there is nothing to score")
     return outputs, references

@@ -1,6 +1,6 @@
 """Pairing the segments of two files, by their ids or by position."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from jointdec.base.errors import Error
 from jointdec.base.paths import StrPath, name_of, place
@@ -11,7 +11,7 @@ def pair_up(
     segments: Sequence[Segment], path: StrPath, model: Sequence[Segment], model_path: StrPath
 ) -> list[Segment]:
     """`segments` in the order of `model`: by document and id if both have them."""
-    faults = []
+    segments, faults = without_blank_end(segments, [model]), []
     if len(segments) != len(model):
         faults.append(
             f"{name_of(path)} has {_count(segments)}, but {name_of(model_path)} has {_count(model)}"
@@ -28,6 +28,15 @@ def pair_up(
         return list(segments)
     by_key = {segment.key: segment for segment in segments}
     return [by_key[segment.key] for segment in model]
+
+
+def without_blank_end(
+    segments: Sequence[Segment], others: Iterable[Sequence[Segment]]
+) -> Sequence[Segment]:
+    """Plain lines cut to the length of the shortest of `others`, if only blanks are lost."""
+    length = min(map(len, others), default=len(segments))
+    is_spare = not have_ids(segments) and not any(each.text for each in segments[length:])
+    return segments[:length] if is_spare else segments
 
 
 def _first_stray(

@@ -13,7 +13,7 @@ from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import StrPath, name_of, place
 from jointdec.formats.languages import language_code
 from jointdec.formats.markup import ENTITIES
-from jointdec.formats.pairing import describe, have_ids, pair_up
+from jointdec.formats.pairing import describe, have_ids, pair_up, without_blank_end
 from jointdec.formats.sgml import Passage, Segment
 from jointdec.formats.test_sets import choose_language, in_language, read_all_passages, with_role
 
@@ -55,6 +55,7 @@ def read_references(
     """The references in all the files for each of `segments`, which came from `segments_path`.
 
     `language` is the target language, if it is known. References in other languages are left out.
+    Blank lines at the end of `segments` that pair with nothing get no list.
     """
     if not paths:
         raise Error("no reference file was given")
@@ -64,17 +65,19 @@ def read_references(
     chosen = choose_language(list(chain(*offered)), language, what)
     _warn_of_other_language(chosen, language, what)
 
-    found: list[list[str]] = [[] for _ in segments]
-    are_marked_up = True
+    versions, listed = [], list[list[Segment]]()
     for path, everything, references in zip(paths, files, offered, strict=True):
-        if not (passages := in_language(references, chosen)):
-            continue
-        distinct, texts = _merge_versions(passages, path)
-        are_marked_up &= have_ids(distinct)
-        if not have_ids(segments) and have_ids(distinct):
-            _warn_of_two_orders(passages, distinct, path, segments_path)
-        if len(segments) != len(distinct):
-            distinct = _with_unreferenced(distinct, everything)
+        if passages := in_language(references, chosen):
+            distinct, texts = _merge_versions(passages, path)
+            if not have_ids(segments) and have_ids(distinct) and not any(map(have_ids, listed)):
+                _warn_of_two_orders(passages, distinct, path, segments_path)
+            whole = _with_unreferenced(distinct, everything)
+            versions.append((path, texts))
+            listed.append(whole if len(segments) >= len(whole) else distinct)
+
+    segments = without_blank_end(segments, listed)
+    found: list[list[str]] = [[] for _ in segments]
+    for (path, texts), distinct in zip(versions, listed, strict=True):
         paired = pair_up(distinct, path, segments, segments_path)
         for own, segment in zip(found, paired, strict=True):
             own += texts.get(segment.key, [])
@@ -82,7 +85,9 @@ def read_references(
             segments, segments_path = paired, path  # Later files pair with this one by id.
     # A blank among several references is no reference. As one, it would lift the brevity penalty.
     found = [[text for text in own if text.strip()] or own for own in found]
-    return References(found, language or chosen, _lost_entities(found) if are_marked_up else ())
+    return References(
+        found, language or chosen, _lost_entities(found) if all(map(have_ids, listed)) else ()
+    )
 
 
 def _lost_entities(references: list[list[str]]) -> tuple[str, ...]:

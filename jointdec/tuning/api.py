@@ -1,15 +1,21 @@
 """`jointdec.tune`: from a system and the files of a development set to a file of weights."""
 
 import logging
+import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from jointdec.base.errors import Error, JointdecWarning
-from jointdec.base.paths import StrPath
+from jointdec.base.overwriting import check_outputs
+from jointdec.base.paths import StrPath, as_paths
 from jointdec.decoding.system import System
+from jointdec.formats.encodings import encoded
+from jointdec.store.locking import locked
+from jointdec.store.resources import Resources
 from jointdec.store.weights import write_weights
 from jointdec.tuning.checkpoint import remove_checkpoints
 from jointdec.tuning.development import read_development_set
@@ -48,6 +54,7 @@ def tune(
     *,
     trees: StrPath | None = None,
     input_format: str = "auto",
+    encoding: str | None = None,
     out: StrPath | None = None,
     threads: int | None = None,
     cluster: "Client | str | None" = None,
@@ -63,6 +70,8 @@ def tune(
         refs: One or more files with its references.
         trees: A file with a tree for each source sentence.
         input_format: What `source` holds: `text`, `tree`, `sgml`, or `auto` to recognise it.
+        encoding: The encoding of those files, such as `cp1252`. By default it is UTF-8, or the one
+            that an XML file declares.
         out: The file for the weights. By default they go where the system finds them.
         threads: How many threads to use. By default there is one for each core.
         cluster: A Dask client, or its scheduler's address, to decode on.
@@ -85,14 +94,20 @@ def tune(
         seed: The seed of the optimiser's random draws.
     """
     resources = (system if isinstance(system, System) else System(system))._resources
-    language = resources.text.settings.target_lang
-    development = read_development_set(source, refs, trees, input_format, language)
-    tuner = Tuner(resources, development, **keywords)
-    path = _weights_path(tuner, out)
-    checkpoints = _beside(path, "resume")
-    tuned = tuner.tune(threads=threads, cluster=cluster, checkpoints=checkpoints)
-    store_tuned(tuned, path)
-    remove_checkpoints(checkpoints)
+    source, refs = encoded(source, encoding), encoded(as_paths(refs), encoding)
+    trees = encoded(trees, encoding)
+    with _opened_for_writing(resources, out) as resources:
+        language = resources.text.settings.target_lang
+        development = read_development_set(source, refs, trees, input_format, language)
+        tuner = Tuner(resources, development, **keywords)
+        path = tuner.plan.setting.weights_path(resources.folder) if out is None else Path(out)
+        checkpoints = _beside(path, "resume")
+        # Tuning may go on from the system's own tuned weights, which it is meant to replace.
+        start = None if out is None else keywords.get("weights")
+        _check_writable(path, [source, refs, trees, start, resources.files])
+        tuned = tuner.tune(threads=threads, cluster=cluster, checkpoints=checkpoints)
+        store_tuned(tuned, path)
+        remove_checkpoints(checkpoints)
     if tuned.objective == 0:
         message = "the score is 0; check that --source and --refs are in the system's languages"
         warnings.warn(message, JointdecWarning, stacklevel=2)
@@ -108,15 +123,24 @@ def store_tuned(tuned: Tuned, path: Path) -> None:
     logger.info(f"wrote {path}: {outcome}")
 
 
-def _weights_path(tuner: Tuner, out: StrPath | None) -> Path:
-    if out is None and tuner.resources.is_demo:
+@contextmanager
+def _opened_for_writing(resources: Resources, out: StrPath | None) -> Iterator[Resources]:
+    """If the weights go into the system, it is locked, and read again as it is by then."""
+    if out is None and resources.is_demo:
         raise Error(
             "the demo is never written to; name a system with --system, or a file with --out"
         )
-    path = tuner.plan.setting.weights_path(tuner.resources.folder) if out is None else Path(out)
+    if out is None or Path(os.path.realpath(out)).is_relative_to(resources.folder):
+        with locked(resources.folder):
+            yield Resources(resources.folder)
+    else:
+        yield resources
+
+
+def _check_writable(path: Path, inputs: list[object]) -> None:
     if path.exists() and not path.is_file():
         raise Error(f"cannot write the weights to {path}, which is not a file; name one with --out")
-    return path
+    check_outputs([path, _beside(path, "progress.svg"), _beside(path, "resume")], inputs)
 
 
 def _beside(path: Path, ending: str) -> Path:
