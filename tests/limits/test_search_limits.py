@@ -110,8 +110,10 @@ def test_a_feature_matrix_too_large(tmp_path):
 
 def test_a_list_with_too_much_text(tmp_path):
     system = jointdec.load(system_of(tmp_path, [*WORDS[:2], f"[X] ||| b ||| {'y' * 10**6} |||"]))
-    with pytest.raises(Error, match="limit of 1 GiB; ask for fewer"):
+    with pytest.raises(LimitError, match="limit of 1 GiB; ask for fewer") as caught:
         system.translate("b " + "a " * 10, nbest=1000)
+    copy = pickle.loads(pickle.dumps(caught.value))  # as it comes back from a cluster's worker
+    assert (str(copy), copy.advice) == (str(caught.value), "ask for fewer translations")
 
 
 @slow()
@@ -129,11 +131,3 @@ def test_exact_searches_get_only_the_threads_that_memory_allows(monkeypatch):
     exact = Options(pop_limit=0)
     assert [search_thread_count(n, exact) for n in (None, 20)] == [3, 20]
     assert search_thread_count(None, Options()) == 64
-
-
-def test_a_limit_has_its_own_type_of_error(tmp_path):
-    with pytest.raises(LimitError) as caught:
-        jointdec.load(system_of(tmp_path, WORDS)).translate("a " * 1001)
-    copy = pickle.loads(pickle.dumps(caught.value))  # as it comes back from a cluster's worker
-    assert copy.cause.endswith("the limit is 1000") and copy.advice == "split it"
-    assert str(copy) == f"{copy.cause}; split it"
