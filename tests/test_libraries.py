@@ -11,7 +11,7 @@ from training.corpora import write_corpus
 
 import jointdec
 from jointdec.text.parser import Parser
-from jointdec.text.tokenizers import make_tokenizer, normalize
+from jointdec.text.version1.tokenizers import make_tokenizer, normalize
 from jointdec.training.alignment import align
 from jointdec.training.preparation import MAX_WORDS
 

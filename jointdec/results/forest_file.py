@@ -12,20 +12,17 @@ from contextlib import suppress
 from jointdec import _core
 from jointdec.base.checks import check_format
 from jointdec.base.errors import Error
-from jointdec.text.sides import CharacterSide, RawSide, Side
-from jointdec.text.truecaser import Truecaser
+from jointdec.text.portable import side_from_json, side_to_json
+from jointdec.text.sides import Side
 
 _MAGIC = b"jointdec forest, format "
-_FORMAT = 1
+_FORMAT = 2  # Version 1 is the same, but has no target whose units carry marks.
 MAX_BYTES = 1 << 28  # before compression; the most edges that a forest can have take less
 _TOO_LARGE = f"the forest takes more than the limit of {MAX_BYTES:,} bytes"
 
 
 def encode_forest(graph: _core.Hypergraph, target: Side, tree_targeted: Sequence[str]) -> bytes:
-    text: dict[str, object] = {"characters": isinstance(target, CharacterSide)}
-    if isinstance(target, RawSide):
-        case = target.truecaser and target.truecaser.for_words(graph.target_words())
-        text = {"language": target.language, "case": case}
+    text = side_to_json(target, set(graph.target_words()))
     body = json.dumps({**text, "tree_targeted": tree_targeted}).encode() + b"\n" + graph.store()
     if len(body) > MAX_BYTES:
         raise Error(f"{_TOO_LARGE}; prune it")
@@ -47,19 +44,6 @@ def decode_forest(stored: bytes, name: str) -> tuple[_core.Hypergraph, Side, lis
             text, _, graph = body.partition(b"\n")
             fields = json.loads(text) if stream.eof and not stream.unused_data else None
     match fields:
-        case {"tree_targeted": list(models)} if target := _target_side(fields):
+        case {"tree_targeted": list(models)} if target := side_from_json(fields):
             return _core.Hypergraph(graph, name), target, models
     raise Error(f"{name}: the file is damaged or cut off; copy or make it again")
-
-
-def _target_side(text: object) -> Side | None:
-    match text:
-        case {"characters": bool(characters)}:
-            return CharacterSide() if characters else Side()
-        case {"language": str(language), "case": None}:
-            return RawSide(language)
-        case {"language": str(language), "case": [list(forms), bool(capitalizes)]}:
-            side = RawSide(language)
-            side.truecaser = Truecaser(list(map(str, forms)), capitalizes)
-            return side
-    return None

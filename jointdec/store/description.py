@@ -17,8 +17,8 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
     folder, config = resources.folder, resources.config
     text = TextSettings.from_table(config.text)
     yield "system", f"{folder}{' (the demo)' if resources.is_demo else ''}"
-    yield "source", _side(text.source_lang, text.units)
-    yield "target", _side(text.target_lang, text.units)
+    yield "source", _side(text.source_lang, text.source_units)
+    yield "target", _side(text.target_lang, text.target_units)
     if text.parser:
         yield "parser", f"{text.parser} {text.parser_version or ''}".rstrip()
     if config.lm and resources.lm:

@@ -1,5 +1,6 @@
 """Terms that must be translated as given."""
 
+import csv
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -10,10 +11,12 @@ from jointdec import _core
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import StrPath, name_of, place
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.formats.spreadsheets import unquoted
 from jointdec.text import TextPipeline
-from jointdec.text.sides import SPACE, RawSide, Side
-from jointdec.text.tokenizers import CHINESE, normalize
+from jointdec.text.languages import CHINESE
+from jointdec.text.marks import SPACE, unmark
+from jointdec.text.sides import Side
+from jointdec.text.version1.side import MosesSide as RawSide
+from jointdec.text.version1.tokenizers import normalize
 
 GlossaryLike: TypeAlias = StrPath | Mapping[str, str | Sequence[str]]
 Entries: TypeAlias = tuple[tuple[str, str], ...]  # a term, and one translation of it
@@ -30,7 +33,7 @@ def read_glossary(given: GlossaryLike) -> Entries:
         raise Error(f"a glossary must be a file or a mapping, not {type(given).__name__}")
     entries = []
     for number, line in enumerate(read_lines(given), 1):
-        fields = [unquoted(field) for field in line.split("\t") if field.strip(" ")]
+        fields = [field for field in next(csv.reader([line], "excel-tab")) if field.strip()]
         is_comment = len(fields) == 1 and line.startswith("#")
         if fields and not is_comment:
             where = place(given, number)
@@ -71,7 +74,7 @@ class Glossary:
     def mark(self, source: _core.Source) -> None:
         """From the left, each time the longest term that starts there."""
         words = source.words
-        letters = ["" if word == SPACE else _letters(word) for word in words]
+        letters = ["" if word == SPACE else _letters(unmark(word)) for word in words]
         begin = 0
         while begin < len(words):
             matches = list(self._matches(words, letters, begin))

@@ -1,16 +1,21 @@
-"""A system's handling of text: learned in training, stored in its folder, loaded for decoding."""
+"""A system's handling of text: learnt in training, stored in its folder, loaded for decoding."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import tee
 from pathlib import Path
 
 from jointdec.base.errors import Error, JointdecWarning, placing
+from jointdec.text.languages import CHINESE, language_of
 from jointdec.text.parser import Parser
-from jointdec.text.settings import PARSER_PREFIX, TextSettings, language_of
-from jointdec.text.sides import CharacterSide, RawSide, Side
-from jointdec.text.tokenizers import CHINESE, has_own_rules
-from jointdec.text.truecaser import Truecaser
+from jointdec.text.refitting import split_leaves
+from jointdec.text.settings import PARSER_PREFIX, TextSettings
+from jointdec.text.sides import CharacterSide, MarkedSide, Side
+from jointdec.text.stored import reading_record, write_record
+from jointdec.text.version1.side import MosesSide
+from jointdec.text.version1.truecaser import Truecaser
 
 
 class TextPipeline:
@@ -18,8 +23,14 @@ class TextPipeline:
 
     def __init__(self, settings: TextSettings) -> None:
         self.settings = settings
-        self.source = _make_side(settings.source_lang, settings.units)
-        self.target = _make_side(settings.target_lang, settings.units)
+        self.source = make_side(
+            settings.source_lang, settings.source_units, settings.source_pieces, settings.format
+        )
+        self.target = make_side(
+            settings.target_lang, settings.target_units, settings.target_pieces, settings.format
+        )
+        if type(self.target) is Side and isinstance(self.source, MarkedSide):
+            self.target = MarkedSide()
         self.parser = None
         if settings.parser:
             model = settings.parser.removeprefix(PARSER_PREFIX)
@@ -28,44 +39,68 @@ class TextPipeline:
     def tokenize(self, raw: str) -> list[str]:
         return self.source.tokenize(raw)
 
-    def detokenize(self, words: Sequence[str]) -> str:
-        return self.target.detokenize(words)
+    def detokenize(self, units: Sequence[str]) -> str:
+        return self.target.detokenize(units)
 
     @property
     def has_parser(self) -> bool:
         return self.parser is not None
 
-    def parse(self, words: Sequence[str]) -> str:
-        return next(self.parse_batch([words]))
+    def parse(self, units: Sequence[str]) -> str:
+        return next(self.parse_batch([units]))
 
     def parse_batch(self, sentences: Iterable[Sequence[str]]) -> Iterator[str]:
+        """Trees over the units. The parser sees whole words."""
         if self.parser is None:
             raise Error("the system records no parser")
-        return self.parser.parse(sentences)
+        sentences, ahead = tee(sentences)
+        trees = self.parser.parse(map(self.source.words, ahead))
+        return (
+            split_leaves(tree, [units[s.start : s.stop] for s in self.source.word_spans(units)])
+            for units, tree in zip(sentences, trees, strict=True)
+        )
 
     @property
     def metric_tokenizer(self) -> str | None:
         """sacreBLEU's tokeniser for detokenised output and raw references, if output is raw."""
-        if isinstance(self.target, RawSide):
-            return "zh" if self.target.language in CHINESE else "13a"
+        if self.target.language:
+            if self.target.language in CHINESE:
+                return "zh"
+            splitter = getattr(self.target, "splitter", None)
+            return "char" if splitter and splitter.unspaced else "13a"
         return "char" if isinstance(self.target, CharacterSide) else None
+
+    @property
+    def library_versions(self) -> dict[str, str]:
+        """Of the libraries on which this system's units depend."""
+        from importlib.metadata import version
+
+        names = set()
+        for side in self.source, self.target:
+            if side.language in CHINESE:
+                names.add("jieba")
+            if side.language or isinstance(side, CharacterSide):
+                names.add("sacremoses" if isinstance(side, MosesSide) else "regex")
+        return {name: version(name) for name in sorted(names)}
 
     @property
     def files(self) -> list[str]:
         """What the pipeline keeps in the system's folder."""
-        return list(self._cased_sides())
+        return list(self._stored_sides())
 
     def save(self, folder: Path) -> None:
-        for name, side in self._cased_sides().items():
-            assert side.truecaser is not None
-            side.truecaser.save(folder / name)
+        for name, side in self._stored_sides().items():
+            write_record(folder / name, side.record())
 
-    def _cased_sides(self) -> dict[str, RawSide]:
-        return {
-            f"{name}.truecase.json": side
-            for name, side in (("source", self.source), ("target", self.target))
-            if isinstance(side, RawSide) and side.language not in CHINESE
-        }
+    def _stored_sides(self) -> dict[str, Side]:
+        sides = {"source": self.source, "target": self.target}
+        if self.settings.format == 1:
+            return {
+                f"{name}.truecase.json": side
+                for name, side in sides.items()
+                if isinstance(side, MosesSide) and side.language not in CHINESE
+            }
+        return {f"{name}.text.json": side for name, side in sides.items() if side.learns}
 
 
 def learn_text_pipeline(
@@ -79,12 +114,10 @@ def learn_text_pipeline(
         meta = pipeline.parser.load().meta
         pipeline.settings = replace(settings, parser_version=meta["version"])
         if settings.source_lang and meta["lang"] not in ("xx", language_of(settings.source_lang)):
-            _warn(f"{settings.parser} parses {meta['lang']}, not {settings.source_lang}")
-    for side in pipeline._cased_sides().values():
-        if not has_own_rules(side.language):
-            _warn(f"the tokeniser has no rules of its own for {side.language!r}; it uses English's")
-        lines = source if side is pipeline.source else target
-        side.truecaser = Truecaser.learn(map(side.tokenizer, lines))
+            message = f"{settings.parser} parses {meta['lang']}, not {settings.source_lang}"
+            warnings.warn(message, JointdecWarning, stacklevel=2)
+    pipeline.source.learn(source)
+    pipeline.target.learn(target)
     return pipeline
 
 
@@ -92,17 +125,23 @@ def load_text_pipeline(folder: Path, settings: Mapping[str, object]) -> TextPipe
     """The pipeline of the system in `folder`, whose `[text]` table is `settings`."""
     with placing(f"{folder / 'jointdec.toml'}, [text]"):
         pipeline = TextPipeline(TextSettings.from_table(settings))
-    for name, side in pipeline._cased_sides().items():
-        side.truecaser = Truecaser.load(folder / name)
-    pipeline.tokenize("")  # or each thread would load the tokeniser for itself
+    for name, side in pipeline._stored_sides().items():
+        if isinstance(side, MosesSide):
+            side.truecaser = Truecaser.load(folder / name)
+        else:
+            with reading_record(folder / name) as record:
+                side.restore(record)
+    pipeline.tokenize("")  # Otherwise each thread would load the tokeniser for itself.
     return pipeline
 
 
-def _make_side(language_code: str | None, units: str) -> Side:
+def make_side(code: str | None, units: str, pieces: int, version: int) -> Side:
     if units == "char":
-        return CharacterSide()
-    return RawSide(language_of(language_code)) if language_code else Side()
+        return CharacterSide(code and language_of(code))
+    if not code:
+        return MarkedSide(pieces) if units == "subword" else Side()
+    if version == 1:
+        return MosesSide(re.split("[-_]", code)[0].lower())
+    from jointdec.text.raw_side import RawSide  # Its patterns take time to compile.
 
-
-def _warn(message: str) -> None:
-    warnings.warn(message, JointdecWarning, stacklevel=3)
+    return RawSide(language_of(code), pieces, cuts_words=units == "subword")

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from jointdec._core import escape_brackets
+from jointdec.text.marks import SPACE
 from jointdec.text.projection import bracket
-from jointdec.text.tokenizers import normalize
+from jointdec.text.version1.detokenizer import detokenize
+from jointdec.text.version1.tokenizers import normalize
 
 _TREE_TOKEN = re.compile(r"\([^ ()]*|\)|[^ ()]+")
 _PENN_BRACKET = re.compile("-[LR][RSC]B-")
@@ -31,11 +33,11 @@ def fit_tree(tree: str, words: Sequence[str]) -> str:
     """Put each word where the leaf with its first character was. Emptied nodes are dropped."""
     tokens = _TREE_TOKEN.findall(tree)
     leaves = [_spelling(token) for token in tokens if token[0] not in "()"]
-    spellings = [_spelling(word) for word in words]
+    spellings = ["" if word == SPACE else _spelling(word) for word in words]
     if not words or "".join(leaves) != "".join(spellings):
         return tree
     starts = _bounds(spellings)[:-1]
-    shares = pairwise(bisect_left(starts, bound) for bound in _bounds(leaves))
+    shares = pairwise([*(bisect_left(starts, at) for at in _bounds(leaves)[:-1]), len(words)])
     stack: list[tuple[str, list[str]]] = [("", [])]
     for index, token in enumerate(tokens):
         if token[0] == "(":
@@ -51,6 +53,29 @@ def fit_tree(tree: str, words: Sequence[str]) -> str:
             elif children:
                 stack[-1][1].append(bracket(label, children))
     return stack[0][1][0]
+
+
+def split_leaves(tree: str, pieces: Sequence[Sequence[str]]) -> str:
+    """Each leaf becomes its pieces, each under the tag of its word. A failed parse stays."""
+    remaining, labels = iter(pieces), [""]
+
+    def replace(token: re.Match[str]) -> str:
+        if token[0][0] == "(":
+            labels.append(token[0][1:])
+        elif token[0] == ")":
+            labels.pop()
+        else:
+            leaves = list(map(escape_brackets, next(remaining)))
+            tagged = (bracket(labels[-1], [leaf]) for leaf in leaves)
+            return " ".join(tagged if len(leaves) > 1 else leaves)
+        return token[0]
+
+    return _TREE_TOKEN.sub(replace, tree)
+
+
+def text_of_leaves(leaves: Sequence[str], language: str) -> str:
+    """A tree does not record where the spaces were, so this goes by the usual conventions."""
+    return detokenize([as_written(leaf) for leaf in leaves], language).replace(" n't", "n't")
 
 
 def as_written(leaf: str) -> str:

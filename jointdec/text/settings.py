@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Self
+from dataclasses import asdict, dataclass
+from typing import Any, Self
 
-from jointdec.base.checks import check_format
+from jointdec.base.checks import check_choice, check_count, check_format
 from jointdec.base.errors import Error
+from jointdec.text.languages import check_language
 
-FORMAT = 1
-UNITS = ("word", "char")
+FORMAT = 2
+UNITS = ("word", "subword", "char")
+DEFAULT_PIECES = 4000
 PARSER_PREFIX = "spacy:"
 
-# Written without spaces, and jieba is for Chinese alone.
-_UNSEGMENTED = {"bo", "ja", "km", "lo", "my", "th"}
+_MOST_PIECES = 1_000_000
+_COMMON_KEYS = dict.fromkeys(["source_lang", "target_lang", "parser", "parser_version"], str)
+_KEYS = {
+    1: _COMMON_KEYS | {"units": str},
+    2: _COMMON_KEYS
+    | {"source_units": str, "target_units": str, "source_pieces": int, "target_pieces": int},
+}
 
 
 @dataclass(frozen=True)
@@ -22,21 +29,25 @@ class TextSettings:
 
     source_lang: str | None = None
     target_lang: str | None = None
-    units: str = UNITS[0]
+    source_units: str = UNITS[0]
+    target_units: str = UNITS[0]
+    # How many subwords of two or more characters to learn at most. A script without spaces is
+    # cut into them even if its units are words.
+    source_pieces: int = DEFAULT_PIECES
+    target_pieces: int = DEFAULT_PIECES
     parser: str | None = None
     parser_version: str | None = None  # of the model that parsed the training text
+    format: int = FORMAT
 
     def __post_init__(self) -> None:
-        for flag, code in ("--source-lang", self.source_lang), ("--target-lang", self.target_lang):
+        for side, code, units, pieces in (
+            ("source", self.source_lang, self.source_units, self.source_pieces),
+            ("target", self.target_lang, self.target_units, self.target_pieces),
+        ):
             if code is not None:
-                _check_language(flag, code)
-        if self.units not in UNITS:
-            raise Error(f"--units must be one of {', '.join(UNITS)}, not {self.units!r}")
-        if self.units == "char" and (self.source_lang or self.target_lang or self.parser):
-            raise Error(
-                "--units char takes text as it stands: "
-                "leave out --source-lang, --target-lang and --parser"
-            )
+                check_language(f"--{side}-lang", code)
+            check_choice(f"--{side}-units", units, UNITS)
+            check_count(f"the number of {side} pieces", pieces, least=1, most=_MOST_PIECES)
         if self.parser is not None and not re.fullmatch(f"{PARSER_PREFIX}.+", self.parser):
             raise Error(f"--parser must look like spacy:en_core_web_sm, not {self.parser!r}")
 
@@ -44,31 +55,29 @@ class TextSettings:
         """Empty if there is nothing to record."""
         if self == TextSettings():
             return {}
-        return {"format": FORMAT} | {key: value for key, value in asdict(self).items() if value}
+        values = asdict(self) | {"units": self.source_units}
+        for side in ("source", "target"):
+            if values[f"{side}_units"] != "subword":
+                del values[f"{side}_pieces"]
+        kept = {key: values[key] for key in values if key in _KEYS[self.format] and values[key]}
+        return {"format": self.format} | kept
 
     @classmethod
     def from_table(cls, table: Mapping[str, object]) -> Self:
-        given = dict(table)
-        check_format("it", given.pop("format", FORMAT), FORMAT)
-        keys = [field.name for field in fields(cls)]
+        if not table:
+            return cls()
+        given: dict[str, Any] = dict(table)
+        version = given.pop("format", 1)
+        check_format("it", version, FORMAT)
+        keys = _KEYS[version]
         for key, value in given.items():
             if key not in keys:
                 raise Error(f"unknown key {key!r}; the keys are {', '.join(keys)}")
-            if not isinstance(value, str):
-                raise Error(f"{key} must be a string, not {value!r}")
-        return cls(**{key: str(value) for key, value in given.items()})
-
-
-def language_of(code: str) -> str:
-    """`pt` for `pt-BR`."""
-    return re.split("[-_]", code)[0].lower()
-
-
-def _check_language(flag: str, code: str) -> None:
-    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", code):
-        raise Error(f"{flag} must be a language code such as en, de or zh, not {code!r}")
-    if language_of(code) in _UNSEGMENTED:
-        raise Error(
-            f"there is no word segmenter for {flag} {code}: "
-            "put spaces between the words and leave the option out"
-        )
+            if not isinstance(value, keys[key]):
+                kind = "string" if keys[key] is str else "whole number"
+                raise Error(f"{key} must be a {kind}, not {value!r}")
+        if version == 1:
+            units = given.pop("units", UNITS[0])
+            check_choice("units", units, ("word", "char"))
+            given |= {"source_units": units, "target_units": units}
+        return cls(**given, format=version)

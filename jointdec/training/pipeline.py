@@ -71,7 +71,7 @@ def train(
 
     The options are those of `jointdec train`. A stopped call goes on when repeated.
     """
-    settings = TextSettings(source_lang, target_lang, units, parser)
+    settings = TextSettings(source_lang, target_lang, units, units, parser=parser)
     kinds = choose_kinds(
         models,
         has_source_trees=source_trees is not None or parser is not None,

@@ -7,7 +7,7 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack
 from itertools import chain, product, repeat
 from pathlib import Path
@@ -23,10 +23,22 @@ from jointdec.training.workspace import Advance, load_lines, open_for_lines
 MAX_WORDS = 400  # alignment takes time in the square of the length
 _FILES = ("source", "target", "source_trees", "target_trees", "links")
 _SETTINGS = "settings.json"
+_COUNTS = "counts.json"
 
 
-def prepare(files: CorpusFiles, settings: TextSettings, folder: Path, advance: Advance) -> str:
-    """Write `_FILES`, `lm_text`, and the text pipeline."""
+def prepare(
+    files: CorpusFiles,
+    settings: TextSettings,
+    folder: Path,
+    advance: Advance,
+    *,
+    leave_out: Container[int] = (),
+) -> str:
+    """Write `_FILES`, `lm_text`, the counts and the text pipeline.
+
+    The pairs whose numbers, from 0, are in `leave_out` reach neither the rules nor the language
+    model. The pipeline still learns from them, so the units are the same with and without them.
+    """
     text = learn_text_pipeline(settings, files.source, chain(files.target, *files.lm_text))
     text.save(folder)
     (folder / _SETTINGS).write_text(json.dumps(text.settings.to_table()))
@@ -34,14 +46,16 @@ def prepare(files: CorpusFiles, settings: TextSettings, folder: Path, advance: A
     with ExitStack() as stack:
         streams = [stack.enter_context(open_for_lines(folder / name)) for name in _FILES]
         lm_text = stack.enter_context(open_for_lines(folder / "lm_text"))
-        for target, lines in _pairs(files, text, counts):
-            lm_text.write(" ".join(target) + "\n")
+        for target, lines in _pairs(files, text, counts, leave_out):
+            if target:
+                lm_text.write(" ".join(target) + "\n")
             for stream, line in zip(streams, lines, strict=True):
                 stream.write(f"{line}\n")
             advance(1 / files.source.count)
         for line in chain(*files.lm_text):
             lm_text.write(" ".join(text.target.tokenize(line)) + "\n")
 
+    (folder / _COUNTS).write_text(json.dumps(counts))
     skipped = [
         f"{counts[outcome]} {cause}"
         for outcome, cause in (("empty", "with an empty side"), ("long", f"over {MAX_WORDS} words"))
@@ -58,12 +72,17 @@ def prepare(files: CorpusFiles, settings: TextSettings, folder: Path, advance: A
     return f"{counts['kept']} sentence pair{'' if counts['kept'] == 1 else 's'}{details}"
 
 
+def counts_in(folder: Path) -> Counter[str]:
+    """How many pairs were "kept", "empty", "long" or "left_out", and how many parses "failed"."""
+    return Counter(json.loads((folder / _COUNTS).read_text()))
+
+
 def text_pipeline_in(folder: Path) -> TextPipeline:
     return load_text_pipeline(folder, json.loads((folder / _SETTINGS).read_text()))
 
 
 def _pairs(
-    files: CorpusFiles, text: TextPipeline, counts: Counter[str]
+    files: CorpusFiles, text: TextPipeline, counts: Counter[str], leave_out: Container[int]
 ) -> Iterator[tuple[list[str], list[str]]]:
     """Each pair's target words, and its line for each of `_FILES`."""
 
@@ -79,9 +98,12 @@ def _pairs(
         return str(tree) if tree else ""
 
     others = map(placed, (files.source_trees, files.target_trees, files.alignments))
-    for raw_source, raw_target, source_tree, target_tree, (where, links) in zip(
-        files.source, files.target, *others, strict=False
-    ):
+    rows = enumerate(zip(files.source, files.target, *others, strict=False))
+    for number, (raw_source, raw_target, source_tree, target_tree, (where, links)) in rows:
+        if number in leave_out:
+            counts["left_out"] += 1
+            yield [], [""] * len(_FILES)
+            continue
         source, target = text.source.tokenize(raw_source), text.target.tokenize(raw_target)
         shorter, longer = sorted((len(source), len(target)))
         outcome = "empty" if shorter == 0 else "long" if longer > MAX_WORDS else "kept"

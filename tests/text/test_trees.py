@@ -10,7 +10,7 @@ from nltk import Tree
 from jointdec import Error, JointdecWarning
 from jointdec.text import TextSettings, learn_text_pipeline, load_text_pipeline
 from jointdec.text.projection import Token, project
-from jointdec.text.sides import RawSide
+from jointdec.text.version1.side import MosesSide
 
 needs_english_model = pytest.mark.skipif(
     not find_spec("en_core_web_sm"), reason="spaCy's en_core_web_sm is not installed"
@@ -90,20 +90,20 @@ def test_any_parse_keeps_its_words_and_its_unbroken_subtrees(parse):
     ],
 )
 def test_trees_are_fitted_to_our_tokens(language, tree, fitted):
-    side = RawSide(language)
+    side = MosesSide(language)
     words = side.tokenize_leaves(re.findall(r" ([^ ()]+)", tree))
     assert side.fit_tree(tree, words) == fitted
 
 
 def test_a_tree_of_other_words_is_not_fitted():
-    side = RawSide("en")
+    side = MosesSide("en")
     assert side.fit_tree("(S (N Dogs) (V bark))", ["dogs", "bark"]) == "(S (N dogs) (V bark))"
     assert side.fit_tree("(S (N Dogs) (V bark))", ["cats", "bark"]) == "(S (N Dogs) (V bark))"
     assert side.fit_tree("(())", ["dogs"]) == "(())"
 
 
 def test_alignment_positions_follow_the_words_of_the_file():
-    side = RawSide("en")
+    side = MosesSide("en")
     raw = "Straße, isn’t \u200b no\xa0break"
     assert side.positions(raw, side.tokenize(raw)) == [[0, 1], [2, 3], [], [4, 5]]
 

@@ -2,12 +2,11 @@
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable
 
-Tokenizer = Callable[[str], list[str]]
+from jointdec.text.languages import CHINESE
 
-CHINESE = {"zh", "yue"}
+Tokenizer = Callable[[str], list[str]]
 
 # Controls that are no white space, the soft hyphen, direction marks and a BOM inside the text.
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
@@ -23,12 +22,6 @@ def normalize(raw: str) -> str:
 
 def make_tokenizer(language: str) -> Tokenizer:
     return _jieba() if language in CHINESE else _moses(language)
-
-
-def has_own_rules(language: str) -> bool:
-    from sacremoses import NonbreakingPrefixes
-
-    return language in {*CHINESE, "ko"} or language in NonbreakingPrefixes().available_langs
 
 
 def _moses(language: str) -> Tokenizer:
@@ -53,13 +46,7 @@ def _moses(language: str) -> Tokenizer:
 
 
 def _jieba() -> Tokenizer:
-    with warnings.catch_warnings(action="ignore"):  # about its own old source code
-        import jieba
+    from jointdec.text.words import chinese_segmenter
 
-    segmenter = jieba.Tokenizer()
-    # initialize() would print, and trust a cache in the temporary folder that anyone can write.
-    segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
-    segmenter.initialized = True
-    return lambda raw: [
-        word for run in _SHORT_RUN.findall(normalize(raw)) for word in segmenter.cut(run)
-    ]
+    cut = chinese_segmenter()
+    return lambda raw: [word for run in _SHORT_RUN.findall(normalize(raw)) for word in cut(run)]

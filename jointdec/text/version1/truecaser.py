@@ -4,14 +4,12 @@ sacremoses's truecaser reads `<` and `|` as markup, and capitalises even if the 
 """
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
 from jointdec.base.checks import check_format
 from jointdec.base.errors import Error
-from jointdec.base.files import replacing
 from jointdec.formats.lines import read_lines
 
 FORMAT = 1
@@ -26,19 +24,6 @@ class Truecaser:
         self._forms = dict.fromkeys(forms)
         self._usual = {form.lower(): form for form in reversed(forms)}
         self._capitalizes = capitalizes
-
-    @classmethod
-    def learn(cls, sentences: Iterable[Sequence[str]]) -> Self:
-        counts: Counter[str] = Counter()
-        capital_lead = 0
-        for words in sentences:
-            starts = set(_sentence_starts(words))
-            capital_lead += sum(words[i][0].isupper() - words[i][0].islower() for i in starts)
-            counts.update(word for i, word in enumerate(words) if i not in starts or word.islower())
-        forms = [form for form in counts if form.lower() != form.upper()]
-        # A tie goes to the lower-case form.
-        forms.sort(key=lambda form: (-counts[form], form.swapcase()))
-        return cls(forms, capital_lead > 0)
 
     def truecase(self, words: Sequence[str]) -> list[str]:
         """First words, and forms never seen (such as SHOUTED ones), take their usual case."""
@@ -58,11 +43,6 @@ class Truecaser:
         """The arguments of a smaller truecaser that treats these words as this one does."""
         lowered = {word.lower() for word in words}
         return [form for form in self._forms if form.lower() in lowered], self._capitalizes
-
-    def save(self, path: Path) -> None:
-        stored = {"format": FORMAT, "capitalizes": self._capitalizes, "forms": list(self._forms)}
-        with replacing(path) as partial:
-            partial.write_text(json.dumps(stored, ensure_ascii=False, indent=0) + "\n", "utf-8")
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -6,7 +6,7 @@ sacremoses's detokeniser misplaces curly quotation marks, and is slow for tuning
 import unicodedata
 from collections.abc import Sequence
 
-from jointdec.text.tokenizers import CHINESE
+from jointdec.text.languages import CHINESE
 
 # The marks that may close each opening quotation mark.
 _CLOSERS = {'"': '"', "'": "'", "“": "”", "‘": "’", "„": '“”"', "‚": "‘’", "«": "»", "»": "«"}

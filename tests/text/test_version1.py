@@ -5,17 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from jointdec import Error, JointdecWarning
+from jointdec import Error
 from jointdec.formats.lines import read_lines
-from jointdec.text import TextSettings, learn_text_pipeline, load_text_pipeline
-from jointdec.text.sides import RawSide
+from jointdec.text import load_text_pipeline
+from jointdec.text.version1.side import MosesSide
 
 STORED = Path(__file__).parents[1] / "stored" / "text-1"
 STORED_TABLE = {"format": 1, "source_lang": "en", "target_lang": "de", "units": "word"}
-ENGLISH = ["The dog sees the iPhone in Paris.", "Paris is big. We see it, and we like it."]
-GERMAN = ["Der Hund sieht, wie der Mann geht.", "Paris ist groß."]
 
-raw_side = cache(RawSide)
+raw_side = cache(MosesSide)
 
 
 @pytest.mark.parametrize(
@@ -62,27 +60,8 @@ def test_markup_is_only_text():
     ],
 )
 def test_truecasing(raw, tokens):
-    text = learn_text_pipeline(TextSettings(source_lang="en"), ENGLISH, [])
+    text = load_text_pipeline(STORED, STORED_TABLE)
     assert text.tokenize(raw) == tokens.split()
-
-
-def test_output_is_capitalised_only_if_the_corpus_is():
-    words = ["(", "the", "dog", ".", ")", "iPhone", "!", '"', "why", "?", '"', "we", "ask"]
-    settings = TextSettings(target_lang="en")
-    cased = learn_text_pipeline(settings, [], ENGLISH)
-    assert cased.detokenize(words[:7]) == "(The dog.) iPhone!"
-    assert cased.detokenize(words[7:]) == '"Why?" we ask'
-    lower = learn_text_pipeline(settings, [], map(str.lower, ENGLISH))
-    assert lower.detokenize(words[:7]) == "(the dog.) iPhone!"
-
-
-def test_the_stored_format_is_what_training_writes(tmp_path):
-    learned = learn_text_pipeline(TextSettings("en", "de"), ENGLISH, GERMAN)
-    learned.save(tmp_path)
-    assert learned.settings.to_table() == STORED_TABLE
-    assert sorted(path.name for path in tmp_path.iterdir()) == learned.files
-    for name in learned.files:
-        assert (tmp_path / name).read_bytes() == (STORED / name).read_bytes()
 
 
 def test_a_stored_pipeline_works_on_threads():
@@ -116,13 +95,12 @@ def test_resaved_and_damaged_models(tmp_path, resave, message):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"language": "en"}, "unknown key 'language'"),
         ({"source_lang": 3}, "must be a string"),
         ({"source_lang": "English"}, "language code"),
-        ({"target_lang": "ja"}, "no word segmenter"),
+        ({"format": 2, "source_units": "subword", "source_pieces": 0}, "source pieces"),
         ({"units": "byte"}, "word, char"),
-        ({"units": "char", "source_lang": "en"}, "leave out"),
         ({"parser": "stanza:en"}, "spacy:en_core_web_sm"),
     ],
 )
@@ -131,20 +109,15 @@ def test_bad_settings(tmp_path, table, message):
         load_text_pipeline(tmp_path, table)
 
 
-def test_a_language_without_rules_gets_a_warning():
-    with pytest.warns(JointdecWarning, match="no rules of its own for 'cn'"):
-        learn_text_pipeline(TextSettings(source_lang="cn"), [], [])
-
-
 def test_tokenised_text_is_left_alone(tmp_path):
     text = load_text_pipeline(tmp_path, {})
     assert text.tokenize(" The\tno\xa0break, ") == ["The", "no\xa0break,"]
     assert text.detokenize(["a", "."]) == "a ."
-    assert (text.settings.to_table(), text.files, text.metric_tokenizer) == ({}, [], None)
+    assert (text.settings.to_table(), text.files) == ({}, [])
 
 
 def test_characters(tmp_path):
-    text = load_text_pipeline(tmp_path, TextSettings(units="char").to_table())
+    text = load_text_pipeline(tmp_path, {"format": 1, "units": "char"})
     assert text.tokenize(" E\u0301a \t_ ") == ["É", "a", "<space>", "_"]
     assert text.detokenize(["<space>", "É", "<space>", "<space>", "_"]) == "É _"
     assert text.detokenize(text.tokenize("<space> ▁")) == "<space> ▁"

@@ -1,0 +1,47 @@
+"""The JSON files in which a system keeps what it has learnt about text."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+from jointdec.base.checks import check_format
+from jointdec.base.errors import Error
+from jointdec.base.files import replacing
+from jointdec.formats.lines import read_lines
+
+FORMAT = 1
+
+_Record = TypeVar("_Record")
+
+
+def write_record(path: Path, record: Mapping[str, object]) -> None:
+    text = json.dumps({"format": FORMAT, **record}, ensure_ascii=False, indent=0)
+    with replacing(path) as partial:
+        partial.write_text(text + "\n", "utf-8")
+
+
+@contextmanager
+def reading_record(path: Path) -> Iterator[dict[str, Any]]:
+    """A missing key or a value of the wrong type, met inside the block, means a damaged file."""
+    try:
+        record = json.loads("\n".join(read_lines(path)))
+        check_format(str(path), record["format"], FORMAT)
+        yield record
+    except Error:
+        raise
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise Error(f"{path} is damaged; copy it again") from None
+
+
+def restore(kind: type[_Record], values: Any) -> _Record:
+    """A dataclass of strings, booleans and collections of strings, from its `asdict`."""
+    for field in fields(kind):  # type: ignore[arg-type]
+        value = values[field.name]
+        if not isinstance(value, get_origin(field.type) or field.type):  # type: ignore[arg-type]
+            raise TypeError(field.name)
+        if get_args(field.type):
+            "".join(value.values() if isinstance(value, dict) else value).encode()
+    return kind(**values)
