@@ -136,9 +136,9 @@ class Casing:
         """Set the tokens' `form` and `ends_sentence`, and give the style that they had."""
         style = self.style(tokens)
         for token in tokens if style in (UPPER, TITLE) else ():
-            if token.kind is Kind.WORD and not token.text.islower():
-                if style == UPPER or not token.text[1:].isupper():
-                    token.form = self.usual(token.text, guess=guess or style == UPPER)
+            is_acronym = style == TITLE and token.text[1:].isupper()
+            if token.kind is Kind.WORD and not (token.text.islower() or is_acronym):
+                token.form = self.usual(token.text, guess=guess or style == UPPER)
         for stop, token in self._starts(tokens):
             if token.kind is Kind.WORD and self.cased:
                 if stop and self.capitalize(token.text) != token.text:

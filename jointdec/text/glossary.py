@@ -33,7 +33,7 @@ def read_glossary(given: GlossaryLike) -> Entries:
         raise Error(f"a glossary must be a file or a mapping, not {type(given).__name__}")
     entries = []
     for number, line in enumerate(read_lines(given), 1):
-        fields = [field for field in next(csv.reader([line], "excel-tab")) if field.strip()]
+        fields = [field for field in _cells(line, "\t") if field.strip()]
         is_comment = len(fields) == 1 and line.startswith("#")
         if fields and not is_comment:
             where = place(given, number)
@@ -46,6 +46,13 @@ def read_glossary(given: GlossaryLike) -> Entries:
     if not entries:
         warnings.warn(f"{name_of(given)} has no terms", JointdecWarning, stacklevel=2)
     return tuple(entries)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:  # No spreadsheet wrote these quotation marks, so they are text.
+        return line.split(separator)
 
 
 def _entry(fields: Sequence[object], where: str) -> tuple[str, str]:

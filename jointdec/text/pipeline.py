@@ -17,6 +17,14 @@ from jointdec.text.stored import reading_record, write_record
 from jointdec.text.version1.side import MosesSide
 from jointdec.text.version1.truecaser import Truecaser
 
+# All that a pipeline of any format may keep in a system's folder.
+TEXT_FILES = (
+    "source.text.json",
+    "target.text.json",
+    "source.truecase.json",
+    "target.truecase.json",
+)
+
 
 class TextPipeline:
     """Safe to use from several threads. With default settings, text is already tokenised."""

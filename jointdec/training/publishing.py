@@ -17,6 +17,7 @@ from jointdec.store.packing import (
     packed_table_name,
 )
 from jointdec.store.weights import TUNED_FOLDER
+from jointdec.text.pipeline import TEXT_FILES
 from jointdec.training.kinds import TRAINED_KINDS
 from jointdec.training.workspace import remove_other_versions
 
@@ -81,6 +82,6 @@ def _system_files(out: Path) -> Iterable[Path]:
         *ARPA_COPIES.values(),
         *map(packed_table_name, TRAINED_KINDS),
     ]
-    names += [packed_reordering_name("phrase"), "source.truecase.json", "target.truecase.json"]
+    names += [packed_reordering_name("phrase"), *TEXT_FILES]
     patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]
     return [path for pattern in patterns for path in out.glob(pattern)]

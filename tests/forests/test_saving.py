@@ -71,7 +71,7 @@ def test_the_glue_must_start_the_translation(slides):
 
 
 def test_other_files_are_named(tmp_path):
-    (tmp_path / "new").write_bytes(STORED.read_bytes().replace(b"format 1", b"format 2"))
+    (tmp_path / "new").write_bytes(STORED.read_bytes().replace(b"format 1", b"format 3"))
     with pytest.raises(Error, match="newer format"):
         Forest.load(tmp_path / "new")
     with pytest.raises(Error, match=r"cannot read .*missing"):
