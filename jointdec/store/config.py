@@ -11,8 +11,10 @@ from jointdec.base.checks import check_choice, check_count, check_format
 from jointdec.base.errors import Error, placing
 from jointdec.base.files import replacing
 from jointdec.base.paths import StrPath
+from jointdec.formats.lines import read_lines
 from jointdec.formats.toml import check_keys, read_toml
 from jointdec.neural.settings import BEAM, MAX_BEAM
+from jointdec.store.checksums import text_checksum
 from jointdec.store.weights import (
     CONSENSUS_FEATURES,
     CONSENSUS_SCALE,
@@ -26,6 +28,7 @@ FILE_NAME = "jointdec.toml"
 FORMAT = 2
 DEFAULT_MAX_SPAN = 10
 NEURAL_KIND = "imagination"
+_NEW_TABLES = ("defaults", "tuning", "checksums")  # the tables that came with format 2
 _NEW_KEYS = ("description",)  # the keys of a model that came with format 2
 
 
@@ -123,6 +126,8 @@ class SystemConfig:
     class_lm: ClassLmConfig | None = None
     defaults: Defaults = Defaults()
     tuning_metric: str | None = None  # what `tune` maximises unless its caller says otherwise
+    # By file name, for files whose own format cannot show damage. `write_config` computes them.
+    checksums: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -164,6 +169,7 @@ def write_config(folder: Path, config: SystemConfig) -> None:
         "text": config.text,
         "defaults": config.defaults.among(config.names).to_table(),
         "tuning": config.tuning_metric and {"metric": config.tuning_metric},
+        "checksums": _checksums(folder, config),
         "models": {name: model.to_table() for name, model in models.items()},
     }
     document = {"format": _lowest_format(document), **document}
@@ -176,17 +182,22 @@ def _given(record: object) -> dict[str, Any]:
     return {key: value for key, value in vars(record).items() if value is not None}
 
 
+def _checksums(folder: Path, config: SystemConfig) -> dict[str, str]:
+    names = [config.class_lm.classes] if config.class_lm else []
+    return {name: text_checksum(read_lines(folder / name)) for name in names}
+
+
 def _lowest_format(document: dict[str, Any]) -> int:
     """A system that needs nothing of format 2 stays readable by releases that lack it."""
     has_new_keys = any(key in model for model in document["models"].values() for key in _NEW_KEYS)
-    return 2 if document["defaults"] or document["tuning"] or has_new_keys else 1
+    return 2 if has_new_keys or any(map(document.get, _NEW_TABLES)) else 1
 
 
 def _to_config(document: dict[str, Any]) -> SystemConfig:
     if "format" not in document:
         raise Error("it must start with the line: format = 1")
     check_format("it", document["format"], FORMAT)
-    keys = ["format", "lm", "class_lm", "models", "text", "defaults", "tuning", "weights"]
+    keys = ["format", "lm", "class_lm", "models", "text", *_NEW_TABLES, "weights"]
     check_keys("the file", document, keys)
     models, text = document.get("models"), document.get("text", {})
     if not models or not isinstance(models, dict):
@@ -203,7 +214,14 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
         class_lm=_to_class_lm(document) if "class_lm" in document else None,
         defaults=_to_defaults(document.get("defaults", {}), parsed),
         tuning_metric=_to_tuning_metric(document.get("tuning", {})),
+        checksums=_to_checksums(document.get("checksums", {})),
     )
+
+
+def _to_checksums(table: Any) -> dict[str, str]:
+    if not isinstance(table, dict) or not all(isinstance(each, str) for each in table.values()):
+        raise Error("[checksums] must be a table of file names and their checksums, in quotes")
+    return table
 
 
 def _to_defaults(table: Any, names: Collection[str]) -> Defaults:
