@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,9 +12,11 @@ from enumeration import lm_features
 from random_systems import Case, arpa_text, random_case, random_ngrams
 from support import EXACT, TOLERANCE
 from test_exact_search import check_against_enumeration
+from training.corpora import write_corpus
 
 import jointdec
 from jointdec.training.class_model import estimate_class_model
+from jointdec.training.exporting import export
 
 # The classes are named like the words of the random n-grams. `lm` lacks "rare" and this, "talk".
 MEMBERS = {"a": ("give", 3), "give": ("a", 2), "ka": ("a", 1), "rare": ("a", 4), "<unk>": ("ka", 1)}
@@ -155,3 +158,19 @@ def test_training_and_export(words, flags, classes, cli, tmp_path):
         exported = jointdec.load(tmp_path / "text").translate("f2 f3 new")
         assert exported.features == pytest.approx(best.features)
         assert (tmp_path / "text" / "classes.arpa").read_text().startswith("\\data\\")
+
+
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+def test_classes_that_were_cut_at_a_line_end(tmp_path):
+    folder = jointdec.train(**write_corpus(tmp_path), out=tmp_path / "s", word_classes=3).folder
+    classes, config = folder / "classes.txt", folder / "jointdec.toml"
+    classes.write_text("".join(classes.read_text().splitlines(keepends=True)[:-1]))
+    for use in (
+        lambda: jointdec.load(folder).translate("the house"),
+        lambda: jointdec.pack(folder, tmp_path / "packed"),
+        lambda: export(folder, tmp_path / "text", models=None, inputs=None, compress=False),
+    ):
+        with pytest.raises(jointdec.Error, match=r"classes\.txt: the file is damaged or cut off"):
+            use()
+    config.write_text(re.sub(r'\n"classes.txt" = .*', "", config.read_text()))  # as it advises
+    assert str(jointdec.load(folder).translate("the house")) == "la maison"

@@ -16,7 +16,7 @@ from training.corpora import as_flags, cipher_corpus, contents, write_corpus
 
 import jointdec
 from jointdec.base.files import _partial_prefix, replacing
-from jointdec.formats import arpa
+from jointdec.store.locking import LOCK_FILE
 
 pytestmark = pytest.mark.filterwarnings("ignore:the language model's text is too small")
 
@@ -79,7 +79,7 @@ def test_nothing_is_lost_and_a_second_run_finishes(tmp_path, commands, name):
         mishap = chance.choice([kill, kill, fill_disk])
         status, _ = run_afresh(mishap, moment)
         assert status in ([-signal.SIGKILL] if mishap is kill else [0, 2])
-        left = contents(out)
+        left = {name: data for name, data in contents(out).items() if name != LOCK_FILE}
         if is_done := expected.items() <= left.items():
             assert mishap is kill or status == 0
         else:
@@ -87,6 +87,8 @@ def test_nothing_is_lost_and_a_second_run_finishes(tmp_path, commands, name):
             if "jointdec.toml" in left:
                 assert before and before.items() <= visible(left).items()
         assert run_until([*arguments, out])[0] == 0 or is_done
+        if is_done:  # a kill at the very end leaves the empty file of the lock, which holds nobody
+            (out / LOCK_FILE).unlink(missing_ok=True)
         assert contents(out) == expected
         assert not list(tmp_path.rglob(".*"))
 
@@ -125,17 +127,6 @@ def test_a_replaced_file_stays_private(tmp_path):
     with replacing(tmp_path / "out") as partial:
         partial.write_text("new")
     assert (tmp_path / "out").stat().st_mode & 0o777 == 0o600
-
-
-def test_ctrl_c_ends_kenlms_reading(tmp_path, monkeypatch):
-    def copy_some(text, pipe):
-        pipe.write(text.read(100_000))  # more than a pipe holds, so KenLM has begun
-        raise KeyboardInterrupt
-
-    (tmp_path / "lm.arpa").write_text(unigrams(30_000))
-    monkeypatch.setattr(arpa.shutil, "copyfileobj", copy_some)
-    with pytest.raises(KeyboardInterrupt):
-        arpa.load_lm(tmp_path / "lm.arpa")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 #include "grammar/checksums.h"
 
+#include "base/file_image.h"
 #include "base/hash_index.h"
 #include "grammar/bytes.h"
 
@@ -33,9 +34,11 @@ void put_checksums(std::string& out, std::string_view bytes) {
 }
 
 bool BlockChecker::check(size_t block) const {
-  const bool sound = checksum(bytes_.substr(block * kChecksumBlockBytes, kChecksumBlockBytes)) ==
-                     load_fixed<uint64_t>(checksums_ + block * sizeof(uint64_t));
-  sound_[block].store(sound, std::memory_order_relaxed);
+  const std::string_view part = bytes_.substr(block * kChecksumBlockBytes, kChecksumBlockBytes);
+  const auto expected = load_fixed<uint64_t>(checksums_ + block * sizeof(uint64_t));
+  auto is_right = [expected](std::string_view found) { return checksum(found) == expected; };
+  const bool sound = file_ ? file_->load_if(part, is_right) : is_right(part);
+  if (sound) sound_[block].store(true, std::memory_order_release);
   return sound;
 }
 

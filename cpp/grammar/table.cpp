@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/file_image.h"
 #include "base/limits.h"
-#include "base/mapped_file.h"
 #include "grammar/table_format.h"
 
 namespace jointdec {
@@ -13,30 +13,33 @@ namespace jointdec {
 using namespace table_format;
 
 constexpr size_t kChildBytes = sizeof(Symbol) + kOffsetBytes;
+constexpr size_t kHeaderBytes = kMagic.size() + sizeof(kVersion) + sizeof(SourceShape);
+constexpr size_t kMostVarintBytes = 10;
 
-std::shared_ptr<Table> Table::map(const std::string& path) {
-  const auto file = std::make_shared<MappedFile>(path);
-  return std::shared_ptr<Table>(new Table(file, file->bytes(), path));
+std::shared_ptr<Table> Table::open(const std::string& path) {
+  const auto file = std::make_shared<FileImage>(path);
+  return std::shared_ptr<Table>(new Table(file, file.get(), file->bytes(), path));
 }
 
 std::shared_ptr<Table> Table::from_bytes(std::string bytes, std::string name) {
   const auto kept = std::make_shared<std::string>(std::move(bytes));
-  return std::shared_ptr<Table>(new Table(kept, *kept, std::move(name)));
+  return std::shared_ptr<Table>(new Table(kept, nullptr, *kept, std::move(name)));
 }
 
-Table::Table(std::shared_ptr<const void> storage, std::string_view bytes, std::string name)
-    : storage_(std::move(storage)), bytes_(bytes), name_(std::move(name)) {
-  ByteReader header(bytes_, name_);
+Table::Table(std::shared_ptr<const void> storage, const FileImage* file, std::string_view bytes,
+             std::string name)
+    : storage_(std::move(storage)), file_(file), bytes_(bytes), name_(std::move(name)) {
+  ByteReader header(load(bytes_.substr(0, kHeaderBytes)), name_);
   header.require(header.take(kMagic.size()) == kMagic);
   if (const uint32_t version = header.fixed<uint32_t>(); version != kVersion) {
     throw Error(name_, ": the table has format ", version, ", and this jointdec reads format ",
                 kVersion, "; upgrade jointdec");
   }
   shape_ = header.fixed<SourceShape>();
-  header.require(shape_ <= SourceShape::kTree && header.rest().size() >= kFooterBytes &&
-                 bytes_.ends_with(kMagic));
+  header.require(shape_ <= SourceShape::kTree && bytes_.size() >= kHeaderBytes + kFooterBytes);
 
-  ByteReader footer(bytes_.substr(bytes_.size() - kFooterBytes), name_);
+  ByteReader footer(load(bytes_.substr(bytes_.size() - kFooterBytes)), name_);
+  footer.require(bytes_.ends_with(kMagic));
   rule_count_ = footer.fixed<uint64_t>();
   const uint64_t root = footer.fixed<uint64_t>();
   read_names_and_checksums(footer.fixed<uint64_t>());
@@ -48,10 +51,15 @@ Table::Table(std::shared_ptr<const void> storage, std::string_view bytes, std::s
   read_group_head(group, first_rule_);
 }
 
+std::string_view Table::load(std::string_view part) const {
+  return file_ ? file_->load(part) : part;
+}
+
 void Table::read_names_and_checksums(uint64_t offset) {
   const std::string_view footer = bytes_.substr(bytes_.size() - kFooterBytes);
   ByteReader in({bytes_.data(), footer.data()}, name_);
   const char* start = bytes_.data() + in.take(offset).size();
+  load(in.rest());
   for (Vocabulary* list : {&names_.source, &names_.target, &names_.labels, &names_.features}) {
     const uint32_t count = in.below(in.rest().size() + 1);
     for (uint32_t id = 0; id < count; ++id) {
@@ -60,8 +68,11 @@ void Table::read_names_and_checksums(uint64_t offset) {
     }
   }
   body_ = {bytes_.data(), in.rest().data()};
-  if (in.rest().empty()) return;
-  checker_ = BlockChecker(body_, in.take(BlockChecker::size_for(body_.size())).data());
+  if (in.rest().empty()) {  // without checksums, no block would be loaded later
+    load(body_);
+    return;
+  }
+  checker_ = BlockChecker(body_, in.take(BlockChecker::size_for(body_.size())).data(), file_);
   std::string of_footer;
   put_checksums(of_footer, footer);
   in.require(in.rest() == of_footer && checker_.is_sound(body_.data(), body_.data() + 1) &&
@@ -87,6 +98,7 @@ ByteReader Table::reader_at(const char* position) const {
 Table::Node Table::node_at(uint64_t offset) const {
   ByteReader reader(bytes_, name_);
   reader.take(offset);
+  reader.require(checker_.is_sound_ahead(reader.rest().data(), 2 * kMostVarintBytes));
   Node node;
   node.child_count = reader.count();
   node.group_count = reader.count();
@@ -119,6 +131,7 @@ ByteReader Table::groups(Node node) const {
 
 ByteReader Table::next_group(ByteReader& groups) const {
   const char* start = groups.rest().data();
+  groups.require(checker_.is_sound_ahead(start, kMostVarintBytes));
   const std::string_view group = groups.string();
   groups.require(checker_.is_sound(start, groups.rest().data()));
   return {group, name_};

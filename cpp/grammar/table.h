@@ -25,7 +25,7 @@ class Table {
     explicit operator bool() const { return symbols != nullptr; }
   };
 
-  static std::shared_ptr<Table> map(const std::string& path);
+  static std::shared_ptr<Table> open(const std::string& path);
   static std::shared_ptr<Table> from_bytes(std::string bytes, std::string name);
 
   const std::string& name() const { return name_; }
@@ -36,9 +36,10 @@ class Table {
   bool suits(const Kind& kind) const;
   const TableNames& names() const { return names_; }
   uint64_t rule_count() const { return rule_count_; }
-  std::string_view bytes() const { return bytes_; }
-  // Compares the whole file with its checksums.
+  // Loads the whole file, and compares it with its checksums.
   void check(const Stop& stop) const;
+  // The whole file, once `check` has loaded it.
+  std::string_view bytes() const { return bytes_; }
 
   Node root() const { return root_; }
   Node child(Node node, Symbol symbol) const;
@@ -64,13 +65,16 @@ class Table {
   void for_each_rule(const std::function<void(const TableRule&)>& visit) const;
 
  private:
-  Table(std::shared_ptr<const void> storage, std::string_view bytes, std::string name);
+  Table(std::shared_ptr<const void> storage, const FileImage* file, std::string_view bytes,
+        std::string name);
+  std::string_view load(std::string_view part) const;
   void read_names_and_checksums(uint64_t offset);
   Node node_at(uint64_t offset) const;
   bool is_source_side(const std::vector<Symbol>& source) const;
   void read_features_and_target(ByteReader& group, TableRule& rule) const;
 
   std::shared_ptr<const void> storage_;
+  const FileImage* file_;          // null if the bytes are all in memory
   std::string_view bytes_, body_;  // the body ends with the names
   BlockChecker checker_;
   std::string name_;

@@ -170,6 +170,8 @@ Tree parse_tree(std::string_view text) {
   for (bool bare_brackets : {false, true}) {
     try {
       if (auto tree = TreeReader(text, bare_brackets).read()) return std::move(*tree);
+    } catch (const LimitError&) {
+      if (!bare_brackets) throw;
     } catch (const Error& error) {
       if (!bare_brackets) fault = error;
     }

@@ -1,11 +1,11 @@
 #include "lm/language_model.h"
 
 #include <cmath>
-#include <filesystem>
 #include <lm/left.hh>
 #include <lm/model.hh>
 
 #include "base/error.h"
+#include "base/file_image.h"
 #include "lm/language_model_file.h"
 
 namespace jointdec {
@@ -13,8 +13,9 @@ namespace {
 
 using namespace lm::ngram;
 
-// A model up to this size is read into huge pages, which makes its probes faster. A larger one
-// is mapped, so that it opens at once and processes share it.
+// A model is read into huge pages, which makes its probes faster and keeps it safe from whatever
+// later happens to its file. Only a write-protected one above this size is mapped, so that
+// processes share it.
 constexpr uintmax_t kReadLimitBytes = 64 << 20;
 
 [[noreturn]] void fail_not_finite(const std::string& name) {
@@ -128,11 +129,6 @@ std::shared_ptr<LanguageModel> open_model(const std::string& path, const std::st
 // KenLM's messages open with a line that names a C++ function, and may end with a byte offset
 // in our cleaned copy of the file.
 std::string cause_of(std::string message) {
-  if (message.find("KenLM was compiled to support up to") != message.npos) {
-    return "its order is above " + std::to_string(LanguageModel::kMaxOrder) +
-           ", the limit of this build; install jointdec again with "
-           "`pip install --config-settings cmake.define.KENLM_MAX_ORDER=N`";
-  }
   if (const size_t threw = message.find(" threw "); threw != message.npos) {
     message.erase(0, message.find('\n', threw) + 1);
   }
@@ -154,10 +150,9 @@ std::shared_ptr<LanguageModel> LanguageModel::load(const std::string& path, cons
   config.probing_multiplier = 2;                 // most probes miss, and misses get shorter
   if (!binary_path.empty()) config.write_mmap = binary_path.c_str();
   try {
-    // ARPA text comes through a pipe, which has no size.
-    const bool small = !std::filesystem::is_regular_file(path) ||
-                       std::filesystem::file_size(path) <= kReadLimitBytes;
-    config.load_method = small ? util::READ : util::LAZY;
+    const FileImage file(path);
+    const bool is_shared = file.is_mapped() && file.bytes().size() > kReadLimitBytes;
+    config.load_method = is_shared ? util::LAZY : util::READ;
     return open_model(path, name, config);
   } catch (const std::bad_alloc&) {
     throw;

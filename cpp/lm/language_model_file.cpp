@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/mapped_file.h"
+#include "base/file_image.h"
 #include "grammar/bytes.h"
 
 namespace jointdec {
@@ -24,18 +24,17 @@ void require(bool sound) {
 
 class Checker {
  public:
-  explicit Checker(std::string_view bytes) : bytes_(bytes) {}
+  explicit Checker(const FileImage& file) : file_(file), bytes_(file.bytes()) {}
 
   void check() {
     take(kSanityBytes);
-    const std::string_view fixed = take(sizeof header_);
+    const std::string_view fixed = file_.load(take(sizeof header_));
     // Loading a bool or an enum that is out of range is undefined, so their bytes come first.
     require(load_fixed<uint8_t>(&fixed[offsetof(FixedWidthParameters, has_vocabulary)]) <= 1 &&
             load_fixed<uint32_t>(&fixed[offsetof(FixedWidthParameters, model_type)]) <=
                 lm::ngram::QUANT_ARRAY_TRIE);
     header_ = load_fixed<FixedWidthParameters>(fixed.data());
-    require(header_.order >= 2);
-    if (header_.order > KENLM_MAX_ORDER) return;  // KenLM reports this itself
+    require(header_.order >= 2 && header_.order <= KENLM_MAX_ORDER);
     while (counts_.size() < header_.order) {
       counts_.push_back(next<uint64_t>());
       require(counts_.back() <= 8 * bytes_.size());
@@ -54,7 +53,7 @@ class Checker {
   }
   template <class T>
   T next() {
-    return load_fixed<T>(take(sizeof(T)).data());
+    return load_fixed<T>(file_.load(take(sizeof(T))).data());
   }
 
   // Gives the number of words.
@@ -62,7 +61,7 @@ class Checker {
     require(header_.probing_multiplier >= 1 && header_.probing_multiplier <= kMostBucketsPerEntry);
     next<uint32_t>();  // a version, which KenLM checks
     const uint32_t words = next<uint32_t>();
-    const std::string_view ids = take_hash_table(counts_[0], sizeof(uint32_t));
+    const std::string_view ids = file_.load(take_hash_table(counts_[0], sizeof(uint32_t)));
     for (size_t at = sizeof(uint64_t); at < ids.size(); at += sizeof(uint64_t) + sizeof(uint32_t)) {
       require(load_fixed<uint32_t>(&ids[at]) < words);
     }
@@ -79,25 +78,31 @@ class Checker {
     const size_t bucket_bytes = sizeof(uint64_t) + value_bytes;
     const auto spread = static_cast<uint64_t>(header_.probing_multiplier * float(entries));
     const std::string_view table = take(std::max(entries + 1, spread) * bucket_bytes);
-    for (size_t at = 0; load_fixed<uint64_t>(&table[at]) != 0;) {
+    auto key_at = [&](size_t at) {
+      return load_fixed<uint64_t>(file_.load(table.substr(at, sizeof(uint64_t))).data());
+    };
+    for (size_t at = 0; key_at(at) != 0;) {
       require((at += bucket_bytes) < table.size());
     }
     return table;
   }
 
-  // The list opens with <unk>, and a zero byte ends each word. A word may hold either.
+  // The file ends with its words. The list opens with <unk>, and a zero byte ends each word, but a
+  // word may hold either. Nothing says where the list starts, so ever more of the end is read.
   void check_word_list(uint64_t words) const {
     constexpr std::string_view kFirst("<unk>\0", 6);
-    require(bytes_.ends_with('\0'));
-    std::string_view rest = bytes_.substr(at_);
-    for (uint64_t found = 0; found < words;) {
-      const size_t start = rest.rfind(kFirst);
-      require(start != rest.npos);
-      found += std::ranges::count(rest.substr(start), '\0');
-      rest = rest.substr(0, start);
+    const size_t most = bytes_.size() - at_;
+    for (size_t size = 1 << 16;; size *= 2) {
+      std::string_view end = file_.load(bytes_.substr(bytes_.size() - std::min(size, most)));
+      require(end.ends_with('\0'));
+      const size_t start = end.find(kFirst);
+      if (start != end.npos && uint64_t(std::ranges::count(end.substr(start), '\0')) >= words)
+        return;
+      require(size < most);
     }
   }
 
+  const FileImage& file_;
   const std::string_view bytes_;
   size_t at_ = 0;
   FixedWidthParameters header_;
@@ -106,6 +111,9 @@ class Checker {
 
 }  // namespace
 
-void check_kenlm_binary(const std::string& path) { Checker(MappedFile(path).bytes()).check(); }
+void check_kenlm_binary(const std::string& path) {
+  const FileImage file(path);
+  Checker(file).check();
+}
 
 }  // namespace jointdec

@@ -1,6 +1,7 @@
 """A translation system, as programs use it."""
 
 import math
+import os
 import warnings
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from jointdec.base.checks import check_keywords
 from jointdec.base.errors import Error, JointdecWarning, placed
+from jointdec.base.forking import loading
 from jointdec.base.paths import StrPath
 from jointdec.decoding.decisions import check_forcing
 from jointdec.decoding.dispatch import optional_cluster, translate_all
@@ -20,11 +22,12 @@ from jointdec.decoding.options import (
     TranslateKeywords,
     search_thread_count,
 )
-from jointdec.decoding.plan import make_plan
+from jointdec.decoding.plan import Plan, make_plan
 from jointdec.decoding.run import Run
+from jointdec.formats.input_kinds import looks_like_tree
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import checked_line
-from jointdec.formats.trees import is_tree, tree_text
+from jointdec.formats.trees import fault_without_sentence, tree_text
 from jointdec.results.translation import Translation, unscored
 from jointdec.store.config import find_folder
 from jointdec.store.resources import DEMO_FOLDER, Resources
@@ -38,27 +41,42 @@ if TYPE_CHECKING:
 TreeLike: TypeAlias = "str | nltk.Tree"
 
 _FORCING = "forced decoding"
-_KEPT_RUNS = 4  # each keeps the rules that it has sorted
+_KEPT_RUNS = 4  # a run caches the rules that it has scored, which makes its next call faster
 
 
 def load(system: StrPath | None = None) -> "System":
-    """Open the system in a folder, or without one, the bundled demo."""
+    """Open a system. Its tables and language model are loaded when they are first needed.
+
+    Args:
+        system: The system's folder, or the path of its jointdec.toml. Without it, the bundled
+            Chinese-English demo is opened.
+    """
     return System(system)
 
 
 class System:
-    """Models, a language model and weights. Threads may share it.
+    """Translation models, a language model and their weights. Threads may share a system.
 
-    The methods take the options of `jointdec decode` as keywords: `models`, `sharing`, `mode`,
-    `weights` (a file or a mapping), `pop_limit`, `table_limit` and `glossary` (likewise).
+    The methods take these options of `jointdec decode` as keywords:
+
+        models: The names of the models to use, as a list or one string with commas.
+        sharing: "edge" lets one derivation mix the models' rules, and "node" keeps them apart.
+        mode: Whether a translation is judged by its best derivation ("mdd"), by the sum of all
+            its derivations ("mtd"), or by its agreement with the other translations ("mbr").
+        weights: A TOML file, or a mapping from features to weights, in place of the system's.
+        pop_limit: The most hypotheses to try at a node of the forest. 0 is no limit.
+        table_limit: The most rules to use for one source side. 0 is no limit.
+        glossary: A file, or a mapping from terms to the translations that they must get.
+        encoding: The encoding of the glossary's file (default: UTF-8).
     """
 
     def __init__(self, folder: StrPath | None = None) -> None:
         self._resources = Resources(find_folder(DEMO_FOLDER if folder is None else folder))
-        self._runs = deque[Run](maxlen=_KEPT_RUNS)
+        self._runs = deque[tuple[int, Run]](maxlen=_KEPT_RUNS)  # each with its process's id
 
     @property
     def folder(self) -> Path:
+        """The absolute path of the system's folder."""
         return self._resources.folder
 
     @property
@@ -73,7 +91,17 @@ class System:
         tree: "TreeLike | None" = None,
         **options: Unpack[TranslateKeywords],
     ) -> Translation:
-        """Translate a sentence, a tree, or a sentence with its tree."""
+        """Translate a sentence, a tree, or a sentence with its tree.
+
+        Args:
+            text: The sentence. Without it, the leaves of `tree` are the sentence.
+            tree: Its source tree: bracketed text, Moses's XML or an `nltk.Tree`.
+            **options: `models`, `sharing`, `mode`, `weights`, `pop_limit`, `table_limit`,
+                `glossary` and `encoding`, which `System` explains, and these:
+                nbest: How many distinct translations to list in the result's `nbest`.
+                rescore: Under "mtd", how many of the best translations get their exact sums.
+                confidence: Whether to estimate each output word's confidence.
+        """
         check_keywords("translate", options, TranslateKeywords)
         chosen, item = Options(**options), _to_input(text, tree)
         run = self._run(chosen, has_trees=tree is not None)
@@ -88,11 +116,21 @@ class System:
         cluster: "Client | str | None" = None,
         **options: Unpack[TranslateKeywords],
     ) -> list[Translation]:
-        """Translate on `threads` threads (default: all cores), and give the results in order.
+        """Translate many sentences at once, and give the results in their order.
 
-        With `cluster`, a Dask client or a scheduler's address, its workers translate instead.
-        A tree that is None is a failed parse. A faulty sentence costs itself alone: its result
-        is blank, with the cause in `error`, and a warning counts such sentences.
+        A faulty sentence does not stop the others: its result is blank, with the cause in
+        `error`, and a warning counts such sentences.
+
+        Args:
+            sentences: The sentences. Without them, the leaves of `trees` are the sentences.
+            trees: A source tree for each sentence, where None is a failed parse.
+            threads: How many threads to use (default: one for each core).
+            cluster: A Dask client or a scheduler's address. Its workers then do the work.
+            **options: `models`, `sharing`, `mode`, `weights`, `pop_limit`, `table_limit`,
+                `glossary` and `encoding`, which `System` explains, and these:
+                nbest: How many distinct translations to list in the result's `nbest`.
+                rescore: Under "mtd", how many of the best translations get their exact sums.
+                confidence: Whether to estimate each output word's confidence.
         """
         check_keywords("translate_batch", options, TranslateKeywords)
         chosen, items = Options(**options), _to_inputs(sentences, trees)
@@ -106,7 +144,15 @@ class System:
         tree: "TreeLike | None" = None,
         **options: Unpack[ForestKeywords],
     ) -> Translation | None:
-        """A given translation (text or tokens) with its exact score; None if it is out of reach."""
+        """Score a given translation exactly. The result is None if no derivation spells it.
+
+        Args:
+            text: The sentence. Without it, the leaves of `tree` are the sentence.
+            translation: The translation to score, as text or as a list of the system's tokens.
+            tree: Its source tree: bracketed text, Moses's XML or an `nltk.Tree`.
+            **options: `models`, `sharing`, `mode`, `weights`, `pop_limit`, `table_limit`,
+                `glossary` and `encoding`, which `System` explains.
+        """
         check_keywords("force", options, ForestKeywords)
         chosen, item = Options(**options), replace(_to_input(text, tree), forced=[translation])
         check_forcing(chosen)
@@ -123,7 +169,17 @@ class System:
         cluster: "Client | str | None" = None,
         **options: Unpack[ForestKeywords],
     ) -> list[Translation | None]:
-        """`force` with one translation for each sentence, run as `translate_batch` is."""
+        """Do `force` for many sentences, with faults handled as in `translate_batch`.
+
+        Args:
+            sentences: The sentences. Without them, the leaves of `trees` are the sentences.
+            translations: One translation to score for each sentence.
+            trees: A source tree for each sentence, where None is a failed parse.
+            threads: How many threads to use (default: one for each core).
+            cluster: A Dask client or a scheduler's address. Its workers then do the work.
+            **options: `models`, `sharing`, `mode`, `weights`, `pop_limit`, `table_limit`,
+                `glossary` and `encoding`, which `System` explains.
+        """
         check_keywords("force_batch", options, ForestKeywords)
         if isinstance(translations, str):
             raise Error("force_batch takes lists; for one sentence, use force")
@@ -143,18 +199,27 @@ class System:
         lm: bool = False,
         **options: Unpack[ForestKeywords],
     ) -> "Forest":
-        """All that the models match, before `lm` and `lm_oov`; with `lm`, the pruned search."""
+        """The forest of a sentence's derivations, to inspect, sample from or draw.
+
+        Args:
+            text: The sentence. Without it, the leaves of `tree` are the sentence.
+            tree: Its source tree: bracketed text, Moses's XML or an `nltk.Tree`.
+            lm: If false, the forest has every derivation that the models match, scored without
+                the language model. If true, it is the pruned search graph, with all scores.
+            **options: `models`, `sharing`, `mode`, `weights`, `pop_limit`, `table_limit`,
+                `glossary` and `encoding`, which `System` explains.
+        """
         check_keywords("forest", options, ForestKeywords)
         item = _to_input(text, tree)
         run = self._run(Options(**options), has_trees=tree is not None, rules_for="a forest")
         return run.forest(item, lm=lm)
 
     def __fspath__(self) -> str:
-        """So it can stand wherever a system's folder is asked for."""
+        """A system can be given wherever a system's folder is asked for."""
         return str(self.folder)
 
     def __reduce__(self) -> tuple[type["System"], tuple[Path]]:
-        """Another process opens the same folder."""
+        """A pickled system is only its folder, which the other process opens anew."""
         return System, (self.folder,)
 
     def __repr__(self) -> str:
@@ -192,14 +257,22 @@ class System:
 
     def _run(self, options: Options, *, has_trees: bool, rules_for: str | None = None) -> Run:
         plan = make_plan(self._resources, options, has_trees=has_trees, rules_for=rules_for)
-        for run in list(self._runs):
-            if run.plan == plan:
+        run = self._kept_run(plan)
+        if run and (has_trees or run.reader.needs_parser or not run.text.parser):
+            return run
+        with loading:
+            if run := self._kept_run(plan):
                 run.reader.load_parser(has_trees=has_trees)
-                return run
-        run = Run(self._resources, plan)
-        run.check(has_trees=has_trees)
-        self._runs.append(run)
+            else:
+                run = Run(self._resources, plan)
+                run.check(has_trees=has_trees)
+                self._runs.append((os.getpid(), run))
         return run
+
+    def _kept_run(self, plan: Plan) -> Run | None:
+        """A forked child takes none of its parent's, whose locks a lost thread may have held."""
+        own = (run for process, run in list(self._runs) if process == os.getpid())
+        return next((run for run in own if run.plan == plan), None)
 
 
 def _if_reached(forced: Translation) -> Translation | None:
@@ -210,10 +283,13 @@ def _to_input(text: str | None, tree: "TreeLike | None", where: str = "") -> Inp
     if text is None and tree is None:
         raise Error("give a sentence, a tree or both")
     sentence = None if text is None else checked_line(text)
-    if tree is None and sentence and sentence.count("(") > 1 and is_tree(sentence):
+    if tree is None and sentence and sentence.count("(") > 1 and looks_like_tree(sentence):
         message = "a sentence looks like a tree, but is read as text; give it as tree= or trees="
         warnings.warn(message, JointdecWarning, stacklevel=3)
-    return Input(sentence, None if tree is None else tree_text(tree), where, where)
+    parse = None if tree is None else tree_text(tree)
+    if sentence is None and (fault := fault_without_sentence(parse or "")):
+        raise fault
+    return Input(sentence, parse, where, where)
 
 
 def _to_inputs(

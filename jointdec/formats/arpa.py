@@ -3,20 +3,16 @@
 import math
 import os
 import re
-import shutil
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
-from typing import IO
 
 from jointdec import _core
-from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.errors import Error, JointdecWarning, LimitError, file_error, placing
 from jointdec.base.paths import name_of, place
+from jointdec.formats import kenlm_binary
 from jointdec.formats.lines import read_lines, split_words, starts_with
 
-_KENLM_MAGIC = b"mmap lm "
 _IRSTLM_FORMATS = ("iARPA", "qARPA")  # laid out like ARPA, but their numbers mean other things
 _SENTENCE_MARKS = ("<s>", "</s>")
 _LOG_ZERO = "-99"
@@ -25,40 +21,36 @@ _NumberedLines = Iterator[tuple[int, str]]
 
 
 def is_binary_lm(path: Path) -> bool:
-    return starts_with(path, _KENLM_MAGIC)
+    return starts_with(path, kenlm_binary.MAGIC)
+
+
+def check_order_limit(order: int) -> None:
+    if order > (most := _core.MAX_LM_ORDER):
+        raise LimitError(
+            f"the language model's order is above {most}, the limit of this build",
+            "install jointdec again with `--config-settings cmake.define.KENLM_MAX_ORDER=N`",
+        )
 
 
 def load_lm(path: Path, binary_out: Path | None = None) -> _core.LanguageModel:
     """With `binary_out`, an ARPA file is also written there as a KenLM binary."""
+    name = name_of(path)
     if is_binary_lm(path):
-        return _core.LanguageModel.load(bytes(path), name_of(path), b"")
+        order = kenlm_binary.checked_order(path)
+        with placing(name):
+            check_order_limit(order)
+        return _core.LanguageModel.load(bytes(path), name, b"")
     from tempfile import TemporaryFile, gettempdir
 
-    # KenLM reads one strict layout, and trusts the header's counts, so all is checked first.
+    # KenLM reads only one strict layout, and trusts the header's counts, so it gets a checked copy.
     try:
-        with TemporaryFile() as clean:
-            clean.writelines(map(str.encode, _strict_lines(path)))
-            clean.seek(0)
-            return _load_through_pipe(clean, name_of(path), os.fsencode(binary_out or ""))
+        with TemporaryFile() as copy:
+            copy.writelines(map(str.encode, _strict_lines(path)))
+            copy.seek(0)
+            source = f"/dev/fd/{copy.fileno()}".encode()
+            return _core.LanguageModel.load(source, name, os.fsencode(binary_out or ""))
     except OSError as error:
-        cause = f"{error.strerror}; set TMPDIR to a folder with room"
-        raise Error(f"cannot unpack {path} in {gettempdir()}: {cause}") from None
-
-
-def _load_through_pipe(arpa: IO[bytes], name: str, binary_out: bytes) -> _core.LanguageModel:
-    """Nothing interrupts KenLM but the end of its input, which Ctrl-C brings about here."""
-    reader, writer = os.pipe()
-
-    def load() -> _core.LanguageModel:
-        try:
-            return _core.LanguageModel.load(f"/dev/fd/{reader}".encode(), name, binary_out)
-        finally:
-            os.close(reader)
-
-    with ThreadPoolExecutor(1) as pool, suppress(BrokenPipeError), os.fdopen(writer, "wb") as pipe:
-        loading = pool.submit(load)
-        shutil.copyfileobj(arpa, pipe)
-    return loading.result()
+        raise file_error("write", f"a copy of {name} in {gettempdir()}", error) from None
 
 
 def _strict_lines(path: Path) -> Iterator[str]:
@@ -88,10 +80,8 @@ def _read_header(lines: _NumberedLines, path: Path) -> list[int]:
     for number, line in lines:
         text, order = "".join(split_words(line)), len(counts) + 1
         if count := re.fullmatch(f"ngram{order}=([0-9]{{1,18}})", text):
-            if order > _core.MAX_LM_ORDER:
-                cause = f"its order is above {_core.MAX_LM_ORDER}, the limit of this build"
-                advice = "reinstall with `--config-settings cmake.define.KENLM_MAX_ORDER=N`"
-                raise Error(f"{place(path, number)}: {cause}; {advice}")
+            with placing(place(path, number)):
+                check_order_limit(order)
             counts.append(int(count[1]))
         elif text == "\\1-grams:" and counts:
             return counts
@@ -114,8 +104,6 @@ def _section(lines: _NumberedLines, path: Path, order: int, counts: list[int]) -
         words, backoff = fields[1 : order + 1], fields[order + 1 :]
         if len(words) < order or len(backoff) > 1 or not _are_scores(probability, *backoff):
             expected = f"a log probability, a {order}-gram and perhaps a back-off"
-            if "," in probability + "".join(backoff):
-                expected += "; write numbers with a decimal point, not a comma"
             raise Error(f"{place(path, number)}: expected {expected}")
         if lacking and words[0] in lacking:
             lacking.remove(words[0])

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from jointdec import _core
-from jointdec.base.errors import Error
+from jointdec.base.errors import Error, LimitError
 from jointdec.formats.lines import MAX_LINE_BYTES, checked_text, split_words, without_marks
+from jointdec.formats.treebank import LEAF, plain_spelling, without_treebank_marks
+from jointdec.formats.xml_trees import bracketed
 
-_LEAF = r"(?<= )[^ ()]+"  # in the form that str() gives a tree
+_STANFORD_FAILURE = "SENTENCE_SKIPPED_OR_UNPARSABLE"
+_MAX_FAILED_PARSE_SIZE = 100
 
 
 def split_trees(lines: Iterable[str | Error]) -> Iterator[tuple[int, str | Error]]:
@@ -45,10 +49,23 @@ def split_trees(lines: Iterable[str | Error]) -> Iterator[tuple[int, str | Error
 
 
 def parse_tree(text: str) -> _core.Tree:
-    """The tree is false for a failed parse."""
+    """The tree that `text` spells, without traces. It is false for a failed parse."""
     if len(text) > MAX_LINE_BYTES:
-        raise Error(f"the tree is longer than the limit of {MAX_LINE_BYTES:,} bytes; split it")
-    return _core.Tree(_from_xml(text) if _is_xml(text) else text)
+        cause = f"the tree is longer than the limit of {MAX_LINE_BYTES:,} bytes"
+        raise LimitError(cause, "split it")
+    if text.strip(" \t") == _STANFORD_FAILURE:
+        text = ""
+    return without_treebank_marks(_core.Tree(bracketed(text) if _is_xml(text) else text), text)
+
+
+def fault_without_sentence(text: str) -> Error | None:
+    """The fault of a failed parse, such as `(())`, that came without its sentence."""
+    if text.strip(" \t") and len(text) <= _MAX_FAILED_PARSE_SIZE:
+        with suppress(Error):  # a malformed tree is reported when it is translated
+            if not parse_tree(text):
+                advice = "give the sentences as the input, and their trees beside them"
+                return Error(f"the parse failed, so there are no words to translate; {advice}")
+    return None
 
 
 def is_tree(text: str) -> bool:
@@ -60,15 +77,13 @@ def is_tree(text: str) -> bool:
 
 
 def tree_over(tree: _core.Tree, words: Sequence[str]) -> _core.Tree:
-    """The tree of a sentence. Leaves may spell its words with -LRB- or without entities."""
+    """The tree with the sentence's `words` in place of its leaves, which may be respelled."""
     leaves = tree.words()
     if not tree or leaves == words:
         return tree
-    from html import unescape
-
     advice = "give the tree of this sentence, over the same tokens"
     for at, (leaf, word) in enumerate(zip(leaves, words, strict=False), 1):
-        if unescape(_core.escape_brackets(leaf)) != unescape(_core.escape_brackets(word)):
+        if leaf != word and plain_spelling(leaf) != plain_spelling(word):
             raise Error(
                 f"leaf {at} of the tree is {leaf!r}, but the sentence has {word!r}; {advice}"
             )
@@ -77,7 +92,7 @@ def tree_over(tree: _core.Tree, words: Sequence[str]) -> _core.Tree:
             f"the tree has {len(leaves)} leaves, but the sentence has {len(words)} words; {advice}"
         )
     spellings = map(_core.escape_brackets, words)
-    return _core.Tree(re.sub(_LEAF, lambda _: next(spellings), str(tree)))
+    return _core.Tree(LEAF.sub(lambda _: next(spellings), str(tree)))
 
 
 def tree_text(tree: object) -> str:
@@ -100,7 +115,9 @@ def tree_text(tree: object) -> str:
 
 
 def _is_xml(text: str) -> bool:
-    return text.lstrip(" \t").startswith("<tree")
+    """In the form with spans, a line may start with a word."""
+    start = text.lstrip(" \t")
+    return start.startswith("<tree") or (not start.startswith("(") and "<tree " in start)
 
 
 def _goes_on(line: str) -> bool:
@@ -108,8 +125,9 @@ def _goes_on(line: str) -> bool:
 
 
 def _depth_change(line: str, first_line: str) -> int:
-    opening, closing = ("<tree", "</tree") if _is_xml(first_line) else ("(", ")")
-    return line.count(opening) - line.count(closing)
+    if _is_xml(first_line):
+        return line.count("<tree") - line.count("</tree") - line.count("/>")
+    return line.count("(") - line.count(")")
 
 
 def _has_bare_bracket(line: str) -> bool:
@@ -125,19 +143,3 @@ def _leaf(word: str) -> str:
 
 def _label(text: str) -> str:
     return _core.escape_brackets(checked_text("_".join(split_words(text))))
-
-
-def _from_xml(text: str) -> str:
-    from xml.parsers import expat
-
-    parts: list[str] = []
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda _, keys: parts.append(f"({_label(keys.get('label', ''))} ")
-    parser.EndElementHandler = lambda _: parts.append(")")
-    parser.CharacterDataHandler = lambda words: parts.append(_core.escape_brackets(words))
-    try:
-        parser.Parse(text.strip(" \t"), True)
-    except expat.ExpatError as error:
-        cause = f"{expat.ErrorString(error.code)} at character {error.offset + 1}"
-        raise Error(f"not a Moses XML tree: {cause}") from None
-    return "".join(parts)

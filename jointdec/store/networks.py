@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 
 import tomlkit
 import torch
@@ -12,7 +13,8 @@ from jointdec.formats.lines import read_lines
 from jointdec.neural.model import model_file
 from jointdec.neural.search import Ensemble
 from jointdec.neural.settings import FEATURES
-from jointdec.store.config import FILE_NAME, NeuralConfig, check_model_name
+from jointdec.store.config import FILE_NAME, NeuralConfig, check_model_name, read_config
+from jointdec.store.locking import locked
 from jointdec.store.packing import copy_networks
 from jointdec.store.resources import Resources
 from jointdec.store.weights import TUNED_FOLDER
@@ -22,10 +24,15 @@ logger = logging.getLogger("jointdec")
 
 def add_to_system(resources: Resources, models: Sequence[str], name: str) -> None:
     """Copy the networks into the system's folder, as one model of the kind `imagination`."""
-    folder, config = resources.folder, resources.config
     if resources.is_demo:
         raise Error("the demo is never written to; name a system of your own with --system")
     check_model_name("--name", name)
+    with locked(resources.folder):
+        _add(resources.folder, models, name)
+
+
+def _add(folder: Path, models: Sequence[str], name: str) -> None:
+    config = read_config(folder)  # the lock's last holder may have changed it
     if name in config.names:
         raise Error(
             f"{folder} has a model {name} already: choose another --name, or remove its table "

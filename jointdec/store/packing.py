@@ -1,4 +1,4 @@
-"""Writing a system in the binary form that is mapped, not read."""
+"""Writing a system in the binary form that opens at once."""
 
 import shutil
 from collections.abc import Collection, Sequence
@@ -11,6 +11,7 @@ from jointdec.base.files import check_new_folder, replacing
 from jointdec.base.paths import StrPath
 from jointdec.base.progress import progress_bar
 from jointdec.formats.arpa import is_binary_lm, load_lm
+from jointdec.formats.kenlm_binary import add_checksum
 from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, write_config
 from jointdec.store.resources import ARPA_COPIES as ARPA_COPIES
 from jointdec.store.resources import Resources
@@ -30,7 +31,14 @@ def packed_reordering_name(model: str) -> str:
 
 
 def pack(system: StrPath, out: StrPath) -> None:
-    """Copy a system to the new folder `out`, with packed tables and a binary language model."""
+    """Copy a system to the new folder `out`, with packed tables and a binary language model.
+
+    The copy translates exactly as the original does, and opens without parsing any text.
+
+    Args:
+        system: The system's folder, its jointdec.toml, or a `System`.
+        out: The folder to write. It must not exist yet, or be empty.
+    """
     resources = Resources(find_folder(system))
     folder, config = resources.folder, resources.config
     check_new_folder(out)
@@ -60,7 +68,7 @@ def pack(system: StrPath, out: StrPath) -> None:
 
 
 def _checked(table: _core.Table) -> memoryview:
-    """A table that came packed has been checked only where it was used."""
+    """The bytes of a table. One that came packed is read and checked only when it is asked to."""
     table.check()
     return memoryview(table)
 
@@ -70,7 +78,7 @@ def copy_records(resources: Resources, models: Collection[str], out: Path) -> No
     for name in resources.text.files:
         shutil.copyfile(resources.folder / name, out / name)
     others = set(resources.config.names).difference(models)
-    for tuned in (resources.folder / TUNED_FOLDER).glob("*.toml"):
+    for tuned in resources.tuned_files:
         if others.isdisjoint(tuned.name.partition(".")[0].split("+")):
             (out / TUNED_FOLDER).mkdir(exist_ok=True)
             shutil.copyfile(tuned, out / TUNED_FOLDER / tuned.name)
@@ -92,3 +100,4 @@ def pack_lm(source: Path, out: Path) -> None:
     load_lm(source, binary_out=out)
     if is_binary_lm(source):
         shutil.copyfile(source, out)
+    add_checksum(out)

@@ -1,15 +1,17 @@
 """A system folder's large parts, each loaded once, when a run first needs it."""
 
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from jointdec import _core
+from jointdec.base.errors import Error
+from jointdec.base.forking import loading
 from jointdec.base.paths import name_of
 from jointdec.formats.arpa import load_lm
 from jointdec.formats.lines import read_lines
 from jointdec.neural import require_extra
+from jointdec.store.checksums import text_checksum
 from jointdec.store.config import FILE_NAME, ModelConfig, read_config
 from jointdec.store.tables import load_table
 from jointdec.store.weights import TUNED_FOLDER
@@ -17,6 +19,8 @@ from jointdec.text import TextPipeline, load_text_pipeline
 
 if TYPE_CHECKING:
     from jointdec.neural.search import Ensemble
+
+Part = TypeVar("Part")
 
 # The build installs the grammars beside the extension, also in an editable install.
 DEMO_FOLDER = Path(_core.__file__).resolve().parent / "grammars" / "demo"
@@ -28,9 +32,8 @@ class Resources:
     def __init__(self, folder: Path) -> None:
         self.config = read_config(folder)
         self.folder = folder.resolve()
-        self._tables: dict[ModelConfig, _core.Table] = {}
-        self._ensembles: dict[str, Ensemble] = {}
-        self._loading = Lock()
+        self._parts: dict[Hashable, Any] = {}
+        self._stamps = {name: _stamp(self.folder / name) for name in self.config.files}
 
     @property
     def is_demo(self) -> bool:
@@ -47,40 +50,79 @@ class Resources:
     def tuned_files(self) -> list[Path]:
         return sorted((self.folder / TUNED_FOLDER).glob("*.toml"))
 
-    @cached_property
+    @property
     def text(self) -> TextPipeline:
-        return load_text_pipeline(self.folder, self.config.text)
+        return self._once("text", [], lambda: load_text_pipeline(self.folder, self.config.text))
 
-    @cached_property
+    @property
     def lm(self) -> _core.LanguageModel | None:
-        return load_lm(self.folder / self.config.lm) if self.config.lm else None
+        name = self.config.lm
+        return self._once("lm", [name], lambda: load_lm(self.folder / name)) if name else None
 
-    @cached_property
+    @property
     def class_lm(self) -> _core.LanguageModel | None:
-        if not (self.config.class_lm and self.lm):
+        files = self.config.class_lm
+        if not (files and (words := self.lm)):
             return None
-        classes, ngrams = (self.folder / file for file in self.config.class_lm)
-        return self.lm.with_classes(load_lm(ngrams), list(read_lines(classes)), name_of(classes))
+
+        def load() -> _core.LanguageModel:
+            ngrams, name = load_lm(self.folder / files.ngrams), name_of(self.folder / files.classes)
+            return words.with_classes(ngrams, self.checked_lines(files.classes), name)
+
+        return self._once("class_lm", files, load)
+
+    def checked_lines(self, name: str) -> list[str]:
+        """The lines of one of the system's text files. They must have the recorded checksum."""
+        lines = list(read_lines(self.folder / name))
+        if name in self.config.checksums and text_checksum(lines) != self.config.checksums[name]:
+            raise Error(
+                f"{name_of(self.folder / name)}: the file is damaged or cut off; copy it again,"
+                f" or if you edited it, remove its line from [checksums] in {FILE_NAME}"
+            )
+        return lines
 
     def table(self, name: str) -> _core.Table:
-        return self._load(self.config.models[name])
+        return self._table(self.config.models[name])
 
     def reordering(self, name: str) -> _core.Table | None:
         table = self.config.models[name].reordering_table
-        return self._load(table) if table else None
-
-    def _load(self, table: ModelConfig) -> _core.Table:
-        with self._loading:
-            if table not in self._tables:
-                self._tables[table] = load_table(self.folder, table)
-            return self._tables[table]
+        return self._table(table) if table else None
 
     def ensemble(self, name: str) -> "Ensemble":
-        require_extra()
-        from jointdec.neural.search import Ensemble
+        files = self.config.neural[name].networks
 
-        with self._loading:
-            if name not in self._ensembles:
-                files = [self.folder / file for file in self.config.neural[name].networks]
-                self._ensembles[name] = Ensemble.load_for_threads(files)
-            return self._ensembles[name]
+        def load() -> "Ensemble":
+            require_extra()
+            from jointdec.neural.search import Ensemble
+
+            return Ensemble.load_for_threads([self.folder / file for file in files])
+
+        return self._once(("ensemble", name), files, load)
+
+    def _table(self, model: ModelConfig) -> _core.Table:
+        return self._once(model, [model.rules], lambda: load_table(self.folder, model))
+
+    def _once(self, key: Hashable, files: Iterable[str], load: Callable[[], Part]) -> Part:
+        """Load a part from `files`, unless that was done under this `key` already."""
+        if key not in self._parts:
+            with loading:
+                if key not in self._parts:
+                    part = load()
+                    self._check_unchanged(files)
+                    self._parts[key] = part
+        return cast(Part, self._parts[key])
+
+    def _check_unchanged(self, files: Iterable[str]) -> None:
+        """A file that is newer than the opened system need not fit its other parts or weights."""
+        for name in files:
+            if self._stamps.get(name) not in (None, _stamp(self.folder / name)):
+                cause = "the file was written to while it was in use; open the system again"
+                raise Error(f"{name_of(self.folder / name)}: {cause}")
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None  # loading reports it, if a run needs this file
+    return status.st_size, status.st_mtime_ns

@@ -103,8 +103,13 @@ def without_checksums(table):
     return table[: -footer - 2 * 8] + table[-footer:]
 
 
-@pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack"])
-def test_any_damage_to_a_table_is_an_error(packed, name):
+def unmarked(lm):
+    """As KenLM, and the first release, write it: without our marks, and so with no checksum."""
+    return lm.replace(b"jd\1", bytes(3), 2)
+
+
+@pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack", "lm.kenlm"])
+def test_any_damage_to_a_packed_file_is_an_error(packed, name):
     for damaged in damaged_copies((packed / name).read_bytes()):
         (packed / name).write_bytes(damaged)
         with pytest.raises(jointdec.Error, match=name):
@@ -130,7 +135,7 @@ def test_a_large_table_is_checked_where_it_is_used(tmp_path):
 @pytest.mark.parametrize("name", ["hiero.pack", "t2s.pack", "lm.kenlm"])
 def test_damage_that_no_checksum_shows_never_crashes(packed, name):
     whole, refused = (packed / name).read_bytes(), 0
-    whole = whole if name == "lm.kenlm" else without_checksums(whole)
+    whole = unmarked(whole) if name == "lm.kenlm" else without_checksums(whole)
     for damaged in damaged_copies(whole):
         (packed / name).write_bytes(damaged)
         try:
@@ -143,7 +148,7 @@ def test_damage_that_no_checksum_shows_never_crashes(packed, name):
 
 @pytest.mark.parametrize("value", [math.nan, -math.inf])
 def test_a_language_model_s_score_must_be_finite(packed, value):
-    whole = (packed / "lm.kenlm").read_bytes()
+    whole = unmarked((packed / "lm.kenlm").read_bytes())
     assert struct.pack("f", -0.25) in whole
     (packed / "lm.kenlm").write_bytes(
         whole.replace(struct.pack("f", -0.25), struct.pack("f", value))
@@ -162,6 +167,13 @@ def test_kenlm_s_other_binaries_load_only_whole(tmp_path, kind):
         (tmp_path / "cut").write_bytes(whole[:size])
         with pytest.raises(jointdec.Error, match="cut"):
             load_lm(tmp_path / "cut")
+
+
+def test_a_stored_language_model_with_a_checksum():
+    """`pack` made it of `grammars/slides/lm.arpa`. KenLM's own module must still open it."""
+    path = Path(__file__).parent / "kenlm" / "with-checksum-1.kenlm"
+    assert load_lm(path).score(["give", "a", "talk"]) == pytest.approx((0.7, 0))
+    assert pytest.importorskip("kenlm").Model(str(path)).score("give a talk") == pytest.approx(0.7)
 
 
 def test_a_table_of_the_wrong_kind(packed):

@@ -161,7 +161,7 @@ def test_a_language_model_of_too_high_an_order(house):
     header = "".join(f"ngram {n}=1\n" for n in orders)
     sections = "".join(f"\n\\{n}-grams:\n-1\t{'a ' * n}\n" for n in orders)
     (house / "lm.arpa").write_text(f"\\data\\\n{header}{sections}\n\\end\\\n")
-    assert f"its order is above {orders[-2]}" in refusal(house)
+    assert f"order is above {orders[-2]}" in refusal(house)
     assert "KENLM_MAX_ORDER" in refusal(house)
 
 

@@ -1,6 +1,7 @@
 """Trees as parsers write them."""
 
 import html
+import re
 
 import nltk
 import pytest
@@ -8,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jointdec
+from jointdec.formats.input_kinds import holds_trees
 from jointdec.formats.inputs import read_inputs
 from jointdec.formats.lines import read_lines
-from jointdec.formats.trees import parse_tree, split_trees, tree_text
+from jointdec.formats.trees import parse_tree, split_trees, tree_over, tree_text
 
 TREE = "(NP (DT das) (NN haus))"
 XML = '<tree label="NP"> <tree label="DT"> das </tree> <tree label="NN"> haus </tree> </tree>'
@@ -21,10 +23,13 @@ SPELLINGS = {
     "several lines": "(NP\n  (DT das)\n  (NN haus))",
     "treebank": "( (NP\n    (DT das)\n    (NN haus) )\n)",
     "moses": XML,
+    "moses with spans": '<tree label="NN" span="1"/> das haus <tree label="NP" span="0-1"/>'
+    '<tree label="DT" span="0-0"/>',
+    "traces": "(NP (S (NP-1 (-NONE- *T*-1))) (DT das) (-NONE- 0) (NN haus))",
     "moses on several lines": XML.replace("> <tree", ">\n  <tree"),
 }
 
-labels = st.sampled_from(["S", "NP", "PRP$", "-NONE-", "S|<A-B>", "#", ",", "名"])
+labels = st.sampled_from(["S", "NP", "PRP$", "-LRB-", "S|<A-B>", "#", ",", "名"])
 words = st.sampled_from(["a", "'", '"', "<tree", "[X]", "x\xa0y", "(", ")", ":-)", "词"])
 trees = st.recursive(
     st.builds(lambda label, word: nltk.Tree(label, [word]), labels, words),
@@ -99,18 +104,79 @@ def test_a_failed_parse_in_the_api(house, failed, sharing):
     assert translate("t2s") == "this home boot"
 
 
-def test_a_file_that_opens_with_a_failed_parse_is_text_unless_told(cli, house):
-    done = cli("decode", stdin=f"(())\n{TREE}\n")
-    assert "if it holds trees, give --input-format tree" in done.stderr
-    done = cli("decode", "--input-format", "tree", stdin=f"(())\n{TREE}\n")
-    assert done.stdout == "\nthis home\n"
+@pytest.mark.parametrize(
+    "failed",
+    ["(())", "()", "(ROOT ())", "SENTENCE_SKIPPED_OR_UNPARSABLE", "(NP (DT das) (NN haus)"],
+)
+@pytest.mark.parametrize("source", ["in.tree", "-"])
+def test_a_failed_or_malformed_tree_without_its_sentence_fails_alone(cli, house, failed, source):
+    text = f"{failed}\n{TREE}\n\n{failed}\n{TREE}\n"
+    (house / "in.tree").write_text(text)
+    done = cli("decode", source, stdin=text, status=1)
+    assert done.stdout == "\nthis home\n\n\nthis home\n"
+    assert re.findall("error: .*line (.)", done.stderr) == ["1", "4"]
+    with pytest.raises(jointdec.Error):
+        jointdec.load(house).translate(tree=failed)
 
 
-@pytest.mark.filterwarnings("ignore:.*does not start with a tree")
-@pytest.mark.parametrize("line", ["(applause)", "( 1 ) das haus", "(a) (b c)", "<tree> x"])
-def test_text_in_brackets_is_text(tmp_path, line):
-    (tmp_path / "in.txt").write_text(f"{line}\n{TREE}\n")
-    assert [item.text for item in read_inputs(tmp_path / "in.txt").items] == [line, TREE]
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("(Music playing)", "(music playing)", "(DOG BARKS)", "(Музыка играет)", "(音乐 响起)"),
+        *("(applause)", "((door slams))", "( 1 ) das haus", "(a) (b c)", "<tree> x", "((("),
+        *("(see also (Smith 2001))", "(A man) said (I know)"),
+    ],
+)
+def test_text_in_brackets_is_text(line):
+    assert not holds_trees([line, TREE], may_read_ahead=False)
+    assert not holds_trees([line, "das haus"], may_read_ahead=True)
+    assert not holds_trees([line], may_read_ahead=True)
+
+
+def test_subtitles_lose_no_word(cli, house):
+    assert cli("decode", stdin="(Music playing)\nhaus\n").stdout == "(Music playing)\nhouse\n"
+    (house / "in.txt").write_text("(I know)\nhaus\n")
+    assert cli("decode", "in.txt").stdout == "(I know)\nhouse\n"
+
+
+@pytest.mark.parametrize("first", ["no tree", "NP (DT das) (NN haus))", "(NN haus)", "(np (x y))"])
+def test_a_file_is_judged_by_most_of_its_lines(tmp_path, first):
+    (tmp_path / "in").write_text(f"{first}\n{TREE}\n{TREE}\n")
+    assert read_inputs(tmp_path / "in").has_trees
+    (tmp_path / "in").write_text(f"{first}\ndas haus\ndas haus\n")
+    assert not read_inputs(tmp_path / "in").has_trees
+
+
+def test_a_pipe_that_turns_out_to_hold_trees_gets_a_warning(cli, house):
+    assert "line 2: this looks like a tree" in cli("decode", stdin=f"no tree\n{TREE}\n").stderr
+
+
+def test_the_treebanks_spellings_of_words():
+    tree = parse_tree(r"(NP (-LRB- -LSB-) (CD 1\/2) (-RRB- -RSB-) (: --) (`` ``) (: ...))")
+    assert tree.words() == ["[", "1/2", "]", "--", "``", "..."]
+    for words in ["[", "1/2", "]", "—", "“", "…"], ["-LSB-", r"1\/2", "&#93;", "--", '"', "..."]:
+        assert tree_over(tree, words).words() == words
+
+
+def test_stanfords_failed_parse_beside_its_sentence(cli, house):
+    (house / "in.tree").write_text(f"SENTENCE_SKIPPED_OR_UNPARSABLE\n{TREE}\n")
+    done = cli("decode", "--trees", "in.tree", stdin="das haus\n" * 2)
+    assert done.stdout == "the house\nthis home\n"
+
+
+def test_moses_spans_that_share_words_or_leave_some_out():
+    xml = 'a <tree label="N" span="1"/><tree label="NP" span="1"/> b c <tree label="V">d</tree>'
+    assert str(parse_tree(xml)) == "(ROOT a (NP (N b)) c (V d))"
+
+
+def test_a_tree_alone_gets_the_spellings_that_the_table_has(cli, tmp_path):
+    files = {"source": "john &apos;s -LRB- dog", "target": "johann sein [ hund"}
+    for name, text in (files | {"alignments": "0-0 1-1 2-2 3-3"}).items():
+        (tmp_path / name).write_text(text)
+    cli("train", *(f"--{name}={name}" for name in [*files, "alignments"]), "--out", "system")
+    leaves = "".join(f'<tree label="X"> {word} </tree>' for word in files["source"].split())
+    done = cli("decode", "--system", "system", stdin=f'<tree label="NP">{leaves}</tree>')
+    assert done.stdout == "johann sein [ hund\n"
 
 
 FAULTS = {
@@ -120,6 +186,9 @@ FAULTS = {
     "(NP (DT das) (NN boot))": "leaf 2 of the tree is 'boot', but the sentence has 'haus'",
     "(DT das)": "the tree has 1 leaves, but the sentence has 2 words",
     '<tree label="S"> das haus': "not a Moses XML tree",
+    '<tree label="S" span="0-2"/> das haus': "not a Moses XML tree: a span reaches past its 2",
+    '<tree label="S" span="1-0"/> das haus': "not a Moses XML tree: '1-0' is no span",
+    '<tree label="A" span="0-1"/><tree label="B" span="1-2"/> a b c': "not a Moses XML tree: the",
     f"{'(S ' * 10**5}das haus{')' * 10**5}": "the tree is nested deeper than the limit of 1000",
     f"(S {'(A (B (C (D (E x)))))' * 4000})": "the tree has more nodes than the limit of 20000",
 }
