@@ -10,6 +10,7 @@ import shutil
 import warnings
 from contextlib import chdir
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -169,7 +170,7 @@ def test_files_as_editors_save_them(run, name):
 
 DAMAGE = {
     ", line 2: not UTF-8 .byte 0xe9": lambda data: data.replace(b"\n", b"\n\xe9", 1),
-    ", line 1: not UTF-8 but UTF-16": lambda data: data.decode().encode("utf-16"),
+    ", line 1: not UTF-8 .byte 0xff": lambda data: data.decode().encode("utf-16"),
     ", line [0-9]+: the gzip file is damaged or cut off": lambda data: gzip.compress(data)[:-12],
 }
 
@@ -200,9 +201,68 @@ def test_files_that_differ_in_length(run, name, file):
     assert_refused(run, name, f"{file} has 2 .* has 3|has 3 .*{file} has 2")
 
 
+def text_files_of(name):
+    """The user's text, as opposed to models and their settings."""
+    return [
+        file
+        for file in files_of(name)
+        if file.endswith((".txt", ".tree", ".tsv")) and "/" not in file
+    ]
+
+
+READ_TEXT = [name for name in COMMANDS if text_files_of(name)]
+
+
+@pytest.mark.parametrize("name", READ_TEXT)
+def test_text_in_another_encoding(run, name):
+    expected = run(name)
+    for file in text_files_of(name):
+        change(file, lambda data: data.decode().encode("utf-16"))
+    assert_refused(run, name, "not UTF-8 .*--encoding utf-16")
+    assert run(name, "--encoding", "utf-16") == expected
+    assert expected.status == 0
+
+
+@pytest.mark.parametrize("name", [name for name in READ_TEXT if len(text_files_of(name)) > 1])
+def test_blank_lines_at_the_end_of_one_file(run, name):
+    expected = run(name)
+    assert expected.status == 0, run.messages
+    for file in text_files_of(name):
+        clean = Path(file).read_bytes()
+        Path(file).write_bytes(clean + b"\n \r\n")
+        assert run(name) == expected, file
+        Path(file).write_bytes(clean)
+
+
+OUTPUT_FLAGS = {
+    **dict.fromkeys(["decode", "force", "forest", "imagine translate"], ("-o",)),
+    "tune": ("--out",),
+    "combine": ("-o", "--save-weights"),
+}
+
+
+@pytest.mark.parametrize("name", [name for name in OUTPUT_FLAGS if name in COMMANDS])
+def test_no_output_replaces_an_input(run, name):
+    for number, file in enumerate(files_of(name)):
+        clean, hard, soft = Path(file).read_bytes(), Path(f"hard{number}"), Path(f"soft{number}")
+        hard.hardlink_to(file)
+        soft.symlink_to(file)
+        spellings = [file, str(Path(file).resolve()), f"missing/../{file}", str(hard), str(soft)]
+        for flag, output in product(OUTPUT_FLAGS[name], spellings):
+            assert run(name, flag, output).status == 2, output
+            assert "would replace the input" in run.messages
+        assert Path(file).read_bytes() == clean
+
+
+def test_two_outputs_cannot_share_a_file(run):
+    assert run("combine", "-o", "./out/w.toml") == Outcome(2, "", {})
+    assert "is given for two outputs" in run.messages
+
+
 @reading("in.tree")
 def test_trees_as_parsers_write_them(run, name):
     expected = run(name)
+    assert expected.status == 0, run.messages
     outer_bracket = [f"( {tree} )" for tree in TREES]
     several_lines = [tree.replace(" (", "\n  (") + "\n" for tree in TREES]
     moses_xml = [re.sub(r"\((\w+)", r'<tree label="\1">', t).replace(")", "</tree>") for t in TREES]
@@ -227,7 +287,18 @@ def test_a_bad_tree_is_named_by_file_and_line(run, name, tree):
     write("in.tree", [TREES[0], tree, TREES[2]])
     status = run(name).status
     assert "in.tree, line 2: " in run.messages
-    assert status == {"train": 2, "export": 2}.get(name, 1)
+    assert status == {"train": 2}.get(name, 1)
+
+
+@pytest.mark.parametrize("models", ["t2s", "hiero,t2s"])
+def test_a_filtered_system_translates_its_input_alike_whatever_the_trees(run, models):
+    write("in.tree", ["(())", "no tree", TREES[2]])
+    expected = run("decode", "--models", models)
+    assert expected.status == 1 and "maison" in expected.printed.split("\n")[0]
+    assert run("export").status == 1
+    shutil.rmtree("sys")
+    Path("out").rename("sys")
+    assert run("decode", "--models", models) == expected
 
 
 @reading("in.txt")
@@ -241,7 +312,7 @@ def test_a_sentence_past_a_limit_costs_itself_alone(run, name, line):
         assert "2 sentence pairs; skipped 1" in run.messages
     else:
         assert re.search("(in.txt, line|--dev-source, segment) 2: .*limit", run.messages)
-        assert outcome.status == {"export": 2, "imagine train": 2}.get(name, 1)
+        assert outcome.status == {"imagine train": 2}.get(name, 1)
 
 
 @reading("in.txt")
@@ -345,6 +416,7 @@ def nist(role, lines, order):
 @pytest.mark.parametrize("name", [n for n in COMMANDS if {"in.txt", "ref.txt"} & {*files_of(n)}])
 def test_test_sets_pair_by_id(run, name):
     expected = run(name)
+    assert expected.status == 0, run.messages
     write("in.txt", nist("src", SENTENCES, [0, 1, 2]))
     write("ref.txt", nist("ref", REFERENCES, [2, 0, 1]))
     write("other.txt", nist("tst", FILES["other.txt"], [0, 1, 2]))
@@ -356,4 +428,6 @@ def test_test_sets_pair_by_id(run, name):
 
 @pytest.mark.parametrize("name", ["decode", "force", "forest", "tune", "train and tune", "combine"])
 def test_one_thread_and_eight_give_the_same_bytes(run, name):
-    assert run(name, "--threads", "1") == run(name, "--threads", "8")
+    expected = run(name, "--threads", "1")
+    assert expected.status == 0, run.messages
+    assert run(name, "--threads", "8") == expected

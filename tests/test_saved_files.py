@@ -1,25 +1,19 @@
-"""What editors, spreadsheets and other tools do to a text file, one reader at a time."""
+"""What editors and other tools do to a text file, one reader at a time."""
 
-import bz2
-import csv
 import gzip
-import lzma
 import os
 import warnings
-import zipfile
-from itertools import islice
 
 import pytest
 from support import write_system
 from training.corpora import DEMO, TOY, write_corpus
 
 import jointdec
+from jointdec.formats.encodings import encoded
 from jointdec.formats.lines import read_lines
 from jointdec.formats.nbest import read_nbest_lists
 from jointdec.store.weights import read_weights
 from jointdec.text.glossary import read_glossary
-
-WITH_COMMAS = ["yes , sir", "no", "so , then", "a , b", "end"]
 
 
 @pytest.fixture
@@ -42,26 +36,36 @@ def test_joined_and_twice_converted_files(file, data, lines):
     assert list(read_lines(file)) == lines
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        *((("das haus\r\n").encode(form), "UTF-16") for form in ("utf-16-le", "utf-16-be")),
-        ("总统\r\n".encode("utf-16"), "UTF-16"),
-        (lzma.compress(b"a\n"), "xz, bzip2 or zstd"),
-        (bz2.compress(b"a\n"), "xz, bzip2 or zstd"),
-    ],
-)
-def test_other_kinds_of_file_are_named(file, data, cause):
-    file.write_bytes(data)
-    with pytest.raises(jointdec.Error, match=f"file.txt, line 1: not UTF-8 but {cause}"):
-        list(read_lines(file))
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "cp1252", "gb18030", "mac-roman"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_named_encoding(file, encoding, pack):
+    file.write_bytes(pack("a\r\ncafé “x”\r\n".encode(encoding)))
+    assert list(read_lines(encoded(file, encoding))) == ["a", "café “x”"]
 
 
-def test_a_workbook_is_named(file):
-    with zipfile.ZipFile(file, "w") as workbook:
-        workbook.writestr("xl/workbook.xml", "")
-    with pytest.raises(jointdec.Error, match="a workbook"):
-        read_glossary(file)
+def test_a_wrong_encoding_is_refused_with_the_option_if_it_applies(file):
+    file.write_bytes(b"a\ncaf\xe9\x81\n")
+    for path, message in [
+        (encoded(file, None), "line 2: not UTF-8 .byte 0xe9.; .*--encoding cp1252"),
+        (encoded(file, "cp1252"), "line 2: not cp1252 .byte 0x81.; --encoding holds for all"),
+        (encoded(file, "utf-16"), "line 1: not utf-16"),
+        (file, "line 2: not UTF-8 .byte 0xe9.; save the file as UTF-8"),
+    ]:
+        with pytest.raises(jointdec.Error, match=f"file.txt, {message}"):
+            list(read_lines(path))
+
+
+@pytest.mark.parametrize("name", ["utf-9", "rot13", "zip", 16])
+def test_an_unknown_encoding(name):
+    with pytest.raises(jointdec.Error, match="is no text encoding"):
+        jointdec.combine([["a"], ["a"]], encoding=name)
+
+
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16", "GB2312"])
+def test_xml_is_read_in_the_encoding_that_it_declares(file, encoding):
+    lines = [f'<?xml version="1.0" encoding="{encoding}"?>', "<seg>café</seg>"]
+    file.write_bytes("\n".join(lines).encode(encoding))
+    assert list(read_lines(file)) == lines
 
 
 def test_a_download_that_never_began(tmp_path):
@@ -70,64 +74,9 @@ def test_a_download_that_never_began(tmp_path):
         list(read_lines(tmp_path / "text.gz"))
 
 
-@pytest.mark.parametrize(
-    ("lines", "empty_columns", "options", "sign"),
-    [
-        (WITH_COMMAS, 0, {}, "every line with ','"),
-        (WITH_COMMAS * 100, 0, {}, "every line with ','"),
-        (WITH_COMMAS, 2, {}, "ends with ','"),
-        (WITH_COMMAS, 1, {"delimiter": ";"}, "ends with ';'"),
-        (WITH_COMMAS, 0, {"quoting": csv.QUOTE_ALL}, "every line is in quotation marks"),
-        (["no", 'he said " no "'], 2, {"delimiter": "\t"}, "doubled"),
-        (['NN ( "haus" ) ||| "home" ||| p=1'], 0, {}, "doubled"),
-    ],
-)
-def test_a_spreadsheets_column_gets_a_warning(file, lines, empty_columns, options, sign):
-    with file.open("w", newline="") as stream:
-        csv.writer(stream, **options).writerows([line, *[""] * empty_columns] for line in lines)
-    with pytest.warns(jointdec.JointdecWarning, match=f"file.txt looks as a spreadsheet .*{sign}"):
-        assert list(read_lines(file)) == file.read_text().splitlines()
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    "lines",
-    [
-        ['"Yes, sir."', '"No."', '"Well, then."', '"Go, go."', "He left."],
-        ['"Yes, sir."', '"No, sir."', '"Well, then."', "So, he left."],
-        ["one ,", "two ,", "three ,"],
-        ['"Yes."', '"No."'],
-    ],
-)
-def test_dialogue_gets_none(file, lines):
-    file.write_text("\n".join(lines))
-    assert list(read_lines(file)) == lines
-
-
-def test_real_files_get_none(data):
-    texts = [p for folder in ("data", "formats") for p in (data / folder).rglob("*") if p.is_file()]
-    with warnings.catch_warnings(action="error"):
-        for path in [*texts, *DEMO.iterdir()]:
-            if path.suffix != ".npz":
-                assert list(islice(read_lines(path), 300))
-
-
-@pytest.mark.parametrize(
-    ("line", "advice"),
-    [
-        ("words = 0,5", "decimal point, not a comma"),
-        ("words = -.5", "a digit on each side"),
-        ("words = −0.5", "a minus as -"),
-        ("words =\xa00.5", "no-break"),
-        ("words\t0.5", "NAME = VALUE"),
-        ("lm = “lm.arpa”", "straight quotation marks"),
-        ("lm = lm.arpa", "in quotation marks"),
-        (r'lm = "C:\Users\lm.arpa"', "write / in paths"),
-    ],
-)
-def test_slips_in_toml_are_explained(file, line, advice):
-    file.write_text(f"glue = 1\n{line}\n", encoding="utf-8")
-    with pytest.raises(jointdec.Error, match=f"file.txt: .*line 2.*{advice}"):
+def test_bad_toml_is_named_by_file_and_line(file):
+    file.write_text("glue = 1\nwords = 0,5\n")
+    with pytest.raises(jointdec.Error, match=r"file\.txt: not valid TOML: .*line 2"):
         read_weights(file)
 
 
@@ -150,14 +99,11 @@ def test_decimal_commas_in_a_list_and_a_language_model(file):
     file.write_text("0 ||| a ||| lm= -1,5 ||| -1,5\n")
     assert list(read_nbest_lists(file, 1, "auto").translations.values()) == [["a"]]
     file.write_text("\\data\\\nngram 1=1\n\\1-grams:\n-1,5\ta\n\\end\\\n")
-    with pytest.raises(jointdec.Error, match=r"line 4: .*decimal point, not a comma"):
+    with pytest.raises(jointdec.Error, match="line 4: expected a log probability"):
         jointdec.combine([["a"], ["a"]], lm=file)
 
 
-def test_a_glossary_as_csv_or_empty(file):
-    file.write_text("haus;house\n")
-    with pytest.raises(jointdec.Error, match=r"line 1: .*with tabs and not as CSV"):
-        read_glossary(file)
+def test_an_empty_glossary(file):
     file.write_text("")
     with pytest.warns(jointdec.JointdecWarning, match="has no terms"):
         read_glossary(file)

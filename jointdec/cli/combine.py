@@ -4,11 +4,13 @@ import argparse
 from dataclasses import fields
 
 from jointdec.base.files import write_lines
-from jointdec.combination.combiner import combine_segments
+from jointdec.base.overwriting import STDOUT
+from jointdec.cli.text_files import add_encoding_flag
+from jointdec.combination.combiner import combine_segments, open_system
 from jointdec.combination.options import DEFAULT_NBEST, CombineOptions
-from jointdec.evaluation.metrics import DEFAULT_TOKENIZER, TOKENIZERS
+from jointdec.evaluation.metrics import TOKENIZERS
 from jointdec.formats.nbest import INPUT_FORMATS
-from jointdec.formats.test_sets import sgml_lines
+from jointdec.formats.sgml import sgml_lines
 from jointdec.tuning.options import METRIC_NAMES
 
 EXAMPLE = """\
@@ -30,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--beam", type=int, metavar="N", help="0 makes the search exact (default: %(default)s)")
     add("--input-format", choices=INPUT_FORMATS, help="(default: %(default)s)")
+    add_encoding_flag(parser, "lists", "refs")
     add("--threads", type=int, metavar="N", help="(default: all cores)")
     add("--format", choices=["text", "sgml"], default="text", help="(default: %(default)s)")
     add("-o", "--output", metavar="FILE", help="(default: standard output)")
@@ -42,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--tokenize",
         choices=TOKENIZERS,
-        help=f"for BLEU (default: as suits the system, or {DEFAULT_TOKENIZER})",
+        help="for BLEU (default: as suits the target language)",
     )
     add("--iterations", type=int, metavar="N", help="at most this many (default: %(default)s)")
     add("--seed", type=int, metavar="N", help="of its random draws (default: %(default)s)")
@@ -51,6 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     chosen = CombineOptions(**{f.name: getattr(options, f.name) for f in fields(CombineOptions)})
-    translated = combine_segments(options.lists, chosen)
-    lines = sgml_lines(translated) if options.format == "sgml" else (t for _, t in translated)
+    system = open_system(chosen)
+    translated = combine_segments(options.lists, system, chosen, options.output or STDOUT)
+    if options.format == "sgml":
+        lines = sgml_lines(
+            translated, target_lang=system.text.settings.target_lang if system else None
+        )
+    else:
+        lines = (text for _, text in translated)
     write_lines(lines, options.output)

@@ -40,7 +40,7 @@ def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
         "--input-format",
         choices=INPUT_FORMATS,
         default=INPUT_FORMATS[0],
-        help="sentences, trees or an SGML/XML test set (default: judge by the first segment)",
+        help="sentences, trees or an SGML/XML test set (default: judge by the first segments)",
     )
     add = parser.add_argument_group("models").add_argument
     add("--models", metavar="A,B", help="the models to use (default: all of the system's)")

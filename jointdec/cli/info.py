@@ -2,6 +2,7 @@
 
 import argparse
 
+from jointdec.base.overwriting import STDOUT, check_outputs
 from jointdec.cli.decoding_flags import add_system_argument, named_system
 from jointdec.store.description import describe
 from jointdec.store.resources import Resources
@@ -14,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    rows = list(describe(Resources(named_system(arguments))))
+    resources = Resources(named_system(arguments))
+    check_outputs([STDOUT], [resources.files, resources.tuned_files])
+    rows = list(describe(resources))
     width = max(len(heading) for heading, _ in rows)
     for heading, text in rows:
         print(f"{heading:{width}}  {text}")

@@ -14,6 +14,7 @@ from jointdec.decoding.plan import Plan, make_plan, named_models
 from jointdec.decoding.run import Run
 from jointdec.formats.inputs import Inputs, read_inputs, with_references
 from jointdec.formats.lines import check_stdin_once
+from jointdec.store.config import read_config
 from jointdec.store.resources import Resources
 
 _SLOW_LOAD_SECONDS = 3
@@ -39,7 +40,8 @@ def open_inputs(arguments: argparse.Namespace, *, count: bool) -> Inputs:
     inputs = read_inputs(arguments.input, arguments.trees, arguments.input_format, count=count)
     if arguments.force is None:
         return inputs
-    return with_references(inputs, arguments.input, arguments.force)
+    language = read_config(system_folder(arguments)).text.get("target_lang")
+    return with_references(inputs, arguments.input, arguments.force, language)
 
 
 def start_run(resources: Resources, options: Options, inputs: Inputs, rules_for: str | None) -> Run:

@@ -10,7 +10,8 @@ from jointdec.base.errors import Error, JointdecWarning, placing
 from jointdec.base.paths import StrPath, name_of, place
 from jointdec.formats.lines import check_stdin_once, checked_line
 from jointdec.formats.nbest import NbestLists, collect_lists, read_nbest_lists
-from jointdec.formats.test_sets import Segment, pair_up
+from jointdec.formats.pairing import pair_up, without_blank_end
+from jointdec.formats.sgml import Segment
 
 Output = StrPath | Sequence[str | Sequence[str]]
 """One system's: a file, or for each segment one translation or several, best first."""
@@ -32,15 +33,16 @@ def read_inputs(
     read = [_read(system, n, nbest, input_format) for n, system in enumerate(systems, 1)]
     marked_up = (item for item in read if item[1].segments and item[1].segments[0].document)
     order_path, order = next(marked_up, read[0])
+    segments = list(without_blank_end(order.segments, [lists.segments for _, lists in read]))
     by_system = [
         [
             _within_limit(map(tokenize, lists.translations[segment.key]), place(path, segment.line))
-            for segment in pair_up(lists.segments, path, order.segments, order_path)
+            for segment in pair_up(lists.segments, path, segments, order_path)
         ]
         for path, lists in read
     ]
     by_segment = [list(lists) for lists in zip(*by_system, strict=True)]
-    return Inputs([name_of(path) for path, _ in read], order.segments, order_path, by_segment)
+    return Inputs([name_of(path) for path, _ in read], segments, order_path, by_segment)
 
 
 def _read(system: Output, number: int, nbest: int, input_format: str) -> tuple[StrPath, NbestLists]:

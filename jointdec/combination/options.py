@@ -25,6 +25,7 @@ class CombineOptions:
     nbest: int | None = None  # that of the weights, or else DEFAULT_NBEST
     beam: int = 50
     input_format: str = "auto"
+    encoding: str | None = None
     threads: int | None = None
     # With references, the weights are first tuned on the lists.
     refs: StrPath | Sequence[Text] | None = None
@@ -57,6 +58,7 @@ class CombineKeywords(TypedDict, total=False):
     nbest: int | None
     beam: int
     input_format: str
+    encoding: str | None
     threads: int | None
     refs: StrPath | Sequence[Text] | None
     save_weights: StrPath | None

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from jointdec.base.errors import Error
 from jointdec.base.paths import StrPath, name_of, place
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.formats.test_sets import Segment, opens_test_set, read_system_translations
+from jointdec.formats.sgml import Segment, opens_test_set
+from jointdec.formats.test_sets import read_system_translations
 
 INPUT_FORMATS = ("auto", "jsonl", "moses", "text")
 MAX_ID_GAP = 10_000  # each id that a list skips becomes a segment

@@ -3,12 +3,12 @@
 import logging
 import shutil
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from jointdec import _core, _training
-from jointdec.base.errors import JointdecWarning
+from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.files import check_new_folder, create, replacing, write_text
 from jointdec.base.paths import StrPath
 from jointdec.base.progress import progress_bar
@@ -34,7 +34,7 @@ def export(
     config, suffix = resources.config, ".gz" if compress else ""
     has_trees = not inputs or inputs.has_trees
     plan = make_plan(resources, Options(models=models), has_trees=has_trees, rules_for="export")
-    sources = list(map(Run(resources, plan).reader.read, inputs.items)) if inputs else None
+    sources = list(_sources(Run(resources, plan), inputs)) if inputs else None
     chosen = plan.setting.models
     with replacing(out) as partial:
         partial.mkdir()
@@ -45,7 +45,7 @@ def export(
         lm = config.lm and _write_lm(folder, config.lm, partial / f"lm.arpa{suffix}")
         if config.class_lm:
             classes, ngrams = config.class_lm
-            write_text(partial / PACKED_CLASS_LM.classes, read_lines(folder / classes))
+            write_text(partial / PACKED_CLASS_LM.classes, resources.checked_lines(classes))
             ngrams = _write_lm(folder, ngrams, partial / f"classes.arpa{suffix}")
             config = replace(config, class_lm=PACKED_CLASS_LM._replace(ngrams=ngrams))
         copy_records(resources, chosen, partial)
@@ -54,6 +54,23 @@ def export(
         if left_out and all(model.reads_tree for model in written.values()):
             weights.pop("glue", None)
         write_config(partial, replace(config, models=written, neural={}, lm=lm, weights=weights))
+
+
+def _sources(run: Run, inputs: Inputs) -> Iterator[_core.Source]:
+    """A faulty segment is reported and left out, since `decode` would not translate it either."""
+    for item in inputs.items:
+        try:
+            yield run.reader.read(item)
+        except Error as fault:
+            _log.error("error: %s", fault)
+
+
+def _trees_to_match(sources: Sequence[_core.Source], table: _core.Table) -> list[str]:
+    """The sources' trees. Without a tree, decoding tries each word under each label."""
+    unparsed = {word for source in sources if not source.tree for word in source.words}
+    labels = [_core.escape_brackets(label) for label in table.root_labels]
+    guesses = [f"({label} {_core.escape_brackets(word)})" for word in unparsed for label in labels]
+    return [*(str(source.tree) for source in sources if source.tree), *sorted(guesses)]
 
 
 def _write_table(
@@ -74,7 +91,7 @@ def _write_table(
     if sources is None:
         inputs = None
     elif model.reads_tree:
-        inputs = [str(source.tree) for source in sources if source.tree]
+        inputs = _trees_to_match(sources, table)
     else:
         inputs = [" ".join(source.words) for source in sources]
     binarize, spelling = (

@@ -2,15 +2,17 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
 from pathlib import Path
 
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.blank_ends import length_of, paired_length
+from jointdec.formats.input_kinds import holds_trees
 from jointdec.formats.lines import check_stdin_once, read_lines_or_faults, split_words
 from jointdec.formats.test_sets import refuse_test_set
-from jointdec.formats.trees import is_tree, split_trees
+from jointdec.formats.trees import split_trees
 from jointdec.training.workspace import digest_of, load_lines, save_lines
 
 
@@ -20,7 +22,7 @@ class InputFile:
 
     name: str
     copy: Path
-    count: int
+    count: int  # of the segments that are used, which leaves out spare blank lines at the end
     digest: str
 
     def __iter__(self) -> Iterator[str]:
@@ -28,13 +30,13 @@ class InputFile:
 
     def placed(self) -> Iterator[tuple[str, str]]:
         """Each segment after its place, for messages."""
-        for line in load_lines(self.copy):
+        for line in islice(load_lines(self.copy), self.count):
             number, _, text = line.partition(" ")
             yield place(self.name, int(number)), text
 
     def __repr__(self) -> str:
         """The same for the same contents, so that a stage can depend on it."""
-        return self.digest
+        return f"{self.digest}:{self.count}"
 
 
 @dataclass(frozen=True)
@@ -57,22 +59,20 @@ def read_corpus_files(
     lm_text: Sequence[StrPath],
 ) -> CorpusFiles:
     check_stdin_once(source, target, source_trees, target_trees, alignments, *lm_text)
-    sources = _copy(source, folder / "source")
-
-    def beside_source(path: StrPath, name: str, noun: str = "lines") -> InputFile:
-        file = _copy(path, folder / name, are_trees=noun == "trees")
-        if file.count != sources.count:
-            advice = "; line n of each must belong to the same sentence"
-            if noun == "trees":
-                advice = "; give a blank line for a sentence without one"
-            longer = max(sources, file, key=lambda each: each.count)
-            if not any(map(split_words, islice(longer, min(file.count, sources.count), None))):
-                advice = f"; remove the blank lines at the end of {longer.name}"
-            raise Error(
-                f"{sources.name} has {sources.count} lines, but {file.name} has"
-                f" {file.count} {noun}{advice}"
-            )
-        return file
+    given = {
+        "source": source,
+        "target": target,
+        "source_trees": source_trees,
+        "target_trees": target_trees,
+        "alignments": alignments,
+    }
+    files = {
+        name: _copy(path, folder / name, are_trees=name.endswith("_trees"))
+        for name, path in given.items()
+        if path is not None
+    }
+    count = _paired_count(files)
+    files = {name: replace(file, count=count) for name, file in files.items()}
 
     def more_text(index: int, path: StrPath) -> InputFile:
         file = _copy(path, folder / f"lm_text{index}")
@@ -81,13 +81,35 @@ def read_corpus_files(
         return file
 
     return CorpusFiles(
-        sources,
-        beside_source(target, "target"),
-        None if source_trees is None else beside_source(source_trees, "source_trees", "trees"),
-        None if target_trees is None else beside_source(target_trees, "target_trees", "trees"),
-        None if alignments is None else beside_source(alignments, "alignments"),
+        files["source"],
+        files["target"],
+        files.get("source_trees"),
+        files.get("target_trees"),
+        files.get("alignments"),
         [more_text(index, path) for index, path in enumerate(lm_text)],
     )
+
+
+def _paired_count(files: dict[str, InputFile]) -> int:
+    source = files["source"]
+    if all(file.count == source.count for file in files.values()):
+        return source.count
+    lengths = {name: length_of(file) for name, file in files.items()}
+    if (count := paired_length(list(lengths.values()))) is not None:
+        return count
+    first, second = next(
+        pair
+        for pair in combinations(files, 2)
+        if paired_length([*map(lengths.__getitem__, pair)]) is None
+    )
+    sizes = [
+        f"{files[name].name} has {files[name].count} {'trees' if 'trees' in name else 'lines'}"
+        for name in (first, second)
+    ]
+    advice = "line n of each must belong to the same sentence"
+    if second.endswith("_trees"):
+        advice = "give a blank line for a sentence without one"
+    raise Error(f"{', but '.join(sizes)}; {advice}")
 
 
 def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
@@ -97,7 +119,7 @@ def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
     file = InputFile(name_of(path), copy, count, digest_of(copy))
     first = next(filter(split_words, file), "")
     refuse_test_set(first, path)
-    if not are_trees and is_tree(first):
+    if not are_trees and holds_trees(file, may_read_ahead=True):
         advice = "give the sentences here, and their trees as --source-trees or --target-trees"
         _warn(f"{file.name} starts with a tree, whose brackets are read as words; {advice}")
     return file

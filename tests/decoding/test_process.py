@@ -112,6 +112,31 @@ def test_a_stopped_run_leaves_the_earlier_output(start, tmp_path, stop):
     assert stop == signal.SIGKILL or not any(tmp_path.glob(".*.partial"))
 
 
+@pytest.mark.parametrize(
+    ("arguments", "stream", "mode"),
+    [
+        ("decode -o in.txt", "stdin", "rb"),
+        ("decode in.txt", "stdout", "ab"),
+        ("decode in.txt -o /dev/stdout", "stdout", "ab"),
+        ("combine in.txt in.txt", "stdout", "ab"),
+    ],
+)
+def test_a_redirected_stream_is_not_both_input_and_output(start, house, arguments, stream, mode):
+    (house / "in.txt").write_text("haus\n")
+    with (house / "in.txt").open(mode) as file:
+        status, messages = finish(start(*arguments.split(), **{stream: file}))
+    assert status == 2 and "would replace the input" in messages
+    assert (house / "in.txt").read_text() == "haus\n"
+
+
+def test_dev_stdout_adds_to_a_file_that_standard_output_adds_to(start, house):
+    (house / "in.txt").write_text("haus\n")
+    (house / "log").write_text("earlier\n")
+    with (house / "log").open("ab") as log:
+        assert finish(start("decode", "in.txt", "-o", "/dev/stdout", stdout=log))[0] == 0
+    assert (house / "log").read_text() == "earlier\nhouse\n"
+
+
 def test_a_closed_pipe_ends_the_run_quietly(start, house):
     process = start("decode", "--models", "hiero")
     assert ask(process, "haus") == "house\n"
@@ -128,7 +153,7 @@ def test_a_full_disk_under_standard_output(start, house):
     with Path("/dev/full").open("wb") as full:
         status, messages = finish(start("decode", "in.txt", stdout=full))
     assert status == 2
-    assert messages.endswith("on device; make room on that disk, and run again\n")
+    assert messages.endswith("No space left on device\n")
 
 
 def test_a_full_disk_leaves_no_half_output(start, house):
