@@ -13,7 +13,7 @@ if find_spec("jointdec._core") is None:
         " in the clone, or start Python in another folder to use an installed copy."
     )
 
-from jointdec.base.errors import Error, JointdecWarning
+from jointdec.base.errors import Error, JointdecWarning, LimitError
 
 if TYPE_CHECKING:
     from jointdec.combination.combiner import combine
@@ -31,6 +31,7 @@ __all__ = [
     "Error",
     "Forest",
     "JointdecWarning",
+    "LimitError",
     "Score",
     "System",
     "Translation",

@@ -42,3 +42,9 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def without_plots(monkeypatch):
+    """Drawing tuning's progress is slow, so only the test of that picture does it."""
+    monkeypatch.setattr("jointdec.tuning.plot.find_spec", lambda _: None)

@@ -28,6 +28,7 @@ class Options:
     table_limit: int = 30  # 0 is none
     nbest: int = 1
     glossary: GlossaryLike | None = None
+    encoding: str | None = None  # of the glossary's file
     rescore: int = 0  # how many of the best translations get their exact sums
     confidence: bool = False
 
@@ -55,6 +56,7 @@ class SearchKeywords(TypedDict, total=False):
 
 class ForestKeywords(SearchKeywords, total=False):
     glossary: GlossaryLike | None
+    encoding: str | None
 
 
 class TranslateKeywords(ForestKeywords, total=False):

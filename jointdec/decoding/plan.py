@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import name_of
 from jointdec.decoding.options import Options
+from jointdec.formats.encodings import encoded
 from jointdec.store.config import FILE_NAME
 from jointdec.store.resources import Resources
 from jointdec.store.weights import (
@@ -46,7 +47,11 @@ def make_plan(
     else:
         weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
     plan = Plan(setting, weights, origin, options.pop_limit, options.table_limit)
-    glossary = () if options.glossary is None else read_glossary(options.glossary)
+    glossary = (
+        ()
+        if options.glossary is None
+        else read_glossary(encoded(options.glossary, options.encoding))
+    )
     return replace(plan, glossary=glossary, rescore=options.rescore, confidence=options.confidence)
 
 

@@ -145,7 +145,7 @@ def test_a_stopped_run_goes_on_to_the_same_result(tmp_path, damage):
         task.decodes = 0
         options = {"iterations": iterations, "seed": 1, "checkpoint": checkpoint}
         history = run_mert(task.decode, task.objective, [START], scale_matters=True, **options)
-        return [(item.weights.tolist(), item.score, item.promised) for item in history]
+        return [(item.weights.tolist(), item.score, item.predicted) for item in history]
 
     whole = run(3, None)
     run(1, Checkpoint(tmp_path, "other" if damage == "another run" else "this"))
