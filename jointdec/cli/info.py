@@ -2,6 +2,7 @@
 
 import argparse
 
+from jointdec.base.files import write_lines
 from jointdec.base.overwriting import STDOUT, check_outputs
 from jointdec.cli.decoding_flags import add_system_argument, named_system
 from jointdec.store.description import describe
@@ -19,5 +20,4 @@ def run(arguments: argparse.Namespace) -> None:
     check_outputs([STDOUT], [resources.files, resources.tuned_files])
     rows = list(describe(resources))
     width = max(len(heading) for heading, _ in rows)
-    for heading, text in rows:
-        print(f"{heading:{width}}  {text}")
+    write_lines((f"{heading:{width}}  {text}" for heading, text in rows), STDOUT)

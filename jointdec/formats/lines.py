@@ -72,14 +72,17 @@ def read_lines_or_faults(path: StrPath, limit: int = MAX_LINE_BYTES) -> Iterator
     try:
         with ExitStack() as stack:
             data = _open(path, stack)
-            encoding = encoding_of(path, data.peek())
+            opening = data.peek()
+            encoding = encoding_of(path, opening)
+            # Excel for Mac ends lines with CR alone. In a file that has LF, a lone CR is only a
+            # character, so that parallel lines stay paired.
+            newline = None if b"\r" in opening and b"\n" not in opening else "\n"
             # A bad byte becomes a lone surrogate, so that it is reported with its own line.
-            stream = io.TextIOWrapper(data, encoding, errors="surrogateescape", newline="\n")
+            stream = io.TextIOWrapper(data, encoding, errors="surrogateescape", newline=newline)
             while (raw := stream.readline(limit + len(f"{_BOM}\r\n"))) not in ("", _BOM):
                 number += 1
                 line = without_marks(raw)
                 size = len(line) if line.isascii() else len(line.encode())
-                # Further on, a lone CR is only a character, so that parallel lines stay paired.
                 if number == 1 and "\r" in line and not raw.endswith("\n"):
                     cause = "ends its lines with CR alone; save it with LF or CRLF"
                     raise Error(f"{name_of(path)} {cause}")

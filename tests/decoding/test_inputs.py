@@ -15,6 +15,7 @@ ODD_WORDS = ["[X,1]", "[note]", "|||", "x0", '"', "(", ")", "<s>", "</s>", "<seg
 ODD_WORDS += ["&amp;", "-LRB-", "#", "\\", "\0", "😀"]
 SAVED_FORMS = {
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+    "cr": lambda data: data.replace(b"\n", b"\r"),
     "bom": lambda data: b"\xef\xbb\xbf" + data,
     "no final newline": lambda data: data.removesuffix(b"\n"),
     "tabs": lambda data: data.replace(b" ", b"\t"),
@@ -98,8 +99,9 @@ def test_a_file_that_is_not_utf8(cli, house, name):
     assert f"{name}, line 2: not UTF-8 (byte 0xe4)" in done.stderr
 
 
-def test_old_mac_line_ends_are_named(cli, house):
-    done = cli("decode", stdin="haus\rhaus\r", status=2)
+def test_cr_ends_lines_only_in_a_file_without_lf(cli, house):
+    assert cli("decode", stdin="haus\rhaus\r").stdout == "house\nhouse\n"
+    done = cli("decode", stdin=f"{'x' * 100_000}\rhaus\r", status=2)  # too late to tell
     assert "standard input ends its lines with CR alone" in done.stderr
     assert cli("decode", stdin="haus \r haus\nhaus\r").stdout == "house \r house\nhouse\n"
 

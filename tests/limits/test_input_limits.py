@@ -2,12 +2,15 @@
 
 import gzip
 import json
+import warnings
+from types import SimpleNamespace
 
 import pytest
-from support import slow, write_system
+from support import write_system
 
 import jointdec
 from jointdec import Error, _core
+from jointdec.cli import main
 from jointdec.formats.lines import MAX_LINE_BYTES, read_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
@@ -54,10 +57,24 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.fixture(scope="module")
-def endless():
-    """A gzip file with one line of 4 GiB."""
-    return gzip.compress(b"a " * (1 << 23)) * 256
+@pytest.fixture
+def run(folder, monkeypatch, capfd):
+    """Runs a command line in this process, for the cases that need no cap on memory or time."""
+    monkeypatch.chdir(folder)
+
+    def run(line, *, status):
+        with warnings.catch_warnings():  # the command replaces the way in which they are shown
+            found = main(line.split())
+        stdout, stderr = capfd.readouterr()
+        assert found == status, stderr
+        return SimpleNamespace(stdout=stdout, stderr=stderr)
+
+    return run
+
+
+def test_a_line_of_gigabytes_is_refused_in_little_memory(capped, folder):
+    (folder / "a").write_bytes(gzip.compress(b"a " * (1 << 23), 1) * 256)
+    assert "a, line 1: the line has no end within" in capped(f"{DECODE} a", status=2).stderr
 
 
 IMPORT = "import cdec.ini --out new"
@@ -68,34 +85,34 @@ IMPORT = "import cdec.ini --out new"
     [
         ("a", f"{DECODE} a"),
         ("hiero.rules", "pack . --out new"),
-        *slow(
-            ("tree", f"{DECODE} a --trees tree"),
-            ("x", f"{DECODE} a --force x"),
-            ("x", f"{DECODE} a --glossary x"),
-            ("x", f"{DECODE} a --weights x"),
-            ("jointdec.toml", f"{DECODE} a"),
-            ("hiero.rules", f"{DECODE} a"),
-            ("lm.arpa", f"{DECODE} a"),
-            ("lm.arpa", "pack . --out new"),
-            ("a", f"{FOREST} a"),
-            ("a", f"{TUNE} --source a --refs x"),
-            ("x", f"{TUNE} --source a --refs x"),
-            ("a", f"{TRAIN} --source a --target x"),
-            ("tree", f"{TRAIN} --source a --target x --source-trees tree"),
-            ("links", f"{TRAIN} --source a --target x --alignments links"),
-            ("links", f"{TRAIN} --source a --target x --lm-text links"),
-            ("a", "score a --refs x"),
-            ("x", "score a --refs x"),
-            ("a", "combine a x"),
-            ("cdec.ini", IMPORT),
-            ("cdec.weights", IMPORT),
-            ("hiero.rules", IMPORT),
-        ),
+        ("tree", f"{DECODE} a --trees tree"),
+        ("x", f"{DECODE} a --force x"),
+        ("x", f"{DECODE} a --glossary x"),
+        ("x", f"{DECODE} a --weights x"),
+        ("jointdec.toml", f"{DECODE} a"),
+        ("hiero.rules", f"{DECODE} a"),
+        ("lm.arpa", f"{DECODE} a"),
+        ("lm.arpa", "pack . --out new"),
+        ("a", f"{FOREST} a"),
+        ("a", f"{TUNE} --source a --refs x"),
+        ("x", f"{TUNE} --source a --refs x"),
+        ("a", f"{TRAIN} --source a --target x"),
+        ("tree", f"{TRAIN} --source a --target x --source-trees tree"),
+        ("links", f"{TRAIN} --source a --target x --alignments links"),
+        ("links", f"{TRAIN} --source a --target x --lm-text links"),
+        ("a", "score a --refs x"),
+        ("x", "score a --refs x"),
+        ("a", "combine a x"),
+        ("cdec.ini", IMPORT),
+        ("cdec.weights", IMPORT),
+        ("hiero.rules", IMPORT),
     ],
 )
-def test_an_endless_line(capped, folder, endless, name, command):
-    (folder / name).write_bytes(endless)
-    message = capped(command, status=2).stderr
+def test_an_endless_line(run, folder, monkeypatch, name, command):
+    monkeypatch.setattr("jointdec.formats.lines._MAX_SKIPPED_CHARACTERS", 100)
+    (folder / name).write_bytes(b"a " * MAX_LINE_BYTES)
+    monkeypatch.setattr("jointdec.formats.nbest.MAX_LIST_BYTES", MAX_LINE_BYTES)
+    message = run(command, status=2).stderr
     assert f"{name}, line 1: the line " in message and "the limit of" in message
 
 
@@ -113,18 +130,18 @@ PAST = {
     "limit is 1000": f"(S {'(N a)' * 1001})",
     "deeper than the limit of 1000": nested(1001),
     "more nodes than the limit of 20000": with_nodes(20_001),
-    "tree is longer than the limit of 1,048,576": "(S" + "\n (N a)" * 200_000 + ")",
+    "tree is longer than the limit of 1,048,576": "(S" + f"\n (N {'a' * 1000})" * 1100 + ")",
 }
 
 
 @pytest.mark.parametrize(
     ("command", "status"),
-    [(f"{DECODE} in", 1), *slow((f"{FOREST} in", 1), (f"{TUNE} --source in --refs refs", 1))],
+    [(f"{DECODE} in", 1), (f"{FOREST} in", 1), (f"{TUNE} --source in --refs refs", 1)],
 )
-def test_each_tree_past_a_limit_costs_its_own_segment(capped, folder, command, status):
+def test_each_tree_past_a_limit_costs_its_own_segment(run, folder, command, status):
     (folder / "in").write_text("\n".join(["(N a)", *PAST.values(), "(N a)"]))
     (folder / "refs").write_text("x\n" * (len(PAST) + 2))
-    done = capped(command, status=status)
+    done = run(command, status=status)
     assert all(message in done.stderr for message in PAST)
     assert not command.startswith(DECODE) or done.stdout == "x\n\n\n\n\nx\n"
 
@@ -139,27 +156,26 @@ def test_the_api_refuses_them_too(folder):
             call("a" * (MAX_LINE_BYTES + 1))
 
 
-@pytest.mark.parametrize("tree", slow(nested(1001), with_nodes(20_001)), ids=["deep", "large"])
+@pytest.mark.parametrize("tree", [nested(1001), with_nodes(20_001)], ids=["deep", "large"])
 @pytest.mark.parametrize(("side", "kind"), [("source", "t2s"), ("target", "s2t")])
-def test_training_refuses_a_tree_past_a_limit(capped, folder, tree, side, kind):
+def test_training_refuses_a_tree_past_a_limit(run, folder, tree, side, kind):
     (folder / "tree").write_text(tree)
-    done = capped(f"{TRAIN} --source a --target a --{side}-trees tree --models {kind}", status=2)
+    done = run(f"{TRAIN} --source a --target a --{side}-trees tree --models {kind}", status=2)
     assert "tree, line 1: the tree " in done.stderr and "than the limit" in done.stderr
 
 
 @pytest.mark.parametrize(
-    "options", ["--mode mtd", *slow("--mode mbr", "--confidence --alignments", "--models t2s")]
+    "options", ["--mode mtd", "--mode mbr", "--confidence --alignments", "--models t2s"]
 )
-def test_the_largest_inputs_are_translated(capped, folder, options):
+def test_the_largest_inputs_are_translated(run, folder, options):
     word = "-LRB-" * (MAX_LINE_BYTES // 5 - 1)
     trees = [tallest(), nested(1000), with_nodes(20_000), f"(N {word})"]
     (folder / "in").write_text("\n".join(trees))
-    done = capped(f"{DECODE} in --nbest 2 --format jsonl {options}", status=0)
+    done = run(f"{DECODE} in --nbest 2 --format jsonl {options}", status=0)
     found = [json.loads(line)["translation"].split() for line in done.stdout.splitlines()]
     assert list(map(len, found)) == [1000, 1, 200, 1]
 
 
-@slow()
 def test_the_tallest_forest_works_throughout(capped, folder):
     program = f"""
 import pickle
@@ -175,32 +191,31 @@ for lm in False, True:
     capped(program, status=0, python=True)
 
 
-@slow()
-def test_the_other_commands_take_the_largest_inputs(capped, folder):
+def test_the_other_commands_take_the_largest_inputs(run, folder):
     def write(name, *lines):
         (folder / name).write_text("\n".join(lines))
 
     write("in", tallest(), with_nodes(20_000))
     write("refs", "x " * 1000, "x " * 200)
-    capped(f"{TUNE} --source in --refs refs", status=0, seconds=60)
-    capped("combine refs refs", status=0)
+    run(f"{TUNE} --source in --refs refs", status=0)
+    run("combine refs refs", status=0)
     write("in", with_nodes(20_000))
-    assert "picture's limit is 2,000" in capped(f"{FOREST} in --models t2s", status=1).stderr
+    assert "picture's limit is 2,000" in run(f"{FOREST} in --models t2s", status=1).stderr
     write("in", nested(1000), with_nodes(2000))
     for form in "html", "svg", "dot", "json":
-        capped(f"{FOREST} in --models t2s --format {form}", status=0, seconds=60)
+        run(f"{FOREST} in --models t2s --format {form}", status=0)
     write("long", "a " * (MAX_LINE_BYTES // 2))
-    capped("score long --refs long --metrics bleu,chrf,meteor", status=0, seconds=60)
+    run("score long --refs long --metrics bleu,chrf,meteor", status=0)
     write("long", "a " * 500)
-    capped("score long --refs long --metrics ter", status=0)
+    run("score long --refs long --metrics ter", status=0)
     write("long", "a " * 501)
-    assert "limit of 500" in capped("score long --refs long --metrics ter", status=2).stderr
+    assert "limit of 500" in run("score long --refs long --metrics ter", status=2).stderr
 
     write("a", "a", " ".join(_core.Tree(with_nodes(20_000)).words()), "a " * 400, "a " * 401)
     write("in", nested(1000), with_nodes(20_000), f"(S {'(N a)' * 400})", "(())")
     write("links", *(" ".join(f"{n}-{n}" for n in range(count)) for count in (1, 200, 400, 401)))
     trees = "--source-trees in --target-trees in --models phrase,hiero,t2s,s2t,t2t"
-    done = capped(f"{TRAIN} --source a --target a --alignments links {trees}", status=0, seconds=60)
+    done = run(f"{TRAIN} --source a --target a --alignments links {trees}", status=0)
     assert "400 words" in done.stderr
 
 
@@ -242,24 +257,22 @@ def test_a_language_model_of_the_highest_order(folder):
     "command",
     [
         f"{DECODE} a",
-        *slow(
-            f"{FOREST} a",
-            f"{TUNE} --source a --refs x",
-            f"{TRAIN} --source a --target x --lm lm.arpa",
-            f"{TRAIN} --source a --target x --lm-order {_core.MAX_LM_ORDER + 1}",
-            "combine x x --lm lm.arpa",
-            "pack . --out new",
-        ),
+        f"{FOREST} a",
+        f"{TUNE} --source a --refs x",
+        f"{TRAIN} --source a --target x --lm lm.arpa",
+        f"{TRAIN} --source a --target x --lm-order {_core.MAX_LM_ORDER + 1}",
+        "combine x x --lm lm.arpa",
+        "pack . --out new",
     ],
 )
-def test_a_higher_order_is_refused_at_the_header(capped, folder, command):
+def test_a_higher_order_is_refused_at_the_header(run, folder, command):
     (folder / "lm.arpa").write_text(arpa(_core.MAX_LM_ORDER + 1).partition("\\1-grams")[0])
-    assert "KENLM_MAX_ORDER" in capped(command, status=2).stderr
+    assert "KENLM_MAX_ORDER" in run(command, status=2).stderr
 
 
 @pytest.mark.parametrize(
     ("command", "most"),
-    slow(
+    [
         (f"{DECODE} a --format jsonl --nbest", 100_000),
         (f"{DECODE} a --mode mtd --rescore", 100_000),
         ("decode a --threads", 1024),
@@ -267,11 +280,11 @@ def test_a_higher_order_is_refused_at_the_header(capped, folder, command):
         (f"{TUNE} --source a --refs x --nbest", 10_000),
         ("combine x x --nbest", 1000),
         (f"{TRAIN} --source a --target x --alignments links --max-span", 50),
-    ),
+    ],
 )
-def test_an_option_at_its_limit_and_past_it(capped, folder, command, most):
-    assert str(most) in capped(f"{command} {most + 1}", status=2).stderr.replace(",", "")
-    capped(f"{command} {most}", status=0, seconds=60)
+def test_an_option_at_its_limit_and_past_it(run, folder, command, most):
+    assert str(most) in run(f"{command} {most + 1}", status=2).stderr.replace(",", "")
+    run(f"{command} {most}", status=0)
 
 
 def test_combine_reads_a_long_list_on_one_line(tmp_path):
