@@ -91,9 +91,28 @@ class LanguageModel:
     def order(self) -> int: ...
     def score(self, words: Sequence[str], /) -> tuple[float, float]: ...  # lm and lm_oov
 
+class Conventions:
+    def __init__(
+        self,
+        *,
+        copy_matched: bool | None,
+        copy_label: str | None,
+        glue_labels: Sequence[str] | None,
+        max_gap: int | None,
+        max_join: int | None,
+        match_entities: bool | None,
+    ) -> None: ...
+
 class ModelSpec:
     def __init__(
-        self, name: str, kind: str, table: Table, max_span: int, reordering: Table | None, /
+        self,
+        name: str,
+        kind: str,
+        table: Table,
+        max_span: int,
+        reordering: Table | None,
+        conventions: Conventions,
+        /,
     ) -> None: ...
 
 class Source:

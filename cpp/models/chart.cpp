@@ -7,7 +7,8 @@ Chart::Chart(Forest& forest, int group, uint32_t max_span, const Vocabulary& lab
       group_(group),
       max_span_(max_span),
       labels_(labels),
-      cells_(forest.context->source.size()) {
+      cells_(forest.context->source.size()),
+      has_rule_for_word_(cells_.size()) {
   for (uint32_t begin = 0; begin < cells_.size(); ++begin) {
     cells_[begin].resize(std::min<size_t>(max_span, cells_.size() - begin));
     uint32_t end = begin;
@@ -112,12 +113,30 @@ NodeId Chart::unite(Site& site, Label asked) {
   if (site.cell) gather(*site.cell, asked);
   gather(site, asked);
   for (uint32_t i = 0; i < site.chain_size; ++i) gather(tree_sites_[site.chain_start + i], asked);
-  if (gathered_.size() <= 1) return gathered_.empty() ? kNoNode : gathered_[0];
   const bool by_exclusion = asked == all_but(asked);
   // A site without labelled edges has nothing to exclude, so the union of all its edges is reused.
-  if (by_exclusion && site.labelled_count == 0) return node(site);
+  if (gathered_.size() > 1 && by_exclusion && site.labelled_count == 0) return node(site);
+  return link_gathered(site, by_exclusion ? kNoLabel : asked);
+}
+
+NodeId Chart::link_gathered(const Site& site, Label label) {
+  if (gathered_.size() <= 1) return gathered_.empty() ? kNoNode : gathered_[0];
   for (const NodeId& node : gathered_) links_.add_edge({&link_rule(), 1}, {&node, 1});
-  return links_.commit(forest_, place(Place::kUnion, site, by_exclusion ? kNoLabel : asked));
+  return links_.commit(forest_, place(Place::kUnion, site, label));
+}
+
+NodeId Chart::glue_piece(Site& cell) {
+  const auto labelled = std::span(labelled_).subspan(cell.first_labelled, cell.labelled_count);
+  if (glue_labels_ && !glue_labels_->empty()) {
+    gathered_.assign(cell.unlabelled != kNoNode, cell.unlabelled);
+    for (const auto [label, node] : labelled) {
+      if (std::ranges::binary_search(*glue_labels_, label)) gathered_.push_back(node);
+    }
+    return link_gathered(cell, kNoLabel);
+  }
+  // The glue lays pieces in order itself, and would count a straight join's derivations again.
+  const bool has_straight_join = !labelled.empty() && labelled[0].label == kStraightJoin;
+  return has_straight_join ? node(cell, all_but(kStraightJoin)) : node(cell);
 }
 
 NodeId Chart::whole(const Rule& first, const Rule& next) {
@@ -128,22 +147,18 @@ NodeId Chart::whole(const Rule& first, const Rule& next) {
       if (cell.has_edges()) pieces[cell.span.end].push_back(&cell);
     }
   }
-  std::vector<NodeId> prefixes(pieces.size());
+  std::vector<NodeId> prefixes(pieces.size(), kNoNode);
   for (uint32_t end = 1; end < pieces.size(); ++end) {
     for (Site* piece : pieces[end]) {
-      // The glue lays pieces in order itself, and would count a straight join's derivations again.
-      const bool has_straight_join =
-          piece->labelled_count > 0 && labelled_[piece->first_labelled].label == kStraightJoin;
-      const NodeId tails[] = {
-          prefixes[piece->span.begin],
-          has_straight_join ? node(*piece, all_but(kStraightJoin)) : node(*piece)};
-      if (tails[1] == kNoNode) continue;
+      const NodeId tails[] = {prefixes[piece->span.begin], glue_piece(*piece)};
+      if (tails[1] == kNoNode || (piece->span.begin > 0 && tails[0] == kNoNode)) continue;
       if (piece->span.begin == 0) {
         pending_.add_edge({&first, 1}, std::span(tails).last(1));
       } else {
         pending_.add_edge({&next, 1}, tails);
       }
     }
+    if (pending_.empty()) continue;
     prefixes[end] = pending_.commit(forest_, {Place::kGlue, {0, end}, group_, kNoTreeNode, "S"});
   }
   return prefixes.back();

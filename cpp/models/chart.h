@@ -54,6 +54,16 @@ class Chart {
     return known ? *known : find_fitting(site, asked);
   }
 
+  // Each matcher notes, before fill(), the words that a rule of its own translates alone.
+  void note_rule_for_word(uint32_t position) { has_rule_for_word_[position] = true; }
+  bool has_rule_for_word(uint32_t position) const { return has_rule_for_word_[position]; }
+
+  // In a strict chart, copies have their model's label, and the glue takes only the sorted
+  // `glue_labels`, or every label if that is empty. A sentence may then have no derivation. Call it
+  // before fill().
+  void make_strict(std::vector<Label> glue_labels) { glue_labels_ = std::move(glue_labels); }
+  bool is_strict() const { return glue_labels_.has_value(); }
+
   // These add to the span or tree node that is being matched.
   void add_edge(std::span<const Rule> rules, std::span<const NodeId> tails) {
     pending_.add_edge(rules, tails);
@@ -83,7 +93,7 @@ class Chart {
   }
 
   // The node of the group's full derivations: pieces joined by `first` (S → X) and `next`
-  // (S → S X), or for tree models alone, the root.
+  // (S → S X), or for tree models alone, the root. It is kNoNode if there are none.
   NodeId whole(const Rule& first, const Rule& next);
 
   // Makes the tree's nodes sites too. Call it before fill().
@@ -104,6 +114,8 @@ class Chart {
   NodeId find_fitting(Site& site, Label asked);
   void gather(const Site& site, Label asked);
   NodeId unite(Site& site, Label asked);
+  NodeId link_gathered(const Site& site, Label label);
+  NodeId glue_piece(Site& cell);
 
   Forest& forest_;
   int group_;
@@ -112,6 +124,8 @@ class Chart {
   std::vector<std::vector<Site>> cells_;  // by start: each span within max_span, then the tree's
   std::vector<Site> tree_sites_;
   std::vector<Labelled> labelled_;
+  std::vector<bool> has_rule_for_word_;
+  std::optional<std::vector<Label>> glue_labels_;
 
   PendingNode pending_, links_;
   std::vector<PendingNode> pending_by_label_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "forest/hypergraph.h"
+#include "grammar/entities.h"
 #include "grammar/rule_format.h"
 
 namespace jointdec {
@@ -26,10 +27,11 @@ std::string table_feature_name(std::string_view name) {
 }
 
 Grammar::Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind,
-                 uint32_t table_limit, RuleScorer& scorer)
+                 uint32_t table_limit, bool match_entities, RuleScorer& scorer)
     : RuleOrigin(RuleKind::kTable, model),
       table_(std::move(table)),
       has_labels_(kind.has_labels),
+      match_entities_(match_entities),
       table_limit_(table_limit > 0 ? table_limit : SIZE_MAX),
       scorer_(scorer) {
   if (!table_->suits(kind)) {
@@ -51,7 +53,12 @@ Grammar::Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind
 }
 
 WordId Grammar::source_id(std::string_view name) const {
-  return std::min(table_->names().source.find(name), table_->names().source.size());
+  const Vocabulary& known = table_->names().source;
+  WordId id = known.find(name);
+  for (auto respell : {unescape_word, escape_word}) {
+    if (match_entities_ && id == Vocabulary::kAbsent) id = known.find(respell(name, Escape::kXml));
+  }
+  return std::min(id, known.size());
 }
 
 const RuleCache::Entry& Grammar::rules(Table::Node node, size_t arity, RuleCache& cache,

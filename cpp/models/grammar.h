@@ -20,7 +20,7 @@ std::string table_feature_name(std::string_view name);
 class Grammar final : public RuleOrigin {
  public:
   Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind, uint32_t table_limit,
-          RuleScorer& scorer);
+          bool match_entities, RuleScorer& scorer);
 
   const Table& table() const { return *table_; }
   bool has_labels() const { return has_labels_; }
@@ -28,6 +28,9 @@ class Grammar final : public RuleOrigin {
   // The id of a word or label among the symbols of the source sides. An unknown name gets an unused
   // id, which matches no rule.
   WordId source_id(std::string_view name) const;
+  bool has_source_word(std::string_view word) const {
+    return source_id(word) < table_->names().source.size();
+  }
 
   // What one thread reuses between calls of rules().
   struct Scratch {
@@ -49,7 +52,7 @@ class Grammar final : public RuleOrigin {
   void select_in_group(ByteReader group, Scratch& scratch, std::vector<Rule>& best) const;
 
   std::shared_ptr<const Table> table_;
-  bool has_labels_;
+  bool has_labels_, match_entities_;
   size_t table_limit_;
   const RuleScorer& scorer_;
   uint32_t rules_feature_;

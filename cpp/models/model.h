@@ -5,6 +5,7 @@
 #include <string>
 
 #include "models/chart.h"
+#include "models/conventions.h"
 #include "models/grammar.h"
 #include "models/sentence.h"
 
@@ -15,9 +16,10 @@ struct ModelSpec {
   std::shared_ptr<const Table> table;
   uint32_t max_span;                        // 0 for a model that reads the source tree
   std::shared_ptr<const Table> reordering;  // of a phrase model; may be null
+  Conventions conventions = {};
 };
 
-// Serves one sentence. Calls come in the order of Chart::fill.
+// Matches one model's rules on one sentence. Calls come in the order of Chart::fill.
 class Matcher {
  public:
   virtual ~Matcher() = default;
@@ -28,9 +30,18 @@ class Matcher {
 class Model {
  public:
   Model(const ModelSpec& spec, int index, uint32_t table_limit, RuleScorer& scorer)
-      : grammar(index, spec.table, kind_named(spec.kind), table_limit, scorer),
+      : grammar(index, spec.table, kind_named(spec.kind), table_limit,
+                spec.conventions.match_entities, scorer),
         unknown(scorer.add_origin(RuleKind::kUnknown, index, {spec.name + ".unknown"})),
-        max_span(spec.max_span) {}
+        max_span(spec.max_span),
+        conventions(spec.conventions) {
+    if (!grammar.has_labels()) return;
+    if (conventions.copy_label) copy_label = scorer.add_label(*conventions.copy_label);
+    if (!conventions.glue_labels) return;
+    for (const std::string& label : *conventions.glue_labels) {
+      glue_labels.push_back(scorer.add_label(label));
+    }
+  }
   virtual ~Model() = default;
 
   bool reads_tree() const { return grammar.table().shape() == SourceShape::kTree; }
@@ -39,6 +50,10 @@ class Model {
   const Grammar grammar;
   const BuiltInOrigin unknown;
   const uint32_t max_span;
+  const Conventions conventions;
+  // The ids of the conventions' labels. Without glue labels, the glue takes every label.
+  Label copy_label = kNoLabel;
+  std::vector<Label> glue_labels;
 };
 
 // Rules of words and gaps: hiero, and with target labels s2t.

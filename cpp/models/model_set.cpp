@@ -30,6 +30,17 @@ Tree unparsed_tree(const std::vector<std::string>& words) {
   return tree;
 }
 
+// The labels that a group's glue takes, sorted. None stands for all.
+std::vector<Label> glue_labels(const std::vector<const Model*>& models) {
+  std::vector<Label> labels;
+  for (const Model* model : models) {
+    if (model->glue_labels.empty()) return {};
+    labels.insert(labels.end(), model->glue_labels.begin(), model->glue_labels.end());
+  }
+  std::ranges::sort(labels);
+  return labels;
+}
+
 }  // namespace
 
 ModelSet::ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weights weights,
@@ -78,9 +89,8 @@ std::shared_ptr<RuleCache> ModelSet::current_cache() const {
 
 size_t ModelSet::count_unknown(const std::vector<std::string>& words) const {
   return std::ranges::count_if(words, [&](const std::string& word) {
-    return std::ranges::all_of(models_, [&](const auto& model) {
-      return model->grammar.table().names().source.find(word) == Vocabulary::kAbsent;
-    });
+    return std::ranges::none_of(
+        models_, [&](const auto& model) { return model->grammar.has_source_word(word); });
   });
 }
 
@@ -91,6 +101,14 @@ Forest ModelSet::match(const Source& source, uint32_t edge_limit, const Stop& st
         concat("the sentence has ", length, " words, and the limit is ", limits::kSentenceWords),
         "split it");
   }
+  // Where an imported system's labels allow no derivation, its own decoder fails. We drop them.
+  std::optional<Forest> strict = try_match(source, edge_limit, true, stop);
+  return strict ? std::move(*strict) : try_match(source, edge_limit, false, stop).value();
+}
+
+std::optional<Forest> ModelSet::try_match(const Source& source, uint32_t edge_limit, bool strict,
+                                          const Stop& stop) const {
+  const uint32_t length = source.words.size();
   Forest forest;
   ForestContext& context = *(forest.context = std::make_shared<ForestContext>());
   context.run = scorer_.names();
@@ -103,14 +121,15 @@ Forest ModelSet::match(const Source& source, uint32_t edge_limit, const Stop& st
   PendingNode goal;
   if (length == 0) goal.add_edge({empty_goal_, 1}, {});
   for (size_t group = 0; length > 0 && group < goals_.size(); ++group) {
-    const NodeId whole = match_group(group, edge_limit, sentence, forest);
+    const NodeId whole = match_group(group, edge_limit, strict, sentence, forest);
     if (whole != kNoNode) goal.add_edge({goals_[group], 1}, {&whole, 1});
   }
+  if (strict && goal.empty()) return std::nullopt;
   goal.commit(forest, {Place::kGoal, {0, length}, kNoGroup, kNoTreeNode, "goal"});
   return forest;
 }
 
-NodeId ModelSet::match_group(int group, uint32_t edge_limit, Sentence& sentence,
+NodeId ModelSet::match_group(int group, uint32_t edge_limit, bool strict, Sentence& sentence,
                              Forest& forest) const {
   std::vector<const Model*> models;
   uint32_t max_span = 0;
@@ -124,6 +143,7 @@ NodeId ModelSet::match_group(int group, uint32_t edge_limit, Sentence& sentence,
 
   Chart chart(forest, group, max_span, scorer_.labels());
   if (std::ranges::any_of(models, &Model::reads_tree)) chart.add_tree();
+  if (strict) chart.make_strict(glue_labels(models));
   if (edge_limit > 0 && models[0]->grammar.has_labels()) {
     chart.limit_edges(edge_limit);
     forest.may_lack_edges = true;

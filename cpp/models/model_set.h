@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,7 +50,10 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
  private:
   const Rule& add_rule(RuleKind kind, const std::vector<std::string>& features, uint32_t arity,
                        std::string_view text);
-  NodeId match_group(int group, uint32_t edge_limit, Sentence& sentence, Forest& forest) const;
+  std::optional<Forest> try_match(const Source& source, uint32_t edge_limit, bool strict,
+                                  const Stop& stop) const;
+  NodeId match_group(int group, uint32_t edge_limit, bool strict, Sentence& sentence,
+                     Forest& forest) const;
   std::shared_ptr<RuleCache> current_cache() const;
 
   RuleScorer scorer_;

@@ -59,6 +59,7 @@ class PhraseModel::JoinMatcher final : public Matcher {
   void match_span(Span span) override {
     if (span.width() > model_.max_span) return;
     pairs_->match_span(span);
+    if (span.width() > model_.conventions.max_join.value_or(model_.max_span)) return;
     for (uint32_t split = span.begin + 1; split < span.end; ++split) {
       const Span left{span.begin, split}, right{split, span.end};
       const Rule &straight = *model_.straight_rule_, &inverted = inverted_rule(left, right);

@@ -14,9 +14,13 @@ class StringMatcher final : public Matcher {
         table_(model.grammar.table()),
         sentence_(sentence),
         chart_(chart),
-        leading_gap_(table_.child(table_.root(), symbol::kGap)) {
+        leading_gap_(table_.child(table_.root(), symbol::kGap)),
+        max_gap_(model.conventions.max_gap.value_or(model.max_span)) {
     for (const std::string& word : sentence.words()) {
       words_.push_back(symbol::word(model.grammar.source_id(word)));
+      if (table_.child(table_.root(), words_.back()).group_count > 0) {
+        chart.note_rule_for_word(words_.size() - 1);
+      }
     }
   }
 
@@ -28,7 +32,7 @@ class StringMatcher final : public Matcher {
       before_gap_.clear();
       before_word_.assign(1, {table_.root(), kNoGap, span.begin});
       add_copy(span.begin);
-    } else if (leading_gap_ && chart_.covers(shorter)) {
+    } else if (leading_gap_ && can_be_gap(shorter)) {
       keep({leading_gap_, add_gap(shorter, kNoGap), shorter.end});
     }
 
@@ -43,7 +47,7 @@ class StringMatcher final : public Matcher {
     for (size_t i = 0; i < waiting; ++i) {
       const Prefix prefix = before_gap_[i];
       const Span gap{prefix.end, span.end};
-      if (chart_.covers(gap)) reach({prefix.node, add_gap(gap, prefix.last_gap), span.end});
+      if (can_be_gap(gap)) reach({prefix.node, add_gap(gap, prefix.last_gap), span.end});
     }
   }
 
@@ -59,6 +63,8 @@ class StringMatcher final : public Matcher {
     Span span;
     uint32_t previous;
   };
+
+  bool can_be_gap(Span span) { return span.width() <= max_gap_ && chart_.covers(span); }
 
   uint32_t add_gap(Span span, uint32_t previous) {
     if (gaps_.size() > limits::kHypotheses) {
@@ -100,10 +106,16 @@ class StringMatcher final : public Matcher {
   }
 
   void add_copy(uint32_t position) {
+    const bool copy_matched = model_.conventions.copy_matched.value_or(true);
+    if (!copy_matched && chart_.has_rule_for_word(position)) return;
     const Symbol copy = symbol::word(position);
     const std::string& word = sentence_.words()[position];
-    chart_.add_edge(
-        sentence_.make_rule(model_.unknown, {&copy, 1}, "[X] ||| " + word + " ||| " + word), {});
+    const std::span<const Rule> rule =
+        sentence_.make_rule(model_.unknown, {&copy, 1}, "[X] ||| " + word + " ||| " + word);
+    if (model_.copy_label == kNoLabel || !chart_.is_strict()) return chart_.add_edge(rule, {});
+    // The chart keeps a pointer to the group until the span is finished.
+    labelled_copy_ = {rule.data(), 1, model_.copy_label, nullptr, rule[0].estimate()};
+    chart_.add_edges({&labelled_copy_, 1}, {});
   }
 
   const Model& model_;
@@ -111,6 +123,8 @@ class StringMatcher final : public Matcher {
   Sentence& sentence_;
   Chart& chart_;
   const Table::Node leading_gap_;
+  const uint32_t max_gap_;
+  RuleGroup labelled_copy_{};
   std::vector<Symbol> words_;
   std::vector<Prefix> previous_, before_word_;
   std::vector<Prefix> before_gap_;  // with the node that follows the gap

@@ -30,7 +30,8 @@ class TreeMatcher final : public Matcher {
     } else if (tree_.nodes[node].span.width() == 1) {
       for (uint32_t tag = 0; tag < root.child_count; ++tag) match_from(table_.child_at(root, tag));
     }
-    if (!matched_) add_fallback(tree_.nodes[node]);
+    if (!matched_ || model_.conventions.copy_matched.value_or(false))
+      add_fallback(tree_.nodes[node]);
   }
 
  private:

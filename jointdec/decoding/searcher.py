@@ -27,6 +27,7 @@ class Searcher:
                 resources.table(name),
                 0 if model.reads_tree else model.max_span,
                 resources.reordering(name),
+                _core.Conventions(**vars(model.conventions)),
             )
             for name, model in models.items()
         ]

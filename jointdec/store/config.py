@@ -15,6 +15,7 @@ from jointdec.formats.lines import read_lines
 from jointdec.formats.toml import check_keys, read_toml
 from jointdec.neural.settings import BEAM, MAX_BEAM
 from jointdec.store.checksums import text_checksum
+from jointdec.store.conventions import Conventions, convention_keys, take_conventions
 from jointdec.store.weights import (
     CONSENSUS_FEATURES,
     CONSENSUS_SCALE,
@@ -29,7 +30,7 @@ FORMAT = 2
 DEFAULT_MAX_SPAN = 10
 NEURAL_KIND = "imagination"
 _NEW_TABLES = ("defaults", "tuning", "checksums")  # the tables that came with format 2
-_NEW_KEYS = ("description",)  # the keys of a model that came with format 2
+_NEW_KEYS = ("description", *convention_keys())  # the keys of a model that came with format 2
 
 
 class Kind(NamedTuple):
@@ -55,6 +56,7 @@ class ModelConfig:
     binarize: str = "none"  # of a model that does
     reordering: str | None = None  # of a phrase model: a second table, which scores its joins
     description: str | None = field(default=None, compare=False)  # free text, for people
+    conventions: Conventions = field(default_factory=Conventions)
 
     @property
     def reordering_table(self) -> "ModelConfig | None":
@@ -73,7 +75,8 @@ class ModelConfig:
 
     def to_table(self) -> dict[str, Any]:
         unused = "max_span" if self.reads_tree else "binarize"
-        return {key: value for key, value in _given(self).items() if key != unused}
+        own = {k: v for k, v in _given(self).items() if k not in (unused, "conventions")}
+        return own | _given(self.conventions)
 
 
 @dataclass(frozen=True)
@@ -278,7 +281,9 @@ def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
         return _to_neural(where, table)
     own_key = "binarize" if KINDS[table["kind"]].reads_tree else "max_span"
     own_keys = [own_key, "reordering"] if table["kind"] == "phrase" else [own_key]
+    own_keys += convention_keys(table["kind"])
     check_keys(where, table, ["kind", "rules", "dialect", "escape", "description", *own_keys])
+    table["conventions"] = take_conventions(where, table)
     if "reordering" in table:
         table["reordering"] = _to_path(f"reordering in {where}", table["reordering"])
     model = ModelConfig(**{**table, "rules": _to_path(f"rules in {where}", table.get("rules"))})

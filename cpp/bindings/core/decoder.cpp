@@ -20,10 +20,22 @@ void bind_decoder(py::module_& module) {
       .value("left", Binarize::kLeft)
       .value("right", Binarize::kRight);
 
+  py::class_<Conventions>(module, "Conventions")
+      .def(py::init([](std::optional<bool> copy_matched, std::optional<std::string> copy_label,
+                       std::optional<std::vector<std::string>> glue_labels,
+                       std::optional<uint32_t> max_gap, std::optional<uint32_t> max_join,
+                       std::optional<bool> match_entities) {
+             return Conventions{copy_matched, copy_label, glue_labels,
+                                max_gap,      max_join,   match_entities.value_or(false)};
+           }),
+           py::kw_only(), py::arg("copy_matched"), py::arg("copy_label"), py::arg("glue_labels"),
+           py::arg("max_gap"), py::arg("max_join"), py::arg("match_entities"));
+
   py::class_<ModelSpec>(module, "ModelSpec")
       .def(py::init([](std::string name, std::string kind, std::shared_ptr<Table> table,
-                       uint32_t max_span, std::shared_ptr<Table> reordering) {
-        return ModelSpec{name, kind, table, max_span, reordering};
+                       uint32_t max_span, std::shared_ptr<Table> reordering,
+                       Conventions conventions) {
+        return ModelSpec{name, kind, table, max_span, reordering, conventions};
       }));
 
   py::class_<Source>(module, "Source")
