@@ -1,30 +1,35 @@
-"""A system in the making, with an account of what became of each weight and setting."""
+"""A system in the making, from the tables, language model and weights of another toolkit."""
 
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
 
 from jointdec import _core
 from jointdec.base.errors import Error
-from jointdec.importing import survey
-from jointdec.importing.settings import Line, Settings, content_lines, read_weight_lines
+from jointdec.importing.glue import GlueRule, glue_weight, read_glue
+from jointdec.importing.report import Report
+from jointdec.importing.settings import Line, content_lines, read_weight_lines
+from jointdec.importing.survey import Survey, survey_table
 from jointdec.store.config import ModelConfig
+from jointdec.store.conventions import Conventions, convention_keys
 from jointdec.store.packing import packed_table_name
 from jointdec.store.tables import load_table
-
-# The weight of an edge that the other toolkit lacks, so that it is only a last resort.
-FORBIDDEN = -100.0
-_MOST_SPAN = 1000
 
 
 @dataclass(frozen=True)
 class Table:
     path: Path
     dialect: str
-    max_span: int
-    their_name: Callable[[str], str]  # of the weight of one of its features
+    max_span: int  # 0 or less for no limit
+    their_name: Callable[[str], str]  # from one of its features to the name of that weight
+    rule_weight: float = 0.0  # what each of its rules adds to the score
+    max_gap: int | None = None
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey_table(self.path, self.dialect)
 
 
 @dataclass
@@ -33,12 +38,14 @@ class Conversion:
     look_in: Sequence[Path]
     given_weights: Mapping[str, float]  # they override the configuration's
     out: Path
+    report: Report
     models: dict[str, ModelConfig] = field(default_factory=dict)
     lm: Path | None = None
-    lm_order: int | None = None  # as the configuration states it
+    lm_order: int | None = None  # the order to which the toolkit cuts the language model
     escape: str = "none"
+    escaped_target: set[str] = field(default_factory=set)  # see Survey
+    table_limit: int = 0  # Only Moses drops a source side's worse rules before it searches.
     weights: dict[str, float] = field(default_factory=lambda: {"words": 0.0})
-    notes: list[str] = field(default_factory=list)
     _theirs: dict[str, float] = field(default_factory=dict)
     _used: set[str] = field(default_factory=set)
 
@@ -53,7 +60,8 @@ class Conversion:
             for spelling in (each, Path(f"{each}.gz")):
                 if spelling.is_file():
                     if each not in stated:
-                        self.notes.append(f"{name} is not there, and {spelling} stands in for it")
+                        remark = f"{name} is not there, and {spelling} stands in for it"
+                        self.report.remarks.append(remark)
                     return spelling
             if name and each.is_dir():
                 raise Error(f"{where}: {name} is a folder; name the text file it was made from")
@@ -67,8 +75,12 @@ class Conversion:
             raise Error(f"{self.config} names no weights; give their file with --weights")
 
     def weight(self, theirs: str, default: float = 0.0) -> float:
+        """The toolkit's weight of this name, which then counts as used."""
         self._used.add(theirs)
         return self._theirs.get(theirs, default)
+
+    def unused_weights(self) -> dict[str, float]:
+        return {name: value for name, value in self._theirs.items() if name not in self._used}
 
     def add(self, ours: str, value: float) -> None:
         self.weights[ours] = self.weights.get(ours, 0.0) + value
@@ -77,99 +89,104 @@ class Conversion:
         for name in self.models:
             self.add(f"{name}.{feature}", value)
 
-    def set_lm(self, file: Line, weight: float, oov_weight: float) -> None:
+    def set_lm(
+        self, file: Line, weight: float, oov_weight: float, order: int | None = None
+    ) -> None:
         if self.lm:
-            self.lacks(f"a second language model, {file[1]},")
+            self.report.lacks(f"a second language model, {file[1]},")
             return
-        self.lm = self.find(file)
+        self.lm, self.lm_order = self.find(file), order
         self.weights |= {"lm": weight, "lm_oov": oov_weight}
 
-    def add_tables(
+    def add_tree_tables(
         self,
         tables: Sequence[Table],
+        conventions: Conventions,
         *,
-        reads_tree: bool,
-        has_labels: bool | None = None,
+        kind: str,
         binarize: str = "none",
-    ) -> dict[Table, str]:
-        """Packs each table as a model, and gives their names. Glue grammars only lend weights."""
-        rule_tables = [table for table in tables if not self._take_as_glue(table, reads_tree)]
-        if not rule_tables:
-            raise Error(f"{self.config} names no table of rules")
-        if has_labels is None:
-            has_labels = any(survey.has_target_labels(t.path, t.dialect) for t in rule_tables)
-        if has_labels:
-            self.notes.append("copies fit any target label here, and the glue takes any")
-        names = {}
-        for table in rule_tables:
-            if reads_tree:
-                kind = "t2t" if has_labels else "t2s"
-            elif table.dialect == "moses" and not survey.has_heads(table.path, table.dialect):
-                kind = "phrase"
+    ) -> None:
+        """Pack each table as a model of the kind `t2s` or `t2t`."""
+        for table in self._required(tables):
+            self._add_model(table, kind, conventions, binarize)
+
+    def add_string_tables(
+        self,
+        tables: Sequence[Table],
+        conventions: Conventions,
+        *,
+        goal: str | None,
+        built_in_glue: Sequence[GlueRule] = (),
+    ) -> None:
+        """Pack each table as a model that reads no tree. Glue grammars only lend their weights."""
+        tables, glue, goal = self.without_glue(tables, goal)
+        glue += built_in_glue
+        heads = {head for table in self._required(tables) for head in table.survey.heads}
+        has_labels = bool(heads) and heads | {conventions.copy_label or "X"} != {"X"}
+        self.add("glue", glue_weight(glue, self.report) if heads else 0.0)
+        labels = {rule.label for rule in glue if rule.role != "mark"}
+        if goal in heads and has_labels:
+            labels.add(str(goal))
+            if glue:
+                instead = "the glue takes them anywhere, and their gaps take no glued pieces"
+                self.report.lacks(f"the use of the goal {goal} in ordinary rules", instead)
+        conventions = replace(conventions, glue_labels=tuple(sorted(labels)) or None)
+        for table in tables:
+            is_phrases = table.dialect == "moses" and not table.survey.heads
+            kind = "phrase" if is_phrases else "s2t" if has_labels else "hiero"
+            self._add_model(table, kind, replace(conventions, max_gap=table.max_gap))
+
+    def without_glue(
+        self, tables: Sequence[Table], goal: str | None
+    ) -> tuple[list[Table], list[GlueRule], str | None]:
+        """The tables that are no glue grammars, the rules of those that are, and their goal."""
+        others, rules, found_goal = [], [], goal
+        for table in tables:
+            if glue := read_glue(table.path, table.dialect, goal, partial(self._score, table)):
+                rules += glue.rules
+                found_goal = glue.goal
             else:
-                kind = "s2t" if has_labels else "hiero"
-            span = table.max_span if 0 < table.max_span <= _MOST_SPAN else _MOST_SPAN
-            model = ModelConfig(kind, table.path.name, table.dialect, self.escape, span, binarize)
-            names[table] = self._add_model(table, model)
-        if not reads_tree:
-            self.add("glue", 0.0)
-        return names
+                others.append(table)
+        return others, rules, found_goal
 
-    def _take_as_glue(self, table: Table, reads_tree: bool) -> bool:
-        if reads_tree and table.dialect != "moses":
-            return False
-        features = survey.glue_features(table.path, table.dialect)
-        if features is None:
-            return False
-        if reads_tree:
-            self.lacks(f"the glue grammar {table.path.name}", "a node without a rule falls back")
-        else:
-            self.add("glue", sum(v * self.weight(table.their_name(k)) for k, v in features.items()))
-            self.notes.append(f"the built-in glue stands in for the grammar {table.path.name}")
-        return True
+    def _required(self, tables: Sequence[Table]) -> Sequence[Table]:
+        if not tables:
+            raise Error(f"{self.config} names no table of rules")
+        return tables
 
-    def _add_model(self, table: Table, model: ModelConfig) -> str:
-        name = f"{model.kind}-{len(self.models) + 1}" if model.kind in self.models else model.kind
+    def _score(self, table: Table, features: Mapping[str, float]) -> float:
+        weighted = (
+            value * self.weight(self._name(table, name)) for name, value in features.items()
+        )
+        return table.rule_weight + sum(weighted)
+
+    def _name(self, table: Table, feature: str) -> str:
+        """A feature that its table names f0 looks to us like the first unnamed one."""
+        theirs = table.their_name(feature)
+        is_own_name = table.dialect != "moses" and feature in self._theirs
+        return feature if is_own_name and theirs not in self._theirs else theirs
+
+    def _add_model(
+        self, table: Table, kind: str, conventions: Conventions, binarize: str = "none"
+    ) -> None:
+        name = f"{kind}-{len(self.models) + 1}" if kind in self.models else kind
+        longest = _core.MAX_SENTENCE_WORDS
+        span = table.max_span if 0 < table.max_span <= longest else longest
+        model = ModelConfig(kind, table.path.name, table.dialect, self.escape, span, binarize)
         loaded = load_table(table.path.parent, model)
-        self.models[name] = replace(model, rules=packed_table_name(name), dialect=None)
-        (self.out / packed_table_name(name)).write_bytes(memoryview(loaded))
-        unweighted = [f for f in loaded.features if table.their_name(f) not in self._theirs]
-        if unweighted:
-            self.notes.append(
+        own = Conventions(**{key: getattr(conventions, key) for key in convention_keys(kind)})
+        packed = packed_table_name(name)
+        self.models[name] = replace(model, rules=packed, dialect=None, conventions=own)
+        (self.out / packed).write_bytes(memoryview(loaded))
+
+        if not model.reads_tree and table.survey.has_sentence_marks and table.dialect != "travatar":
+            self.report.lacks(f"<s> or </s> in {table.path.name}", "such rules never match")
+        if unweighted := [f for f in loaded.features if self._name(table, f) not in self._theirs]:
+            self.report.remarks.append(
                 f"these features of {table.path.name} have no weight, and get 0:"
                 f" {', '.join(unweighted)}"
             )
         for feature in loaded.features:
             ours = f"{name}.{_core.table_feature_name(feature)}"
-            self.add(ours, self.weight(table.their_name(feature)))
-        self.weights |= {f"{name}.rules": 0.0, f"{name}.unknown": 0.0}
-        return name
-
-    def lacks(self, what: str, instead: str = "") -> None:
-        self.notes.append(f"{what} has no equal here" + (f"; {instead}" if instead else ""))
-
-    def note_rest(self, settings: Settings, of: str = "") -> None:
-        for name, value in settings.rest().items():
-            what = f"{name} = {value}" if value else name
-            if flag := _FLAGS.get(re.sub("[-_]", "", name)):
-                self.notes.append(f"the setting {what} is no part of a system; see decode's {flag}")
-            else:
-                self.lacks(f"the setting {what}" + (f" of {of}" if of else ""))
-
-    def note_unused_weights(self) -> None:
-        unused = [f"{k} = {v:g}" for k, v in self._theirs.items() if k not in self._used]
-        if unused:
-            self.notes.append(f"these weights have no feature here: {', '.join(unused)}")
-
-
-_FLAGS = {
-    name: flag
-    for flag, names in {
-        "--pop-limit": "poplimit cubepruningpoplimit stack chartlimit",
-        "--table-limit": "tablelimit ttablelimit rulelimit numtranslationoptions",
-        "--nbest": "nbest nbestlist nbestout nbestuniq kbest uniquekbest topn useuniquenbest",
-        "--threads": "threads numparalleldecoders",
-        "--format": "outputformat",
-    }.items()
-    for name in names.split()
-}
+            self.add(ours, self.weight(self._name(table, feature)))
+        self.weights |= {f"{name}.rules": table.rule_weight, f"{name}.unknown": 0.0}

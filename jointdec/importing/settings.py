@@ -33,12 +33,22 @@ class Settings:
     def integers(self, name: str) -> list[int]:
         return [integer(where, word) for where, text in self.lines(name) for word in text.split()]
 
+    def is_present(self, name: str) -> bool:
+        """Whether the setting is there at all, whatever its value."""
+        return self._values.pop(name, None) is not None
+
+    def discard(self, *names: str, only: str | None = None) -> None:
+        """Remove settings that change nothing, or with `only` those that have this value."""
+        for name in names:
+            if only is None or self.rest().get(name, "").lower() == only.lower():
+                self.lines(name)
+
     def rest(self) -> dict[str, str]:
         return {name: " ".join(text for _, text in lines) for name, lines in self._values.items()}
 
 
 def content_lines(path: Path) -> Iterator[Line]:
-    """Without blank lines and comments."""
+    """The lines of a file, without blank lines and comments."""
     for number, line in enumerate(read_lines(path), 1):
         if text := re.split(r"(?:^|[ \t])#", line)[0].strip(" \t"):
             yield place(path, number), text
@@ -79,7 +89,7 @@ def read_weight_lines(lines: Iterable[Line]) -> dict[str, float]:
 
 
 def is_unnamed(feature: str) -> bool:
-    """Whether it is one of a table's f0, f1 and so on."""
+    """Whether the name is f0, f1 or the like, which we give to a table's unnamed values."""
     return feature[0] == "f" and feature[1:].isdecimal()
 
 

@@ -1,64 +1,81 @@
-"""What a text table is for, which other toolkits' configurations do not say."""
+"""What a text table holds, which other toolkits' configurations do not say."""
 
-import math
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from jointdec.base.paths import place
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.importing.settings import number
 
-_BRACKETS = r"\[.+\]"
-_NONTERMINAL = {"travatar": r"x\d+(:.+)?|@", "cdec": _BRACKETS, "joshua": _BRACKETS}
-_NONTERMINAL["moses"] = _BRACKETS
+SENTENCE_MARKS = ("<s>", "</s>")
+# The characters that Moses spells as entities. A square bracket counts only as a word of its own,
+# because the others belong to gaps.
+ESCAPED = re.compile(r"""[&'"<>|]|(?<![^ ])[\[\]](?![^ ])""")
 
 
-def _rules(path: Path, dialect: str) -> Iterator[tuple[str, list[str], str, str]]:
-    """Each rule's place, source side, target head and features. The real parser finds faults."""
-    for line_number, line in enumerate(read_lines(path), 1):
-        if "|||" not in line or line.startswith("#"):
+class RuleText(NamedTuple):
+    """A line of a table, split into its fields. Finding faults is left to the real parser."""
+
+    line_number: int
+    head: str  # the target label, or "" for a phrase pair
+    source: str
+    target: str
+    features: str
+
+
+@dataclass
+class Survey:
+    heads: set[str] = field(default_factory=set)  # empty for a table of phrase pairs
+    has_sentence_marks: bool = False
+    longest_source: int = 0  # in words and gaps
+    most_gaps: int = 0
+    # In a table of Moses's, the words that have an ESCAPED character.
+    escaped_source: set[str] = field(default_factory=set)
+    escaped_target: set[str] = field(default_factory=set)
+
+
+def survey_table(path: Path, dialect: str) -> Survey:
+    found = Survey()
+    for rule in rule_texts(path, dialect):
+        if rule.head:
+            found.heads.add(rule.head)
+        if "s>" in rule.source:
+            words = (word.strip('"') for word in split_words(rule.source))
+            found.has_sentence_marks |= any(word in SENTENCE_MARKS for word in words)
+        if dialect == "travatar":
+            symbols = split_words(rule.source)
+            found.longest_source = max(found.longest_source, len(symbols))
+            found.most_gaps = max(found.most_gaps, sum(each[0] == "x" for each in symbols))
+        elif dialect == "moses":
+            found.escaped_source.update(_escaped_words(rule.source))
+            found.escaped_target.update(_escaped_words(rule.target))
+    return found
+
+
+def rule_texts(path: Path, dialect: str) -> Iterator[RuleText]:
+    for number, line in enumerate(read_lines(path), 1):
+        if "|||" not in line or (line.startswith("#") and dialect != "moses"):
             continue
-        fields = [*line.split("|||", 4), "", ""]
-        if dialect == "moses":
-            source, last = split_words(fields[0]), "".join(split_words(fields[1])[-1:])
-            has_heads = source and all(re.fullmatch(_BRACKETS, end) for end in (source[-1], last))
-            head = last[1:-1] if has_heads else ""
-            source = source[:-1] if has_heads else source
-        elif dialect == "travatar":
-            source = split_words(fields[0].partition(" @ ")[0])
-            head = fields[1].partition(" @ ")[2].strip()
-        else:
-            head, source = fields.pop(0).strip()[1:-1], split_words(fields[0])
-        yield place(path, line_number), source, head, fields[2]
+        fields = [each.strip(" \t") for each in line.split("|||", 4)] + ["", ""]
+        head = fields.pop(0)[1:-1] if dialect in ("cdec", "joshua") else ""
+        source, target, features = fields[:3]
+        if dialect == "travatar":
+            source = source.partition(" @ ")[0]
+            target, _, head = f" {target}".partition(" @ ")
+        elif dialect == "moses" and _ends_in_label(source) and _ends_in_label(target):
+            source = source.rpartition(" ")[0]
+            target, _, label = target.rpartition(" ")
+            head = label[1:-1]
+        yield RuleText(number, head, source, target, features)
 
 
-def has_heads(path: Path, dialect: str) -> bool:
-    """Whether it has rules and not phrase pairs."""
-    return next((bool(head) for _, _, head, _ in _rules(path, dialect)), False)
+def _ends_in_label(side: str) -> bool:
+    last = side.rpartition(" ")[2]
+    return len(last) > 2 and last[0] == "[" and last[-1] == "]"
 
 
-def has_target_labels(path: Path, dialect: str) -> bool:
-    return any(head not in ("", "X") for _, _, head, _ in _rules(path, dialect))
-
-
-def glue_features(path: Path, dialect: str) -> dict[str, float] | None:
-    """For a table of rules without words, the features of the first that joins two pieces."""
-    features = None
-    for where, source, _, text in _rules(path, dialect):
-        tails = [token for token in source if token not in ("<s>", "</s>")]
-        if not all(re.fullmatch(_NONTERMINAL[dialect], token) for token in tails):
-            return None
-        if len(tails) == 2 and features is None:
-            features = _read_features(where, text, dialect)
-    return features
-
-
-def _read_features(where: str, text: str, dialect: str) -> dict[str, float]:
-    named = [token.rpartition("=") for token in split_words(text)]
-    dense = [number(where, value) for name, _, value in named if not name]
-    if dialect == "moses":
-        dense = [math.log(value) if value > 0 else -100 for value in dense]
-    sign = -1 if dialect == "joshua" else 1
-    features = {f"f{index}": sign * value for index, value in enumerate(dense)}
-    return features | {name: number(where, value) for name, _, value in named if name}
+def _escaped_words(side: str) -> list[str]:
+    if not ESCAPED.search(side):
+        return []
+    return [word for word in split_words(side) if ESCAPED.search(word) and not _ends_in_label(word)]

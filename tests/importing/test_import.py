@@ -8,6 +8,7 @@ import pytest
 
 import jointdec
 from jointdec.importing.importer import NOTES, import_system
+from jointdec.store.config import read_config
 
 pytestmark = pytest.mark.filterwarnings("error::jointdec.JointdecWarning")
 
@@ -42,7 +43,7 @@ MOSES = {
 UnknownWordPenalty
 WordPenalty
 PhrasePenalty
-PhraseDictionaryMemory name=TM0 num-features=2 path=/gone/rules input-factor=0 table-limit=20
+PhraseDictionaryMemory name=TM0 num-features=2 path=/gone/rules input-factor=0 table-limit=25
 PhraseDictionaryMemory name=TM1 num-features=1 path=${UNSET_FOLDER}/glue
 KENLM name=LM0 factor=0 path=lm order=2 oov-feature=1
 OpSequenceModel name=OSM0 path=osm
@@ -113,8 +114,8 @@ lm|lm_feat=main
 [binarize]
 left
 
-[delete_unknown]
-true
+[in_format]
+egret
 
 [weight_vals]
 egfp=0.5
@@ -150,11 +151,11 @@ def test_moses_chart(tmp_path):
     glue = 0.7 * math.log(2.718) + 0.2
     assert_best(system, rules + glue + 3 * 0.2 + 3 - 100 + 0.5 * LN10 * LOG10_LM - 2)
     assert system.models == ("hiero",)
-    assert "max_span = 12" in (system.folder / "jointdec.toml").read_text()
+    config = read_config(system.folder)
+    assert (config.models["hiero"].max_span, config.defaults.table_limit) == (12, 25)
     for name in (
         "OpSequenceModel",
         "OSM0 = 0.1",
-        "table-limit = 20",
         "pop-limit = 1000",
         "/gone/rules",
     ):
@@ -172,7 +173,7 @@ def test_a_binary_lm_keeps_the_entities(tmp_path):
     system, notes = imported(tmp_path, MOSES, {"path=lm": f"path={packed}"})
     best = system.translate("&quot;")
     assert (best.translation, best.features["lm"]) == ("&apos;s", pytest.approx(-0.75))
-    assert "keep Moses's entities" in notes
+    assert "keeps Moses's entities" in notes
 
 
 @pytest.mark.parametrize(("limit", "translation"), [(6, "y x"), (0, "x y")])
@@ -187,7 +188,7 @@ def test_moses_phrases(tmp_path, limit, translation):
     best = system.translate("a b")
     score = math.log(0.5) + (-2.6 * LN10 - 0.4 if limit else -3.5 * LN10)
     assert (best.translation, best.score) == (translation, pytest.approx(score))
-    assert ("Distortion has no equal" in notes) == ("distortion-limit" in notes) == (limit > 0)
+    assert ("Distortion has no equal" in notes) == ("will not always" in notes) == (limit > 0)
 
 
 @pytest.mark.parametrize(
@@ -218,7 +219,10 @@ def test_cdec_tree_rules_with_weights_apart(tmp_path):
     assert_best(system, 3.5, tree="(S (A a) (B b) (C new))")
 
 
-@pytest.mark.parametrize("changes", [{}, {"tm = thrax glue -1 glue": ""}])
+# Without a glue grammar Joshua makes one, which takes the default label.
+@pytest.mark.parametrize(
+    "changes", [{}, {"tm = thrax glue -1 glue": "", "non_terminal = X": "non_terminal = NP"}]
+)
 def test_joshua(tmp_path, changes):
     system, notes = imported(tmp_path, JOSHUA, changes)
     rules = 0.5 * -4 - 0.75 * 2 + 2 * 0.1
@@ -232,7 +236,7 @@ def test_travatar(tmp_path):
     system, notes = imported(tmp_path, TRAVATAR)
     tree = "(S (A a) (B b) (C new))"
     assert_best(system, 0.5 * -4 + 0.2 * 2 + 0.3 * LOG10_LM - 2 - 4 * 2, tree=tree)
-    assert "delete_unknown" in notes
+    assert "in_format = egret has no equal" in notes
     assert "parse = 1" in notes
 
 
