@@ -43,7 +43,7 @@ def choose_tokenizer(language: str | None, references: _References) -> str:
     BLEU counts sequences of four tokens, so with `13a` it is 0 for any text without spaces.
     Japanese is split into characters, because MeCab is not installed on every machine.
     """
-    if language and language_code(language) == "zh":
+    if language and language_code(language) in ("zh", "yue"):
         return "zh"
     texts = _sample(references)
     if lacks_spaces(references):

@@ -1,37 +1,29 @@
-"""Languages as test sets and users name them: `de`, `de-AT`, `deu`, `ger` or `German`."""
+"""Languages as test sets and users name them: `de`, `de-AT`, `deu` or `German`."""
 
 import re
 
-# Other names of the languages that a metric treats specially, or that NIST's sets spell out.
-_OTHER_NAMES = {
-    "ar": "ara arb arabic",
-    "cs": "ces cze czech",
-    "da": "dan danish",
-    "de": "deu ger german",
-    "en": "eng english",
-    "es": "spa spanish",
-    "fi": "fin finnish",
-    "fr": "fra fre french",
-    "hu": "hun hungarian",
-    "it": "ita italian",
-    "ja": "jpn japanese",
-    "nl": "nld dut dutch",
-    "no": "nor nob nno norwegian",
-    "pt": "por portuguese",
-    "ro": "ron rum romanian",
-    "ru": "rus russian",
-    "sv": "swe swedish",
-    "zh": "zho chi cmn yue chinese",
+# NIST's test sets spell out the names of their languages.
+_SPELLED_OUT = {
+    "arabic": "ar",
+    "chinese": "zh",
+    "czech": "cs",
+    "english": "en",
+    "french": "fr",
+    "german": "de",
+    "spanish": "es",
 }
-_CODES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
 
 ANY_LANGUAGE = "any"  # what NIST's sets say where they do not know
 
 
 def language_code(name: str) -> str:
-    """The code of the language alone, without its script or region."""
+    """The shortest code of the language alone: `pt` for `pt-BR`, and `zh` for `zho` or `cmn`."""
     language = re.split("[-_]", name.lower())[0]
-    return _CODES.get(language, language)
+    if not re.fullmatch("[a-z]{3}", language):
+        return _SPELLED_OUT.get(language, language)
+    import langcodes
+
+    return langcodes.standardize_tag(language, macro=True).partition("-")[0]
 
 
 def same_language(first: str, second: str) -> bool:

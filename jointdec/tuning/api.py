@@ -19,13 +19,20 @@ from jointdec.store.resources import Resources
 from jointdec.store.weights import write_weights
 from jointdec.tuning.checkpoint import remove_checkpoints
 from jointdec.tuning.development import read_development_set
+from jointdec.tuning.options import METRIC_NAMES
 from jointdec.tuning.plot import plot_progress
+from jointdec.tuning.records import Record, read_record
 from jointdec.tuning.tuner import Keywords, Tuned, Tuner
 
 if TYPE_CHECKING:
     from distributed import Client
 
 logger = logging.getLogger("jointdec")
+
+_FEW_SEGMENTS = 30  # Weights that are tuned on fewer are mostly chance.
+_ENOUGH_SEGMENTS = 300  # A set of this size may replace the weights of any larger one.
+_COLLAPSE = 10  # A score that is this many times lower is no matter of the text's topic.
+_CHECK_LANGUAGES = "check that --source and --refs are in the system's languages"
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,8 @@ def tune(
     """Tune the weights of one setting, and store them in the system or in the file `out`.
 
     A setting is a choice of models, sharing and mode. A stopped call goes on when it is repeated.
+    Earlier weights are kept, with an `Error`, if the development set is swapped, out of step, or
+    far smaller than the one that they were tuned on.
 
     Args:
         system: A system, or its folder.
@@ -105,19 +114,26 @@ def tune(
         # Tuning may go on from the system's own tuned weights, which it is meant to replace.
         start = None if out is None else keywords.get("weights")
         _check_writable(path, [source, refs, trees, start, resources.files])
+        earlier = read_record(path)
+        _check_size(len(development.items), earlier, path)
+        if flaw := tuner.find_flaw(threads):
+            # A new file outside the system replaces nothing, so the user may insist in that way.
+            if out is None or path.exists():
+                raise Error(f"{flaw}; correct the set, or name a new file with --out")
+            _warn(flaw)
         tuned = tuner.tune(threads=threads, cluster=cluster, checkpoints=checkpoints)
+        _check_score(tuned, earlier, path)
         store_tuned(tuned, path)
         remove_checkpoints(checkpoints)
     if tuned.objective == 0:
-        message = "the score is 0; check that --source and --refs are in the system's languages"
-        warnings.warn(message, JointdecWarning, stacklevel=2)
+        _warn(f"the score is 0; {_CHECK_LANGUAGES}")
     scores = [iteration.reported for iteration in tuned.history]
     return TuningResult(tuned.weights, tuned.score, scores, path, tuned.faults)
 
 
 def store_tuned(tuned: Tuned, path: Path) -> None:
     """Write the weights to `path`, and a picture of the run beside it."""
-    outcome = f"{tuned.metric} {tuned.score:.2f} on {tuned.segments:,} segments"
+    outcome = Record(tuned.metric, tuned.score, tuned.segments)
     plot_progress(tuned.history, tuned.metric, tuned.setting.name, _beside(path, "progress.svg"))
     write_weights(path, tuned.weights, [f"{tuned.setting.name}: {outcome}"])
     logger.info(f"wrote {path}: {outcome}")
@@ -141,6 +157,32 @@ def _check_writable(path: Path, inputs: list[object]) -> None:
     if path.exists() and not path.is_file():
         raise Error(f"cannot write the weights to {path}, which is not a file; name one with --out")
     check_outputs([path, _beside(path, "progress.svg"), _beside(path, "resume")], inputs)
+
+
+def _check_size(segments: int, earlier: Record | None, path: Path) -> None:
+    size = f"the development set has only {segments} segment{'s' if segments > 1 else ''}"
+    if earlier and segments < min(_ENOUGH_SEGMENTS, earlier.segments / 2):
+        raise Error(f"{size}, so {_kept(path, earlier)}")
+    if segments < _FEW_SEGMENTS:
+        _warn(f"{size}, so its weights may translate other text worse than untuned ones")
+
+
+def _check_score(tuned: Tuned, earlier: Record | None, path: Path) -> None:
+    if earlier is None or earlier.metric != tuned.metric:
+        return
+    scores = [tuned.score, earlier.score]
+    new, old = (100 - each for each in scores) if tuned.metric == METRIC_NAMES["cer"] else scores
+    if new < min(old, old / _COLLAPSE):
+        outcome = f"tuning reached only {tuned.metric} {tuned.score:.2f}; {_CHECK_LANGUAGES}"
+        raise Error(f"{outcome}; {_kept(path, earlier)}")
+
+
+def _kept(path: Path, earlier: Record) -> str:
+    return f"{path} ({earlier}) is kept; remove it first, or name a new file with --out"
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, JointdecWarning, stacklevel=4)
 
 
 def _beside(path: Path, ending: str) -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -19,6 +20,7 @@ from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.consensus import tune_consensus
 from jointdec.tuning.decoding import DevelopmentDecoder
 from jointdec.tuning.development import DevelopmentSet
+from jointdec.tuning.development_checks import find_flaw
 from jointdec.tuning.forests import ForestSearch
 from jointdec.tuning.loop import Iteration, best_iteration, run_mert
 from jointdec.tuning.objective import Objective
@@ -96,6 +98,13 @@ class Tuner:
             detokenize=self._detokenize,
         )
 
+    @cached_property
+    def run(self) -> Run:
+        """The run with the starting weights. The first use loads the system's tables."""
+        run = Run(self.resources, self.plan)
+        run.check(has_trees=self.development.has_trees)
+        return run
+
     def tune(
         self,
         *,
@@ -107,8 +116,7 @@ class Tuner:
         resources, plan, options = self.resources, self.plan, self._options
         if options.line_search == "forest" and (plan.setting.mode != "mdd" or cluster is not None):
             raise Error("the line search over forests is for the mode mdd alone, without a cluster")
-        run = Run(resources, plan)
-        run.check(has_trees=self.development.has_trees)
+        run = self.run
         with optional_cluster(cluster) as opened:
             items, threads = self.development.items, search_thread_count(threads, self._decoding)
             decoder = DevelopmentDecoder(run, items, self._decoding.nbest, threads, opened)
@@ -128,6 +136,10 @@ class Tuner:
                 weights, history = tune_votes(decoder, self.objective, voting, options, checkpoint)
         metric, faults = self.objective.name, len(decoder.faults)
         return Tuned(plan.setting, weights, metric, history, len(items), faults)
+
+    def find_flaw(self, threads: int | None = None) -> str | None:
+        """What makes the development set unfit, such as a swap. Lesser faults are warnings."""
+        return find_flaw(self.run, self.development, search_thread_count(threads, self._decoding))
 
     def _modes(self, *, has_network: bool) -> list[str]:
         """The modes in which the grammars are tuned, in turn. Untuned ones begin with mdd."""

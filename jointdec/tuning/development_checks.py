@@ -1,0 +1,119 @@
+"""Whether a development set can give better weights than the system has.
+
+A system does not keep its training text, so the evidence comes from translating a small sample.
+"""
+
+import warnings
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from itertools import compress
+
+import numpy as np
+
+from jointdec import _tuning
+from jointdec.base.errors import Error, JointdecWarning
+from jointdec.decoding.dispatch import translate_all
+from jointdec.decoding.run import Run
+from jointdec.evaluation.normal_forms import warn_of_normal_forms
+from jointdec.evaluation.slips import find_slips
+from jointdec.formats.inputs import Input
+from jointdec.formats.trees import parse_tree
+from jointdec.tuning.development import DevelopmentSet
+
+_SAMPLE_SIZE = 60
+_FEWEST_TO_JUDGE = 8
+_CLEAR_LEAD = 8.0  # in points of chrF
+_TOLERATED_SLIP = 0.1  # the share of the segments that may be out of step
+
+# New text is seldom translated word for word as its reference has it, unless it is short or needs
+# hardly any change. Most sentences of the training data are.
+_LONG_SENTENCE_BYTES = 40
+_NEAR_COPY = 50.0  # in points of chrF
+_MEMORISED_SHARE = 0.3
+
+
+def find_flaw(run: Run, development: DevelopmentSet, threads: int) -> str | None:
+    """What makes the set unfit for tuning, if anything does. Lesser faults are warnings."""
+    sources = list(map(_text_of, development.items))
+    references = development.references.texts
+    targets = [texts[0] for texts in references]
+
+    # The sample is from the end, because files that slip out of step usually stay so.
+    sample = slice(-_SAMPLE_SIZE, None)
+    translated = _translate(run, development.items[sample], threads)
+    outputs = list(map(development.references.unescape, translated))
+    warn_of_normal_forms(outputs, references[sample], "the system's output")
+    if len(outputs) < _FEWEST_TO_JUDGE:
+        return None
+    forwards = _chrf(outputs, targets[sample])
+    backwards = _translate(run, [Input(text) for text in targets[sample]], threads)
+    if _is_clearly_higher(_chrf(backwards, sources[sample]), forwards):
+        return "the development set's source and references seem to be swapped"
+
+    total, names = len(sources), ("the development set's source", "its references")
+    slips = find_slips(sources, targets)
+    if sum(slip.last - slip.first + 1 for slip in slips) > _TOLERATED_SLIP * total:
+        return slips[0].describe(*names, total)
+    if slips:
+        _warn(slips[0].describe(*names, total))
+    elif offset := _best_offset(outputs, targets[sample], forwards):
+        lines = f"{abs(offset)} line{'s' if abs(offset) > 1 else ''}"
+        place = f"{lines} {'later' if offset > 0 else 'earlier'}"
+        return f"{names[0]} and {names[1]} are out of step: each reference seems to stand {place}"
+    _warn_if_memorised(sources[sample], outputs, references[sample])
+    return None
+
+
+def _text_of(item: Input) -> str:
+    if item.text is None and item.tree:
+        with suppress(Error):  # Tuning reports a malformed tree itself.
+            return " ".join(parse_tree(item.tree).words())
+    return item.text or ""
+
+
+def _translate(run: Run, items: Sequence[Input], threads: int) -> list[str]:
+    with closing(translate_all(run, items, threads, nbest=1, derivations=False)) as results:
+        return ["" if isinstance(found, Error) else found.translation for _, found in results]
+
+
+def _chrf(translations: Sequence[str], references: Sequence[str]) -> float:
+    metric = _tuning.Metric.chrf
+    rows = [
+        _tuning.segment_statistics(metric, [reference], translation)
+        for translation, reference in zip(translations, references, strict=True)
+    ]
+    return _tuning.reported_score(metric, np.sum(rows, axis=0))
+
+
+def _is_clearly_higher(score: float, other: float) -> bool:
+    """Near 100, where two sides differ only in spelling, halving the errors is enough."""
+    return score > other + min(_CLEAR_LEAD, (100 - other) / 2)
+
+
+def _best_offset(outputs: list[str], targets: list[str], in_step: float) -> int:
+    """A set may be too small for `find_slips`, but its translations still show a slip."""
+    scores = {k: _chrf(outputs, targets[k:] + targets[:k]) for k in (1, -1, 2, -2, 3, -3)}
+    offset = max(scores, key=scores.__getitem__)
+    return offset if _is_clearly_higher(scores[offset], in_step) else 0
+
+
+def _warn_if_memorised(sources: list[str], outputs: list[str], references: list[list[str]]) -> None:
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
+    is_telling = [
+        len(texts[0].encode()) >= _LONG_SENTENCE_BYTES and _chrf([source], texts[:1]) < _NEAR_COPY
+        for source, texts in zip(sources, references, strict=True)
+    ]
+    pairs = list(compress(zip(outputs, references, strict=True), is_telling))
+    exact = sum(letters(output) in map(letters, texts) for output, texts in pairs)
+    if len(pairs) >= _FEWEST_TO_JUDGE and exact > _MEMORISED_SHARE * len(pairs):
+        _warn(
+            f"the system already gives the exact reference for {exact} of {len(pairs)} long"
+            " sentences, so the development set seems to be part of the training data; weights"
+            " that are tuned on it will translate new text worse"
+        )
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, JointdecWarning, stacklevel=5)
