@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 
 from jointdec import Error, JointdecWarning
 from jointdec.formats.references import read_references
+from jointdec.formats.sgml import opens_test_set, sgml_lines
 from jointdec.formats.test_sets import (
     numbered_segments,
-    opens_test_set,
     read_source,
     read_test_set,
     read_translations,
-    sgml_lines,
 )
 
 SOURCE = """<SRCSET setid=demo srclang="de" trglang='en'>
@@ -151,6 +150,43 @@ def test_mteval_xml_holds_all_three_and_no_entity_is_expanded(save):
     assert systems == {"X": ["e", "f"], "Y": ["g", "h"]}
 
 
+@pytest.mark.parametrize("rest", ["", "<seg id=2>not & XML</seg>"])
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("a<!-- no </seg> & --> b", "a b"),
+        ('a <g id="1">b &amp; c</g><br/> <i></i>x', 'a <g id="1">b & c</g><br/> <i></i>x'),
+        ("<![CDATA[<!-- a --> &lt;]]> &lt;!-- b --&gt;", "<!-- a --> &lt; <!-- b -->"),
+    ],
+)
+def test_comments_are_dropped_and_tags_stay_text_in_xml_and_sgml(content, text, rest):
+    lines = ['<srcset><doc docid="d">', f'<seg id="1">{content}</seg>', rest, "</doc></srcset>"]
+    assert read_test_set(lines, "-")[0].text == text
+
+
+def test_a_comment_that_is_never_closed_is_text():
+    lines = ["<srcset><seg id=1>a <!-- b</seg><seg id=2>c --> d</seg></srcset>"]
+    assert texts(read_test_set(lines, "-")) == ["a <!-- b", "c --> d"]
+
+
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-16", "GB2312"])
+def test_xml_has_its_own_encoding_and_entities_but_opens_no_other_file(save, encoding):
+    content = f"""<?xml version="1.0" encoding="{encoding}"?>
+    <!DOCTYPE mteval SYSTEM "{save("dtd", '<!ENTITY d "leaked">').as_uri()}" [
+      <!ENTITY own "für"> <!ENTITY e SYSTEM "{save("secret", "leaked").as_uri()}"> ]>
+    <mteval><srcset><doc docid="d"><seg id="1">über &own; &e; &d;</seg></doc></srcset></mteval>"""
+    assert texts(read_source(save("set.xml", content.encode(encoding)))) == ["über für &e; &d;"]
+
+
+def test_entities_that_multiply_are_not_expanded():
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
+    lines = [
+        f'<!DOCTYPE srcset [<!ENTITY e0 "ha">{entities}]>',
+        "<srcset><seg>&e10;</seg></srcset>",
+    ]
+    assert texts(read_test_set(lines, "-")) == ["&e10;"]
+
+
 def test_a_wmt_translator_may_leave_out_a_document(save):
     path = save(
         "wmt.xml",
@@ -210,6 +246,25 @@ def test_written_words_stay_text(translations):
     assert [(s.key, s.text) for s in again] == [
         (s.key, text) for s, text in zip(source, translations, strict=True)
     ]
+
+
+def test_characters_that_xml_forbids_are_replaced():
+    [segment] = numbered_segments(["x"])
+    lines = sgml_lines([(segment, "a\fb\0\x1b\ufffe\uffff\ud800\x7f")], system="\0")
+    root = ElementTree.fromstring("".join(lines).encode())
+    assert root.findtext("doc/seg") == "a b" + "\ufffd" * 5 + "\x7f"
+
+
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [("", "de"), ('trglang="any"', "de"), ('trglang="German"', "German")],
+)
+def test_the_target_language_is_the_source_sets_or_else_the_systems(given, written):
+    [segment] = read_test_set([f'<srcset srclang="any" {given}><seg>a</seg></srcset>'], "-")
+    root = ElementTree.fromstring(
+        "".join(sgml_lines([(segment, "b")], source_lang="en", target_lang="de"))
+    )
+    assert (root.get("srclang"), root.get("trglang")) == ("any", written)
 
 
 @pytest.mark.parametrize("count", [0, 2])

@@ -26,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("development set").add_argument
     add("--source", metavar="FILE", required=True, help="sentences, trees or a test set")
     add("--refs", metavar="FILE", nargs="+", action="extend", required=True, help="references")
+    add(
+        "--target-lang",
+        metavar="CODE",
+        help="chooses among references in several languages (default: the system's)",
+    )
     add_decoding_flags(parser)
     add_cluster_flag(parser)
     add = parser.add_argument_group("objective").add_argument
@@ -81,7 +86,7 @@ def run(arguments: argparse.Namespace) -> None:
     from jointdec.tuning.api import tune
 
     names = [field.name for options in (Options, TuningOptions) for field in fields(options)]
-    names += ["trees", "input_format", "out", "threads"]
+    names += ["trees", "input_format", "target_lang", "out", "threads"]
     keywords = {name: value for name, value in vars(arguments).items() if name in names}
     keywords["cluster"] = cluster_address(arguments)
     tune(system_folder(arguments), arguments.source, arguments.refs, **keywords)

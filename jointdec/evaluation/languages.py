@@ -13,8 +13,8 @@ _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _KANA = "\u3041-\u30ff"
 # Thai, Lao, Tibetan, Myanmar and Khmer.
 _UNSPACED_ALPHABETS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
-# Text that a segmenter has split into words has fewer characters than this between its spaces.
-_LONGEST_WORDS = {_HAN + _KANA: 3, _UNSPACED_ALPHABETS: 8}
+# Text that a segmenter has split into words has a space after fewer characters than this.
+_LONGEST_WORDS = {_HAN + _KANA: 4, _UNSPACED_ALPHABETS: 10}
 
 _STEMMERS = {
     "ar": "arabic",
@@ -56,13 +56,12 @@ def choose_tokenizer(language: str | None, references: _References) -> str:
 
 def lacks_spaces(references: _References) -> bool:
     """Whether they are in a script that has no spaces between words, and no tool has added any."""
-    text = " ".join(_sample(references))
-    words = text.split()
+    text = "\n".join(_sample(references))
     for script, longest in _LONGEST_WORDS.items():
         count = _count(script, text)
         # Names and terms in Latin letters can make up much of such text.
         if count > 0.3 * sum(map(str.isalpha, text)):
-            return count > longest * sum(map(bool, map(re.compile(f"[{script}]").search, words)))
+            return count > longest * len(re.findall(f"[{script}] (?=[{script}])", text))
     return False
 
 

@@ -31,6 +31,7 @@ _ESCAPE = (
     rf"(?is){_COMMENT}|<!\[CDATA\[(.*?)\]\]>|&({'|'.join(ENTITIES)});"
     r"|&#([0-9]{1,7}|x[0-9a-f]{1,6});"
 )
+_START_TAG = rb"""<(?:"[^"]*"|'[^']*'|[^>])*+>"""
 # XML has no way to write these characters, not even as numeric references.
 _FORBIDDEN = "[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
@@ -75,20 +76,25 @@ class _XmlReader:
         self._elements: list[Element] = []
         self._pieces: list[str] = []  # of the open segment's text
         self._depth = 0  # how many elements are open, from the segment inwards
-        self._is_empty = False  # whether nothing has followed the last start tag
+        self._end_tags: list[str] = []  # of the open elements inside it
+        self._data = b""
         self._parser = parser = expat.ParserCreate("utf-8")
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.DefaultHandlerExpand = self._text, self._other
 
     def read(self, text: str) -> list[Element]:
-        self._parser.Parse(text.encode(), True)
+        self._data = text.encode()
+        self._parser.Parse(self._data, True)
         return self._elements
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         lowered, line = name.lower(), self._parser.CurrentLineNumber
         if self._depth:
-            self._pieces.append(start_tag(name, attributes))
-            self._is_empty = True
+            # A tag that comes from an entity is not at this place in the file.
+            written = re.compile(_START_TAG).match(self._data, self._parser.CurrentByteIndex)
+            tag = written[0].decode() if written else start_tag(name, attributes)
+            self._pieces.append(_unescape(tag))
+            self._end_tags.append("" if tag.endswith("/>") else f"</{name}>")
         elif lowered == "seg" or lowered in self._containers:
             values = {key.lower(): value.strip() for key, value in attributes.items()}
             self._elements.append(Element(lowered, values, line))
@@ -97,18 +103,17 @@ class _XmlReader:
 
     def _end(self, name: str) -> None:
         if self._depth > 1:
-            self._pieces.append(f"{self._pieces.pop()[:-1]}/>" if self._is_empty else f"</{name}>")
+            self._pieces.append(self._end_tags.pop())
         elif self._depth:
             self._elements[-1] = self._elements[-1]._replace(text=_one_line("".join(self._pieces)))
             self._pieces.clear()
         elif name.lower() in self._containers:
             self._elements.append(Element(f"/{name.lower()}", {}, self._parser.CurrentLineNumber))
-        self._depth, self._is_empty = max(self._depth - 1, 0), False
+        self._depth = max(self._depth - 1, 0)
 
     def _text(self, text: str) -> None:
         if self._depth:
             self._pieces.append(text)
-            self._is_empty = False
 
     def _other(self, markup: str) -> None:
         """An entity whose text is in another file stays as it is written. Comments are dropped."""

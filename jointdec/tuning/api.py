@@ -61,6 +61,7 @@ def tune(
     *,
     trees: StrPath | None = None,
     input_format: str = "auto",
+    target_lang: str | None = None,
     encoding: str | None = None,
     out: StrPath | None = None,
     threads: int | None = None,
@@ -79,6 +80,8 @@ def tune(
         refs: One or more files with its references.
         trees: A file with a tree for each source sentence.
         input_format: What `source` holds: `text`, `tree`, `sgml`, or `auto` to recognise it.
+        target_lang: The target language, such as `de`, for a system that does not record it. It
+            chooses among references in several languages.
         encoding: The encoding of those files, such as `cp1252`. By default it is UTF-8, or the one
             that an XML file declares.
         out: The file for the weights. By default they go where the system finds them.
@@ -106,7 +109,7 @@ def tune(
     source, refs = encoded(source, encoding), encoded(as_paths(refs), encoding)
     trees = encoded(trees, encoding)
     with _opened_for_writing(resources, out) as resources:
-        language = resources.text.settings.target_lang
+        language = target_lang or resources.text.settings.target_lang
         development = read_development_set(source, refs, trees, input_format, language)
         tuner = Tuner(resources, development, **keywords)
         path = tuner.plan.setting.weights_path(resources.folder) if out is None else Path(out)

@@ -10,7 +10,7 @@ from itertools import compress
 
 import numpy as np
 
-from jointdec import _tuning
+from jointdec import _core, _tuning
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.decoding.dispatch import translate_all
 from jointdec.decoding.run import Run
@@ -18,6 +18,7 @@ from jointdec.evaluation.normal_forms import warn_of_normal_forms
 from jointdec.evaluation.slips import find_slips
 from jointdec.formats.inputs import Input
 from jointdec.formats.trees import parse_tree
+from jointdec.store.resources import Resources
 from jointdec.tuning.development import DevelopmentSet
 
 _SAMPLE_SIZE = 60
@@ -29,7 +30,8 @@ _TOLERATED_SLIP = 0.1  # the share of the segments that may be out of step
 # hardly any change. Most sentences of the training data are.
 _LONG_SENTENCE_BYTES = 40
 _NEAR_COPY = 50.0  # in points of chrF
-_MEMORISED_SHARE = 0.3
+_MEMORISED_SHARE = 0.25
+_NEARLY_ALL = 0.9
 
 
 def find_flaw(run: Run, development: DevelopmentSet, threads: int) -> str | None:
@@ -60,7 +62,7 @@ def find_flaw(run: Run, development: DevelopmentSet, threads: int) -> str | None
         lines = f"{abs(offset)} line{'s' if abs(offset) > 1 else ''}"
         place = f"{lines} {'later' if offset > 0 else 'earlier'}"
         return f"{names[0]} and {names[1]} are out of step: each reference seems to stand {place}"
-    _warn_if_memorised(sources[sample], outputs, references[sample])
+    _warn_if_memorised(run.resources, sources[sample], outputs, references[sample])
     return None
 
 
@@ -97,7 +99,9 @@ def _best_offset(outputs: list[str], targets: list[str], in_step: float) -> int:
     return offset if _is_clearly_higher(scores[offset], in_step) else 0
 
 
-def _warn_if_memorised(sources: list[str], outputs: list[str], references: list[list[str]]) -> None:
+def _warn_if_memorised(
+    resources: Resources, sources: list[str], outputs: list[str], references: list[list[str]]
+) -> None:
     def letters(text: str) -> str:
         return "".join(filter(str.isalnum, text.lower()))
 
@@ -106,13 +110,32 @@ def _warn_if_memorised(sources: list[str], outputs: list[str], references: list[
         for source, texts in zip(sources, references, strict=True)
     ]
     pairs = list(compress(zip(outputs, references, strict=True), is_telling))
-    exact = sum(letters(output) in map(letters, texts) for output, texts in pairs)
-    if len(pairs) >= _FEWEST_TO_JUDGE and exact > _MEMORISED_SHARE * len(pairs):
+    exact = [output for output, texts in pairs if letters(output) in map(letters, texts)]
+    # Simple text can be translated exactly even when it is new, but then the language model has
+    # not seen all of it. A model that was made from other text cannot tell.
+    if resources.lm and len(exact) < _NEARLY_ALL * len(pairs):
+        exact = [t for t in exact if _has_seen(resources.lm, resources.text.target.tokenize(t))]
+    if len(pairs) >= _FEWEST_TO_JUDGE and len(exact) > _MEMORISED_SHARE * len(pairs):
         _warn(
-            f"the system already gives the exact reference for {exact} of {len(pairs)} long"
+            f"the system already gives the exact reference for {len(exact)} of {len(pairs)} long"
             " sentences, so the development set seems to be part of the training data; weights"
             " that are tuned on it will translate new text worse"
         )
+
+
+def _has_seen(lm: _core.LanguageModel, tokens: list[str]) -> bool:
+    """Whether the model holds nearly all of the sentence's longest n-grams."""
+
+    def score(words: list[str]) -> float:
+        return lm.score(["<unk>", *words, "<unk>"])[0]  # Unknown words cut off all context.
+
+    def holds(ngram: list[str]) -> bool:
+        # Where the model backs off, an n-gram's score follows from those of its parts.
+        from_parts = score(ngram[:-1]) + score(ngram[1:]) - score(ngram[1:-1])
+        return abs(score(ngram) - from_parts) > 1e-3
+
+    found = [holds(tokens[at : at + lm.order]) for at in range(len(tokens) - lm.order + 1)]
+    return sum(found) >= _NEARLY_ALL * len(found)
 
 
 def _warn(message: str) -> None:

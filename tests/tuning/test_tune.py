@@ -17,7 +17,6 @@ FILES = ("--source", "dev.tree", "--refs", "dev.ref")
 @pytest.fixture(autouse=True)
 def beside_the_system(toy, monkeypatch):
     monkeypatch.chdir(toy.parent)
-    monkeypatch.setattr("jointdec.tuning.plot.find_spec", lambda _: None)  # Drawing is slow.
 
 
 def lines(toy, name):
