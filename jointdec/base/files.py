@@ -47,7 +47,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
-    """To a file, or without one to standard output, where each line appears at once."""
+    """Write to a file, or without one to standard output, where each line appears at once."""
     if path is None or is_standard_output(path):
         for line in lines:
             sys.stdout.buffer.write(f"{line}\n".encode(errors="replace"))
@@ -58,7 +58,7 @@ def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
 
 
 def write_text(path: Path, lines: Iterable[str]) -> None:
-    """Through `create`, for a file in a folder that is being made."""
+    """Write a file in place, which is safe only inside a folder that `replacing` is making."""
     remaining = iter(lines)
     with create(path) as stream:
         while batch := list(islice(remaining, _LINES_PER_WRITE)):
@@ -66,13 +66,13 @@ def write_text(path: Path, lines: Iterable[str]) -> None:
 
 
 def create(path: Path) -> io.BufferedIOBase:
-    """Gzipped, if the name says so."""
+    """Open a new file for writing, through gzip if its name ends in .gz."""
     # Without a time in its header, a gzip file is the same in every run.
     return gzip.GzipFile(path, "wb", 1, mtime=0) if path.suffix == ".gz" else path.open("wb")
 
 
 def check_new_folder(path: StrPath) -> None:
-    """Before the work, that `replacing` could put a folder there."""
+    """Check, before any work, that `replacing` could put a folder at `path`."""
     folder = Path(path)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Error(f"{path} exists already; remove it, or choose another folder")

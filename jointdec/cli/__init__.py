@@ -105,7 +105,7 @@ def _parser(chosen: str) -> Parser:
 
 
 def _import_command(name: str) -> ModuleType:
-    """Imports leave no garbage, so looking for it would only slow the start."""
+    """Import with the garbage collector off, since imports leave it nothing to collect."""
     gc.disable()
     try:
         return import_module(f"jointdec.cli.{name}")
@@ -115,7 +115,7 @@ def _import_command(name: str) -> ModuleType:
 
 
 def _exit_on_signals() -> None:
-    """So that a plain kill or a closed terminal, too, removes partial files."""
+    """Turn a kill or a closed terminal into an exception, so that partial files are removed."""
     for kind in signal.SIGTERM, signal.SIGHUP:
         if signal.getsignal(kind) != signal.SIG_IGN:  # as under nohup
             signal.signal(kind, lambda number, _: sys.exit(128 + number))
@@ -130,7 +130,7 @@ def _interrupt(*_: object) -> None:
 
 
 def _end_by_sigint(_kind: object, _error: object, frames: TracebackType | None) -> None:
-    """Only death by the signal stops a shell script that runs us. It awaits no thread, either."""
+    """Die of the signal, since only that also stops a shell script which runs the command."""
     from traceback import clear_frames
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -20,7 +20,7 @@ class Parser(argparse.ArgumentParser):
     def parse_known_args(  # type: ignore[override]
         self, args: Sequence[str] | None = None, namespace: None = None
     ) -> tuple[argparse.Namespace, list[str]]:
-        """A command refuses what it does not know itself, so that the advice is about it."""
+        """Refuse unknown arguments here, so that the message names this command's own flags."""
         options, unknown = super().parse_known_args(args, namespace)
         if not unknown:
             return options, []

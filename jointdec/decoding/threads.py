@@ -13,7 +13,7 @@ from jointdec import _core
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Enough that one slow sentence does not leave the other threads idle.
+# Items are read this far ahead, so that one slow sentence does not leave the other threads idle.
 _AHEAD_PER_THREAD = 64
 
 
@@ -40,7 +40,7 @@ def map_in_order(
             due.put(error)
 
     try:
-        Thread(target=feed, daemon=True).start()  # it may wait on a terminal for ever
+        Thread(target=feed, daemon=True).start()  # A daemon, since it may wait on a terminal.
         while (next_due := due.get()) is not None:
             if isinstance(next_due, BaseException):
                 raise next_due
@@ -50,7 +50,8 @@ def map_in_order(
         closed.set()
         room.release()
         stop.request()
-        pool.shutdown(wait=False, cancel_futures=True)  # work in Python does not heed `stop`
+        # Work in Python does not heed `stop`, so waiting for it could take long.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def map_batches_in_order(
@@ -59,7 +60,7 @@ def map_batches_in_order(
     size: int,
     threads: int,
 ) -> Generator[Result, None, None]:
-    """`map_in_order` for work that takes `size` items at once. Threads change no batch."""
+    """`map_in_order` for work that takes `size` items at once, however many threads there are."""
     remaining = iter(items)
     batches = iter(lambda: list(islice(remaining, size)), [])
     with closing(map_in_order(work, batches, threads)) as done:

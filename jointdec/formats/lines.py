@@ -25,7 +25,7 @@ def split_words(line: str) -> list[str]:
 
 
 def checked_text(text: str) -> str:
-    """A program's string, which unlike a decoded file may hold lone surrogates."""
+    """Refuse a string from a program if it holds lone surrogates, which UTF-8 cannot spell."""
     try:
         text.encode()
     except UnicodeEncodeError as error:
@@ -46,7 +46,10 @@ def checked_line(text: object) -> str:
 
 
 def without_marks(line: str) -> str:
-    """Without its end and BOM. Joined files have BOMs inside, and twice converted ones two CRs."""
+    """The line without its end and its BOM.
+
+    Joined files have BOMs on later lines, and a file that was converted twice has two CRs.
+    """
     return line.removesuffix("\n").rstrip("\r").removeprefix(_BOM)
 
 

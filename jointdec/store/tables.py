@@ -15,7 +15,7 @@ _LINES_PER_CALL = 10_000
 
 def load_table(folder: Path, model: ModelConfig) -> _core.Table:
     path = folder / model.rules
-    # Its first byte, which starts no text, tells a packed table even if that is cut short.
+    # No UTF-8 text starts with the magic's first byte, so even a cut-off table is recognised.
     if starts_with(path, _core.TABLE_MAGIC[:1]):
         return _core.Table(bytes(path))
     if path.stat().st_size == 0 and path.suffix in (".gz", ".pack"):
