@@ -1,5 +1,6 @@
 """Scores of translations against references, and the paired bootstrap test (Koehn 2004)."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jointdec.base.errors import Error, LimitError
+from jointdec.base.errors import Error, JointdecWarning, LimitError
 from jointdec.base.paths import StrPath, name_of, place
 from jointdec.base.progress import progress_bar
 from jointdec.evaluation.languages import choose_stemmer, choose_tokenizer, lacks_spaces
@@ -112,6 +113,8 @@ def score(
     outputs, references = _comparable(outputs, found)
     _refuse_long_segments(outputs, references, names)
     tokenize = tokenize or choose_tokenizer(found.language, references)
+    if tokenize == "13a" and {"bleu", "meteor"} & {*names}:
+        _warn_of_missing_spaces(outputs)
     stemmer = stemmer or choose_stemmer(found.language)
     chosen = {
         name: make_metric(name, references, lowercase=lowercase, tokenize=tokenize, stemmer=stemmer)
@@ -163,6 +166,16 @@ def _comparable(outputs: list[_Output], found: References) -> tuple[list[_Output
         warn_of_normal_forms([each.text for each in unescaped], references, output.name)
         kept.append(output._replace(segments=unescaped))
     return kept, references
+
+
+def _warn_of_missing_spaces(outputs: list[_Output]) -> None:
+    for output in outputs:
+        if lacks_spaces([[segment.text] for segment in output.segments]):
+            message = (
+                f"{output.name} has no spaces between its words, so the tokeniser 13a matches next"
+                " to nothing; give --tokenize zh or --tokenize char"
+            )
+            warnings.warn(message, JointdecWarning, stacklevel=3)
 
 
 def _refuse_long_segments(

@@ -108,7 +108,8 @@ def _fits(
     """For each offset and source line, how much better than usual the target line there fits."""
 
     def by_length(offset: int) -> _Floats:
-        return -np.log(np.abs(lengths[0] - np.roll(lengths[1], -offset)) + 0.15)
+        gaps = np.abs(lengths[0] - np.roll(lengths[1], -offset))
+        return np.asarray(-np.log(gaps + 0.15), np.float32)
 
     fits = np.zeros((len(offsets), len(source)), np.float32)
     chunks = [
@@ -137,7 +138,8 @@ def _overlap(source: _Bits, target: _Bits) -> Callable[[int], _Floats]:
 
     def at(offset: int) -> _Floats:
         common = count(source & np.roll(target, -offset, axis=1))
-        return common / (source_counts + np.roll(target_counts, -offset) - common + 1)
+        either = source_counts + np.roll(target_counts, -offset) - common
+        return np.asarray(common / (either + 1), np.float32)
 
     return at
 

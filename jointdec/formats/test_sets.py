@@ -10,31 +10,8 @@ from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import StrPath, name_of, place
 from jointdec.formats.languages import language_code, same_language
 from jointdec.formats.lines import read_lines, split_words, without_marks
-from jointdec.formats.pairing import describe, pair_up
-from jointdec.formats.sgml import (
-    Passage,
-    Role,
-    Segment,
-    opens_test_set,
-    read_passages,
-    sgml_lines,
-)
-
-__all__ = [
-    "Segment",
-    "Text",
-    "as_texts",
-    "numbered_segments",
-    "opens_test_set",
-    "pair_up",
-    "read_references",
-    "read_source",
-    "read_system_translations",
-    "read_test_set",
-    "read_translations",
-    "refuse_test_set",
-    "sgml_lines",
-]
+from jointdec.formats.pairing import describe
+from jointdec.formats.sgml import Passage, Role, Segment, opens_test_set, read_passages
 
 Text = StrPath | Sequence[str]  # a file, or the sentences themselves
 

@@ -111,6 +111,11 @@ def test_chinese_is_scored_as_sacrebleu_does_for_that_language(save):
     assert value(["他们今天看电影。"], [["他们今天看演出。"]], "ter") == 25
 
 
+def test_output_without_spaces_warns_if_the_references_are_segmented():
+    with pytest.warns(JointdecWarning, match="output 1 has no spaces"):
+        value(["他们今天看电影。"], [["他们 今天 看 电影 。"]])
+
+
 def test_a_blank_among_several_references_is_no_reference():
     output, reference = ["a dog runs in"], [ENGLISH]
     assert value(output, [reference, [""]]) == value(output, [reference]) == 60.65

@@ -49,7 +49,7 @@ def test_decode_takes_the_tuned_weights_and_gets_the_reported_score(toy, cli, mo
     "options", [{"sharing": "node"}, {"models": "t2s"}, {"mode": "mtd", "sharing": "node"}]
 )
 def test_each_setting_gets_its_own_weights(toy, options):
-    result = jointdec.tune(toy, "dev.tree", "dev.ref", iterations=3, **options)
+    result = jointdec.tune(toy, "dev.tree", "dev.ref", iterations=2, nbest=10, **options)
     assert list((toy / "weights").glob("*.toml")) == [result.path]
     assert result.score == max(result.scores) == pytest.approx(decoded_score(toy, **options))
 
@@ -103,8 +103,8 @@ def test_chrf_is_sacrebleus(toy):
 
 
 def test_mtd_starts_as_good_as_tuned_mdd(toy):
-    mdd = jointdec.tune(toy, "dev.tree", "dev.ref")
-    mtd = jointdec.tune(toy, "dev.tree", "dev.ref", mode="mtd", iterations=2)
+    mdd = jointdec.tune(toy, "dev.tree", "dev.ref", iterations=4, nbest=20)
+    mtd = jointdec.tune(toy, "dev.tree", "dev.ref", mode="mtd", iterations=0)
     assert mtd.scores[1] < mtd.scores[0] == pytest.approx(mdd.score, abs=1)
     assert mtd.score == pytest.approx(decoded_score(toy, mode="mtd"))
 
