@@ -134,11 +134,11 @@ def tune(
     return TuningResult(tuned.weights, tuned.score, scores, path, tuned.faults)
 
 
-def store_tuned(tuned: Tuned, path: Path) -> None:
-    """Write the weights to `path`, and a picture of the run beside it."""
+def store_tuned(tuned: Tuned, path: Path, notes: Sequence[str] = ()) -> None:
+    """Write the weights to `path`, with `notes` as comments, and a picture of the run beside it."""
     outcome = Record(tuned.metric, tuned.score, tuned.segments)
     plot_progress(tuned.history, tuned.metric, tuned.setting.name, _beside(path, "progress.svg"))
-    write_weights(path, tuned.weights, [f"{tuned.setting.name}: {outcome}"])
+    write_weights(path, tuned.weights, [f"{tuned.setting.name}: {outcome}", *notes])
     logger.info(f"wrote {path}: {outcome}")
 
 

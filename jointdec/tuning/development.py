@@ -1,6 +1,7 @@
 """A development set: its segments, each with its references."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
 from typing import Self
@@ -11,6 +12,7 @@ from jointdec.formats.inputs import Input, read_inputs
 from jointdec.formats.lines import check_stdin_once
 from jointdec.formats.references import References, read_references
 from jointdec.formats.sgml import Segment
+from jointdec.formats.trees import parse_tree
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,14 @@ class DevelopmentSet:
             for index, source in enumerate(sources)
         ]
         return cls(items, bool(trees), References([[target] for target in targets]))
+
+
+def source_text(item: Input) -> str:
+    """The item's sentence, or else the leaves of its tree."""
+    if item.text is None and item.tree:
+        with suppress(Error):  # Tuning reports a malformed tree itself.
+            return " ".join(parse_tree(item.tree).words())
+    return item.text or ""
 
 
 def read_development_set(

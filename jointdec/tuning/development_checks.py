@@ -5,7 +5,7 @@ A system does not keep its training text, so the evidence comes from translating
 
 import warnings
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import compress
 
 import numpy as np
@@ -17,9 +17,8 @@ from jointdec.decoding.run import Run
 from jointdec.evaluation.normal_forms import warn_of_normal_forms
 from jointdec.evaluation.slips import find_slips
 from jointdec.formats.inputs import Input
-from jointdec.formats.trees import parse_tree
 from jointdec.store.resources import Resources
-from jointdec.tuning.development import DevelopmentSet
+from jointdec.tuning.development import DevelopmentSet, source_text
 
 _SAMPLE_SIZE = 60
 _FEWEST_TO_JUDGE = 8
@@ -36,7 +35,7 @@ _NEARLY_ALL = 0.9
 
 def find_flaw(run: Run, development: DevelopmentSet, threads: int) -> str | None:
     """What makes the set unfit for tuning, if anything does. Lesser faults are warnings."""
-    sources = list(map(_text_of, development.items))
+    sources = list(map(source_text, development.items))
     references = development.references.texts
     targets = [texts[0] for texts in references]
 
@@ -64,13 +63,6 @@ def find_flaw(run: Run, development: DevelopmentSet, threads: int) -> str | None
         return f"{names[0]} and {names[1]} are out of step: each reference seems to stand {place}"
     _warn_if_memorised(run.resources, sources[sample], outputs, references[sample])
     return None
-
-
-def _text_of(item: Input) -> str:
-    if item.text is None and item.tree:
-        with suppress(Error):  # Tuning reports a malformed tree itself.
-            return " ".join(parse_tree(item.tree).words())
-    return item.text or ""
 
 
 def _translate(run: Run, items: Sequence[Input], threads: int) -> list[str]:
