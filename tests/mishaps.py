@@ -42,5 +42,6 @@ def _run(arguments, mishap, moment, changes):
                 mishap(event)
 
     sys.dont_write_bytecode = True
+    sys.modules["matplotlib"] = None  # so tuning draws no plot, which would take most of its time
     sys.addaudithook(watch)
     sys.exit(main(list(map(str, arguments))))

@@ -8,13 +8,12 @@ from jointdec.formats.trees import is_tree, split_trees
 
 _SEGMENTS_TO_JUDGE = 100
 
-_NAME = r"[^\s()]++"
-# A failed parse has no word, and text with brackets is unlikely to nest them like a tree.
-_FAILED_PARSE = re.compile(rf"\(\s*(?:{_NAME}\s*(?=\())?(?:\(\s*\)\s*)?\)|SENTENCE_SKIPPED\w+")
-_NESTED_OPENING = re.compile(rf"(?:\(\s*+){{1,2}}({_NAME})\s*+\(\s*+{_NAME}[\s(]")
-_TAGGED_WORD = re.compile(rf"\([A-Z][^\s()a-z]*+\s{_NAME}\)")
-_ONE_BRACKET = re.compile(rf"(?:\(\s*+){{1,2}}({_NAME})\s++({_NAME})(?:\s*+\)){{1,2}}")
-_XML_OPENING = re.compile(r"<tree\s[^<>]*\b(?:label|span)\s*=")
+_NAME = r"[^ ()]++"
+_FAILED_PARSE = re.compile(rf"\( *(?:{_NAME} *(?=\())?(?:\( *\) *)?\)|SENTENCE_SKIPPED\w+")
+_NESTED_OPENING = re.compile(rf"(?:\( *+){{1,2}}({_NAME}) *+\( *+{_NAME}[ (]")
+_TAGGED_WORD = re.compile(rf"\([A-Z][^ ()a-z]*+ {_NAME}\)")
+_ONE_BRACKET = re.compile(rf"(?:\( *+){{1,2}}({_NAME}) ++({_NAME})(?: *+\)){{1,2}}")
+_XML_OPENING = re.compile(r"<tree [^<>]*\b(?:label|span) *=")
 
 
 def holds_trees(lines: Iterable[str | Exception], *, may_read_ahead: bool) -> bool:
@@ -23,7 +22,7 @@ def holds_trees(lines: Iterable[str | Exception], *, may_read_ahead: bool) -> bo
     Without `may_read_ahead`, only that one is read, since a program may await its translation.
     """
     texts = (line if isinstance(line, str) else "" for line in lines)
-    segments = (text.strip(" \t") for _, text in split_trees(texts) if isinstance(text, str))
+    segments = (_spaced(text) for _, text in split_trees(texts) if isinstance(text, str))
     head = list(islice(filter(None, segments), _SEGMENTS_TO_JUDGE if may_read_ahead else 1))
     clear = [looks_like_tree(text) for text in head if not _may_be_tagged_word(text)]
     if 2 * sum(clear) != len(clear):
@@ -35,6 +34,7 @@ def holds_trees(lines: Iterable[str | Exception], *, may_read_ahead: bool) -> bo
 
 def looks_like_tree(text: str) -> bool:
     """Whether a segment is a tree of several nodes, a malformed one, or a failed parse."""
+    text = _spaced(text)
     if _FAILED_PARSE.fullmatch(text) or _XML_OPENING.match(text):
         return True
     if opening := _NESTED_OPENING.match(text):
@@ -43,6 +43,10 @@ def looks_like_tree(text: str) -> bool:
     if text.startswith("(") and tagged_words and is_tree(text):
         return not _ONE_BRACKET.fullmatch(text)
     return tagged_words == 2 and text.endswith("))")  # a tree that has lost its beginning
+
+
+def _spaced(text: str) -> str:
+    return text.replace("\t", " ").strip(" ")
 
 
 def _may_be_tagged_word(text: str) -> re.Match[str] | None:

@@ -125,7 +125,8 @@ def _open(path: StrPath, stack: ExitStack) -> io.BufferedReader:
     # Standard input gets a reader of its own: a thread that still waits on sys.stdin's would
     # hold its lock when the interpreter exits.
     source = sys.stdin.fileno() if path == STDIN else Path(path)
-    stream = stack.enter_context(io.BufferedReader(io.FileIO(source, closefd=path != STDIN)))
+    stream: io.BufferedReader = io.BufferedReader(io.FileIO(source, closefd=path != STDIN))
+    stack.enter_context(stream)
     opening = stream.peek(len(_GZIP_MAGIC))
     if len(opening) < len(_GZIP_MAGIC) and name_of(path).endswith(".gz"):
         raise EOFError

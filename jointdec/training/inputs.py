@@ -36,7 +36,7 @@ class InputFile:
 
     def __repr__(self) -> str:
         """The same for the same contents, so that a stage can depend on it."""
-        return f"{self.digest}:{self.count}"
+        return self.digest
 
 
 @dataclass(frozen=True)

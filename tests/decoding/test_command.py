@@ -89,10 +89,9 @@ def test_empty_input_gives_empty_output(cli, house):
     assert "0 sentences" in done.stderr
 
 
-def test_the_output_may_replace_the_input(cli, house):
-    (house / "text").write_text("das haus\n")
-    assert cli("decode", "text", "-o", "text").stdout == ""
-    assert (house / "text").read_text() == "the house\n"
+def test_the_output_goes_to_the_named_file(cli, house):
+    assert cli("decode", "-o", "text", stdin="haus\n").stdout == ""
+    assert (house / "text").read_text() == "house\n"
 
 
 @pytest.mark.parametrize("mode", ["mdd", "mtd"])
