@@ -8,7 +8,7 @@ from jointdec import _core
 LEAF = re.compile(r"(?<= )[^ ()]+")  # in the form that str() gives a tree
 _TRACE_LABEL = "(-NONE-"
 _CODES = {"-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "\\/": "/", "\\*": "*"}
-_CODE = re.compile("|".join(map(re.escape, _CODES)))
+_CODE = re.compile(r"-[LR][SC]B-|(?<!\\)\\[/*]")
 _PLAIN_PUNCTUATION = str.maketrans(
     {
         **dict.fromkeys('"“”„«»', "''"),

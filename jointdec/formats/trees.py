@@ -55,7 +55,9 @@ def parse_tree(text: str) -> _core.Tree:
         raise LimitError(cause, "split it")
     if text.strip(" \t") == _STANFORD_FAILURE:
         text = ""
-    return without_treebank_marks(_core.Tree(bracketed(text) if _is_xml(text) else text), text)
+    elif _is_xml(text):
+        text = bracketed(text)
+    return without_treebank_marks(_core.Tree(text), text)
 
 
 def fault_without_sentence(text: str) -> Error | None:

@@ -164,6 +164,30 @@ def test_stanfords_failed_parse_beside_its_sentence(cli, house):
     assert done.stdout == "the house\nthis home\n"
 
 
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+def test_raw_sentences_with_a_parsers_respelled_leaves(tmp_path):
+    for name, text in {
+        "source": "A dog runs.",
+        "target": "Ein Hund rennt.",
+        "links": "0-0",
+    }.items():
+        (tmp_path / name).write_text(text)
+    system = jointdec.train(
+        *(tmp_path / name for name in ("source", "target", "system")),
+        alignments=tmp_path / "links",
+        source_lang="en",
+        target_lang="de",
+    )
+    for sentence, leaves in {
+        "A dog — old — runs.": "A dog -- old -- runs .",
+        "A dog runs…": "A dog runs ...",
+        "A dog runs in the U.K.": "A dog runs in the U.K. .",
+        "A dog/cat [runs].": r"A dog\/cat -LSB- runs -RSB- .",
+    }.items():
+        tree = f"(S {' '.join(f'(X {leaf})' for leaf in leaves.split())})"
+        assert system.translate(sentence, tree=tree) == system.translate(sentence)
+
+
 def test_moses_spans_that_share_words_or_leave_some_out():
     xml = 'a <tree label="N" span="1"/><tree label="NP" span="1"/> b c <tree label="V">d</tree>'
     assert str(parse_tree(xml)) == "(ROOT a (NP (N b)) c (V d))"
