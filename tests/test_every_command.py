@@ -254,6 +254,14 @@ def test_no_output_replaces_an_input(run, name):
         assert Path(file).read_bytes() == clean
 
 
+def test_training_over_a_system_replaces_none_of_its_own_inputs(run):
+    clean = Path("sys/classes.txt").read_bytes()
+    assert run("train", "--out", "sys", "--overwrite", "--lm-text", "sys/classes.txt").status == 2
+    assert "would replace the input sys/classes.txt" in run.messages
+    assert Path("sys/classes.txt").read_bytes() == clean
+    assert run("train", "--out", ".").status == 0  # a folder may hold inputs that stay
+
+
 def test_two_outputs_cannot_share_a_file(run):
     assert run("combine", "-o", "./out/w.toml") == Outcome(2, "", {})
     assert "is given for two outputs" in run.messages
