@@ -13,15 +13,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
+import psutil
 import pytest
 from loopback_cluster import LoopbackCluster, die, report_process, wait_until
 
 import jointdec
-from jointdec import cluster as cluster_module
+from jointdec.decoding import cluster as cluster_module
 from jointdec.decoding.cluster import BATCH_SIZE, BATCHES_PER_THREAD, open_cluster
+from jointdec.decoding.dispatch import translate_all
 from jointdec.decoding.options import Options
 from jointdec.decoding.run import Run
 from jointdec.formats.inputs import Input
+from jointdec.text import TextPipeline
 from jointdec.training.language_model import estimate_lm
 
 CONFIG = """format = 1
@@ -167,9 +170,8 @@ def test_endless_input_is_read_a_bounded_way_ahead(folder, cluster):
     read = itertools.count()
     endless = (Input(tree="(S (W a))") for _ in read)
     with open_cluster(cluster.client) as opened:
-        results = make_run(folder).translate_all(
-            endless, 1, nbest=1, derivations=False, cluster=opened
-        )
+        run = make_run(folder)
+        results = translate_all(run, endless, 1, nbest=1, derivations=False, cluster=opened)
         with closing(results):
             assert len(list(itertools.islice(results, 1000))) == 1000
     assert next(read) <= 1000 + (2 * BATCHES_PER_THREAD + 2) * BATCH_SIZE
@@ -225,6 +227,27 @@ def test_a_worker_of_another_release_is_named(folder, cluster, monkeypatch):
     monkeypatch.setattr(cluster_module, "installed_version", lambda: "99.0")
     with pytest.raises(jointdec.Error, match=r"worker tcp.* this machine has 99\.0"):
         jointdec.load(folder).translate_batch(["a"], models=["hiero"], cluster=cluster.client)
+
+
+def test_a_worker_with_another_tokeniser_is_named(tmp_path, folder, cluster, monkeypatch):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    _edit(copy / "jointdec.toml", b"[weights]", b'[text]\nunits = "char"\n[weights]')
+    system, options = jointdec.load(copy), {"models": ["hiero"], "cluster": cluster.client}
+    assert system.translate_batch(["a"], **options) == system.translate_batch(["a"], models="hiero")
+    monkeypatch.setattr(TextPipeline, "library_versions", {"regex": "0.1"})
+    with pytest.raises(jointdec.Error, match=r"worker tcp.* has regex .*this machine has 0\.1"):
+        system.translate_batch(["a"], **options)
+
+
+def test_every_port_of_the_manuals_recipe_is_on_the_given_host(cluster):
+    processes = [psutil.Process(each.pid) for each in cluster.processes if each.poll() is None]
+    listening = [
+        connection.laddr.ip
+        for process in processes
+        for connection in process.net_connections()
+        if connection.status == psutil.CONN_LISTEN
+    ]
+    assert listening == ["127.0.0.1"] * 6  # a scheduler and two workers, each with an HTTP port
 
 
 def test_a_worker_killed_half_way_changes_nothing(cli, tmp_path, folder, cluster):

@@ -7,11 +7,16 @@ from pathlib import Path
 
 from jointdec.base.paths import STDIN
 from jointdec.cli.parser import Parser
+from jointdec.cli.text_files import add_encoding_flag
 from jointdec.neural import require_extra, settings
 from jointdec.store.config import NEURAL_KIND
 
 EXAMPLE = "jointdec imagine translate my-model --input test.en"
 
+_TEXT_FILES = (
+    *("source", "target", "dev_source", "dev_refs", "input"),
+    *("captions", "image_rows", "image_list"),
+)
 _SETTINGS = {
     "subwords": "the size of a SentencePiece vocabulary for both languages, or 0 for words",
     "embedding_size": "the size of a token's embedding",
@@ -53,6 +58,7 @@ def add_arguments(parser: Parser) -> None:
         add(action)
         if name == "add":
             continue
+        add_encoding_flag(action, *_TEXT_FILES)
         flag = action.add_argument
         flag("--device", choices=["cpu", "cuda"], help="(default: a GPU if there is one)")
         flag("--threads", type=_count, metavar="N", help="(default: all cores)")

@@ -6,27 +6,31 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
-from itertools import islice
+from itertools import compress, islice
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from jointdec.base.errors import Error, placing
 from jointdec.base.files import replacing, write_lines
+from jointdec.base.overwriting import check_outputs
 from jointdec.base.paths import STDIN, place
 from jointdec.base.progress import progress_bar
 from jointdec.formats.json_lines import json_line
 from jointdec.formats.lines import read_lines_or_faults, split_words
-from jointdec.formats.test_sets import read_references, read_source, refuse_test_set
+from jointdec.formats.references import read_references
+from jointdec.formats.test_sets import read_source, refuse_test_set
 from jointdec.neural import ranking, require_extra, training
 from jointdec.neural.corpus import DescribedImages, read_described_images, read_parallel
 from jointdec.neural.image_features import extract_features
-from jointdec.neural.model import Model, choose_device, load_model
+from jointdec.neural.model import CHECKPOINT_FILE, MODEL_FILE, Model, choose_device, load_model
 from jointdec.neural.pictures import Neighbor, Query, find_pictures, page_lines
 from jointdec.neural.search import Ensemble, Hypothesis
 from jointdec.neural.settings import PRESETS, Settings
 from jointdec.neural.vocabulary import Sentence
 from jointdec.store.config import find_folder
+from jointdec.store.locking import locked
 from jointdec.store.networks import add_to_system
 from jointdec.store.resources import Resources
 from jointdec.text import TextPipeline
@@ -38,6 +42,9 @@ _CAPTIONS_ON_A_PAGE = 20
 
 
 def train(options: Namespace) -> None:
+    texts = [options.source, options.target, options.dev_source, options.dev_refs]
+    outputs = [options.out / MODEL_FILE, options.out / CHECKPOINT_FILE]
+    check_outputs(outputs, [*texts, options.captions, options.features, options.image_rows])
     device = _device(options)
     given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
     changes = {name: value for name, value in given.items() if value is not None}
@@ -50,15 +57,18 @@ def train(options: Namespace) -> None:
     segments = read_source(options.dev_source)
     if not any(segment.text for segment in segments):
         raise Error(f"{options.dev_source} has no sentences")
+    references = read_references(options.dev_refs, segments, options.dev_source)
     data = training.TrainingData(
         read_parallel(options.source, options.target),
-        [split_words(segment.text) for segment in segments],
-        read_references(options.dev_refs, segments, options.dev_source),
+        [split_words(segment.text) for segment in compress(segments, references.texts)],
+        references.without_gaps().texts,
         images if settings.task_weight < 1 else None,
     )
     if options.system:
         data = _tokenized(data, Resources(find_folder(options.system)).text)
-    training.train(data, settings, options.out, options.epochs, device)
+    options.out.mkdir(parents=True, exist_ok=True)
+    with locked(options.out, wait=False):
+        training.train(data, settings, options.out, options.epochs, device)
 
 
 def add(options: Namespace) -> None:
@@ -70,6 +80,7 @@ def translate(options: Namespace) -> None:
         raise Error("--nbest needs --format jsonl")
     if options.nbest and options.nbest > options.beam:
         raise Error(f"--nbest {options.nbest} needs a --beam at least as wide")
+    check_outputs([options.output], [options.input, _model_files(options.model)])
     ensemble = Ensemble.load(options.model, _device(options))
     faults: dict[int, Error] = {}  # by id
 
@@ -102,13 +113,16 @@ def translate(options: Namespace) -> None:
 def rank(options: Namespace) -> None:
     if options.format != "html" and (options.sentence or options.images or options.image_list):
         raise Error("--sentence, --images and --image-list are for the page: add --format html")
+    inputs = [options.captions, options.features, options.image_rows, options.image_list]
+    pictures = find_pictures(options.images, options.image_list) if options.images else None
+    check_outputs([options.output], [*inputs, pictures, _model_files([options.model])])
     model = load_model(options.model, _device(options))
     images = read_described_images(options.captions, options.features, options.image_rows)
     ranks = ranking.true_ranks(model, images)
     summary = ranking.summarize(ranks, images)
     lines: Iterable[str]
     if options.format == "html":
-        lines = list(page_lines(_queries(model, images, ranks, options)))
+        lines = list(page_lines(_queries(model, images, ranks, pictures, options)))
     elif options.format == "json":
         lines = [json.dumps(summary)]
     else:
@@ -120,10 +134,18 @@ def rank(options: Namespace) -> None:
 def features(options: Namespace) -> None:
     require_extra("transformers")
     paths = find_pictures(options.images, options.image_list)
+    check_outputs([options.out], [paths, options.image_list, options.network])
     vectors = extract_features(paths, options.network, _device(options))
     with replacing(options.out) as partial, partial.open("wb") as stream:
         np.save(stream, vectors)
     logger.info("wrote %d rows of %d features to %s", *vectors.shape, options.out)
+
+
+def _model_files(models: Iterable[str]) -> list[Path]:
+    """The files of these models. Other files in their folders may be written."""
+    paths = list(map(Path, models))
+    files = [path / name for path in paths for name in (MODEL_FILE, CHECKPOINT_FILE)]
+    return [*files, *filter(Path.is_file, paths)]
 
 
 def _tokenized(data: training.TrainingData, text: TextPipeline) -> training.TrainingData:
@@ -157,11 +179,13 @@ def _result_line(id: int, found: list[Hypothesis] | Error, options: Namespace) -
 
 
 def _queries(
-    model: Model, images: DescribedImages, ranks: list[int | None], options: Namespace
+    model: Model,
+    images: DescribedImages,
+    ranks: list[int | None],
+    paths: list[Path] | None,
+    options: Namespace,
 ) -> list[Query]:
-    paths = None
-    if options.images:
-        paths = find_pictures(options.images, options.image_list)
+    if paths:
         if len(paths) != images.row_count:
             raise Error(
                 f"{options.image_list or options.images} has {len(paths):,} images, "

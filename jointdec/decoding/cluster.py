@@ -21,7 +21,13 @@ from weakref import WeakKeyDictionary
 
 from jointdec import _core
 from jointdec.base.errors import Error
-from jointdec.decoding.cluster_worker import Fingerprint, Job, fingerprint, installed_version
+from jointdec.decoding.cluster_worker import (
+    Fingerprint,
+    Job,
+    fingerprint,
+    installed_version,
+    library_versions,
+)
 from jointdec.decoding.run import Run
 from jointdec.store.resources import Resources
 
@@ -37,15 +43,15 @@ Result = TypeVar("Result")
 
 # A batch takes a worker a tenth of a second or more, against a few milliseconds of scheduling.
 BATCH_SIZE = 32
-# Enough that one slow batch does not leave the other threads idle.
+# So many are under way that one slow batch does not leave the other threads idle.
 BATCHES_PER_THREAD = 4
 _LINGER_SECONDS = 0.02  # how long a batch that is not full waits for another item
 _FILL_SECONDS = 0.5  # how long input that trickles in may keep finished results waiting
-_RECOUNT_SECONDS = 1.0  # workers come and go
+_RECOUNT_SECONDS = 1.0  # how often the workers are counted, since they come and go
 
 log = logging.getLogger("jointdec")
 
-# Taken once, so that a system which is replaced later is not taken for the one that was loaded.
+# Each is computed once, so that files which are replaced later do not pass for the loaded ones.
 _fingerprints = WeakKeyDictionary[Resources, Fingerprint]()
 
 
@@ -77,7 +83,8 @@ def open_cluster(cluster: Client | str) -> Iterator["Cluster"]:
 
 
 def _connect(address: str) -> Client:
-    # In two steps, to have a client to close: one left half started holds up the exit for a minute.
+    # The client is made in two steps, so that it can be closed if connecting fails. One that is
+    # left half started holds up the exit for a minute.
     client = Client.__new__(Client)
     try:
         Client.__init__(client, address, set_as_default=False)
@@ -88,7 +95,7 @@ def _connect(address: str) -> Client:
 
 
 def hide_dask_log() -> None:
-    """For the command line. Dask logs a traceback for each fault that it then raises."""
+    """Silence Dask, which logs a traceback for each fault that it then raises."""
     for name in list(logging.root.manager.loggerDict):
         # Dask gives some loggers below its top one a handler of their own.
         if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
@@ -116,9 +123,9 @@ class Cluster:
         """
         if run.resources not in _fingerprints:
             _fingerprints[run.resources] = fingerprint(run.resources)
-        job = pickle.dumps(
-            Job(_fingerprints[run.resources], run.plan, run.reader.needs_parser, make_work)
-        )
+        system, needs_parser = _fingerprints[run.resources], run.reader.needs_parser
+        libraries = library_versions(run, needs_parser)
+        job = pickle.dumps(Job(system, run.plan, needs_parser, libraries, make_work))
         pending: deque[Future[bytes]] = deque()
         try:
             # An empty batch for each worker shows a wrong system before there is any output.

@@ -38,6 +38,7 @@ class Job:
     system: Fingerprint
     plan: Plan
     needs_parser: bool
+    libraries: dict[str, str]  # the caller's `library_versions`
     make_work: Callable[[Run], Work]
 
 
@@ -51,6 +52,12 @@ def fingerprint(resources: Resources) -> Fingerprint:
     )
 
 
+def library_versions(run: Run, needs_parser: bool) -> dict[str, str]:
+    """The versions of the tokenisers and the parser, any of which can change a translation."""
+    parser = run.text.parser if needs_parser else None
+    return run.text.library_versions | (parser.library_versions() if parser else {})
+
+
 @cache
 def installed_version() -> str:
     try:
@@ -62,7 +69,7 @@ def installed_version() -> str:
 def run_batch(version: str, job: bytes, items: bytes) -> bytes:
     """From a pickled Job and list of items to the pickled list of their results.
 
-    Every release keeps this name and signature, so that different releases can say that they are.
+    Every release keeps this name and signature, so that a worker of another release can report it.
     """
     try:
         if version != installed_version():
@@ -80,11 +87,14 @@ def run_batch(version: str, job: bytes, items: bytes) -> bytes:
 @lru_cache(_KEPT)
 def _prepare(pickled: bytes) -> Work:
     job: Job = pickle.loads(pickled)
-    # For each new job, since it may need a table that no earlier one has loaded.
+    # Each new job compares the files, since it may need a table that no earlier job has loaded.
     _check_same(job.system)
     run = Run(_open(job.system), job.plan)
-    if job.needs_parser and run.text.parser:
-        run.text.parser.load()  # else each sentence would fail for want of it
+    # This also loads the parser, so that a lack of it is one error and not one for each sentence.
+    for name, version in library_versions(run, job.needs_parser).items():
+        if version != (expected := job.libraries.get(name)):
+            cause = f"it has {name} {version}, and this machine has {expected}"
+            raise Error(f"{cause}; install the same version, and start the worker again")
     return job.make_work(run)
 
 

@@ -85,16 +85,6 @@ def read_translations(path: StrPath, language: str | None = None) -> dict[str, l
     return {system: _only_version(passages, path) for system, passages in by_system.items()}
 
 
-def read_references(
-    paths: Sequence[StrPath], segments: Sequence[Segment], segments_path: StrPath
-) -> list[list[str]]:
-    """The texts of `references.read_references`, with a blank where there is none."""
-    from jointdec.formats import references
-
-    found = references.read_references(paths, segments, segments_path)
-    return [texts or [""] for texts in found.texts]
-
-
 def read_all_passages(path: StrPath) -> list[Passage]:
     """All that a file holds. Plain text is one passage, which can take any role."""
     if isinstance(path, _Sentences):

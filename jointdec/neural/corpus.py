@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from jointdec.base.errors import Error, file_error
 from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.blank_ends import length_of, without_blank_ends
 from jointdec.formats.lines import read_lines, split_words
 from jointdec.formats.test_sets import refuse_test_set
 
@@ -37,7 +38,9 @@ def read_parallel(
         )
     pairs: list[tuple[list[str], list[str]]] = []
     for source, target in zip(sources, targets, strict=True):
-        left, right = read_sentences(source), read_sentences(target)
+        left, right = without_blank_ends(
+            read_sentences(source), read_sentences(target), text="".join
+        )
         if len(left) != len(right):
             raise Error(
                 f"{name_of(source)} has {len(left):,} lines, "
@@ -54,6 +57,8 @@ def read_described_images(
     """Caption n describes row n of the features, or the row on line n of `image_rows`."""
     sentences, vectors = read_sentences(captions), _read_features(features)
     rows = range(len(vectors)) if image_rows is None else _read_rows(image_rows, len(vectors))
+    if not any(sentences[len(rows) :]):
+        sentences = sentences[: len(rows)]
     if len(rows) != len(sentences):
         other = f"{features} has {len(rows):,} rows; if images have several captions, give"
         other += " --image-rows"
@@ -88,9 +93,8 @@ def _read_features(path: StrPath) -> NDArray[np.float32]:
 
 
 def _read_rows(path: StrPath, count: int) -> list[int]:
-    rows = []
-    for number, line in enumerate(read_lines(path), 1):
-        text = line.strip()
+    rows, lines = [], [line.strip() for line in read_lines(path)]
+    for number, text in enumerate(lines[: length_of(lines).filled], 1):
         if not (text.isdecimal() and len(text) < 20 and int(text) < count):
             raise Error(f"{place(path, number)}: expected a row number from 0 to {count - 1}")
         rows.append(int(text))

@@ -18,7 +18,7 @@ from jointdec.neural.network import Network
 from jointdec.neural.settings import Settings
 from jointdec.neural.vocabulary import Subwords, Vocabulary, Words
 
-FORMAT = 1
+FORMAT = 2  # which added `keeps_marks` to the header
 MODEL_FILE = "model.safetensors"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
@@ -43,13 +43,14 @@ def save_model(model: Model, folder: Path) -> None:
     for side, vocabulary in (("source", model.source), ("target", model.target)):
         if isinstance(vocabulary, Subwords):
             tensors["subwords"] = torch.frombuffer(bytearray(vocabulary.model), dtype=torch.uint8)
+            header["keeps_marks"] = vocabulary.keeps_marks
         else:
             header[side] = vocabulary.words
     write_tensors(folder / MODEL_FILE, tensors, header)
 
 
 def model_file(given: StrPath) -> Path:
-    """From a folder of `jointdec imagine train`, or the file itself."""
+    """The model's file, given its own path or that of the folder that training wrote."""
     path = Path(given, MODEL_FILE) if Path(given).is_dir() else Path(given)
     if not path.is_file():
         raise Error(f"there is no file {path}; `jointdec imagine train` writes such models")
@@ -65,7 +66,8 @@ def load_model(given: StrPath, device: torch.device) -> Model:
         source: Vocabulary
         target: Vocabulary
         if settings.subwords:
-            source = target = Subwords(tensors["subwords"].numpy().tobytes())
+            subwords = tensors["subwords"].numpy().tobytes()
+            source = target = Subwords(subwords, fields.get("keeps_marks", False))
         else:
             source, target = Words(tuple(fields["source"])), Words(tuple(fields["target"]))
         network = Network(settings, len(source), len(target), len(tensors["image_mean"]))

@@ -7,10 +7,12 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from jointdec.base.errors import Error
 from jointdec.base.paths import StrPath, place
+from jointdec.formats.blank_ends import length_of
 from jointdec.formats.lines import read_lines
 
 _SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -54,7 +56,8 @@ def find_pictures(folder: Path, names: StrPath | None) -> list[Path]:
             if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
         )
     else:
-        paths = [folder / line.strip() for line in read_lines(names)]
+        lines = [line.strip() for line in read_lines(names)]
+        paths = [folder / line for line in lines[: length_of(lines).filled]]
         for number, path in enumerate(paths, 1):
             if not path.is_file():
                 raise Error(f"{place(names, number)}: there is no file {path}")
@@ -64,11 +67,27 @@ def find_pictures(folder: Path, names: StrPath | None) -> list[Path]:
 
 
 def open_picture(path: Path) -> Image.Image:
+    """The picture as a viewer shows it: upright, in 8-bit RGB, and on white where it is clear."""
     try:
-        with Image.open(path) as picture:
-            return ImageOps.exif_transpose(picture).convert("RGB")
+        with Image.open(path) as stored:
+            picture = ImageOps.exif_transpose(stored)
+            if picture.mode == "F" or picture.mode.startswith("I"):
+                picture = _to_eight_bits(picture, stored.format)
+            if not picture.has_transparency_data:
+                return picture.convert("RGB")
+            white = Image.new("RGBA", picture.size, "white")
+            return Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise Error(f"cannot read the image {path}: {error}") from None
+
+
+def _to_eight_bits(picture: Image.Image, file_format: str | None) -> Image.Image:
+    """Scale a deep grey picture's levels, which Pillow's own conversion would cut off at 255."""
+    has_16_bits = picture.mode.startswith("I;16") or file_format in ("PNG", "PPM")
+    levels = np.asarray(picture) / (1 if picture.mode == "F" or not has_16_bits else 65535)
+    if not np.all((levels >= 0) & (levels <= 1)):
+        raise ValueError("its 32-bit values have no known white; save it with 8 or 16 bits")
+    return Image.fromarray(np.rint(255 * levels).astype(np.uint8))
 
 
 def page_lines(queries: Sequence[Query]) -> Iterator[str]:

@@ -7,9 +7,10 @@ import json
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -65,12 +66,15 @@ def train(
     checkpoint = out / CHECKPOINT_FILE
     if (out / MODEL_FILE).exists() and not checkpoint.exists():
         raise Error(f"{out} holds a model, but no checkpoint to resume from: choose another --out")
-    out.mkdir(parents=True, exist_ok=True)
-    trainer = Trainer(data, settings, device)
     if checkpoint.exists():
-        trainer.resume(checkpoint)
+        tensors, header = read_tensors(checkpoint)
+        fields = json.loads(header)
+        trainer = Trainer(data, settings, device, keeps_marks=fields.get("keeps_marks", False))
+        with placing(str(checkpoint)):
+            trainer.resume(tensors, fields)
         logger.info("resuming after epoch %d", len(trainer.history))
     else:
+        trainer = Trainer(data, settings, device)
         trainer.save(checkpoint)  # so that no interruption leaves a model without one
     history = trainer.history
     while len(history) < epochs and not _has_converged(history, settings.patience):
@@ -86,7 +90,7 @@ def train(
 
 
 def _best_epoch(history: Sequence[float]) -> int:
-    """The last of equals: while BLEU stays at 0 or 100, the losses still fall."""
+    """A tie goes to the later epoch, since the losses still fall while BLEU stays at 0 or 100."""
     return max(range(len(history)), key=lambda index: (history[index], index)) + 1
 
 
@@ -96,12 +100,19 @@ def _has_converged(history: Sequence[float], patience: int) -> bool:
 
 
 class Trainer:
-    def __init__(self, data: TrainingData, settings: Settings, device: torch.device) -> None:
-        self._data, self._settings = data, settings
+    def __init__(
+        self,
+        data: TrainingData,
+        settings: Settings,
+        device: torch.device,
+        *,
+        keeps_marks: bool = True,
+    ) -> None:
+        self._data, self._settings, self._keeps_marks = data, settings, keeps_marks
         self._identity = {"data": data.digest(), **asdict(settings)}
         self.history: list[float] = []  # development BLEU after each epoch
 
-        source, target = _learn_vocabularies(data.pairs, settings.subwords)
+        source, target = _learn_vocabularies(data.pairs, settings.subwords, keeps_marks)
         self._pairs = _usable_pairs(data.pairs, source, target)
         self._captions = _usable_captions(data.images, source) if data.images else []
         torch.manual_seed(settings.seed)
@@ -167,15 +178,14 @@ class Trainer:
         tensors = self._optimizer.tensors() | self._network.tensors()
         if self._settings.averaging:
             tensors |= {f"mean.{key}": value for key, value in self.model.network.tensors().items()}
-        write_tensors(path, tensors, {"identity": self._identity, "history": self.history})
+        header = {"identity": self._identity, "history": self.history}
+        write_tensors(path, tensors, {**header, "keeps_marks": self._keeps_marks})
 
-    def resume(self, path: Path) -> None:
-        tensors, header = read_tensors(path)
-        fields = json.loads(header)
+    def resume(self, tensors: Mapping[str, torch.Tensor], fields: Mapping[str, Any]) -> None:
         changed = [key for key, value in self._identity.items() if fields["identity"][key] != value]
         if changed:
             raise Error(
-                f"{path} is from a run that differs in {', '.join(changed).replace('_', ' ')}: "
+                f"it is from a run that differs in {', '.join(changed).replace('_', ' ')}: "
                 "repeat that run's options to resume it, or choose another --out"
             )
         restore(self._network, tensors)
@@ -196,13 +206,13 @@ class Trainer:
 
 
 def _learn_vocabularies(
-    pairs: Sequence[tuple[Sentence, Sentence]], subwords: int
+    pairs: Sequence[tuple[Sentence, Sentence]], subwords: int, keeps_marks: bool
 ) -> tuple[Vocabulary, Vocabulary]:
     whole = [pair for pair in pairs if all(pair)]
     if not whole:
         raise Error("the parallel text has no pair with words on both sides")
     if subwords:
-        shared = Subwords.learn(itertools.chain.from_iterable(whole), subwords)
+        shared = Subwords.learn(itertools.chain.from_iterable(whole), subwords, keeps_marks)
         return shared, shared
     return Words.learn(pair[0] for pair in whole), Words.learn(pair[1] for pair in whole)
 

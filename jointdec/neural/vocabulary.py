@@ -3,7 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import sentencepiece
@@ -14,6 +14,10 @@ from jointdec.formats.lines import split_words
 PAD, UNKNOWN, END = range(3)  # END also starts the decoder
 RESERVED = 3
 MAX_WORD_TYPES = 50_000
+
+# SentencePiece writes a space as this mark, and so would read a mark in a word as a space. It gets
+# a line feed in the mark's place, which no word can hold.
+_SPACE_MARK, _STAND_IN = "▁", "\n"
 
 Sentence = Sequence[str]
 
@@ -44,13 +48,18 @@ class Words:
 @dataclass(frozen=True)
 class Subwords:
     model: bytes
+    # Models of format 1 were trained to read ▁ as a space. That is no part of the comparison, so
+    # that they can join later models with the same subwords in an ensemble.
+    keeps_marks: bool = field(default=True, compare=False)
 
     @classmethod
-    def learn(cls, sentences: Iterable[Sentence], size: int) -> "Subwords":
+    def learn(
+        cls, sentences: Iterable[Sentence], size: int, keeps_marks: bool = True
+    ) -> "Subwords":
         model = io.BytesIO()
         try:
             sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=(" ".join(sentence) for sentence in sentences),
+                sentence_iterator=(_text(sentence, keeps_marks) for sentence in sentences),
                 model_writer=model,
                 model_type="bpe",
                 vocab_size=size,
@@ -74,7 +83,7 @@ class Subwords:
                 f"cannot learn {size} subwords from this text, which may have more different "
                 "characters than that: raise --subwords, or use words with --subwords 0"
             ) from None
-        return cls(model.getvalue())
+        return cls(model.getvalue(), keeps_marks)
 
     @cached_property
     def _processor(self) -> sentencepiece.SentencePieceProcessor:
@@ -84,10 +93,16 @@ class Subwords:
         return int(self._processor.get_piece_size())
 
     def encode(self, sentence: Sentence) -> list[int]:
-        return [*self._processor.encode(" ".join(sentence)), END]
+        return [*self._processor.encode(_text(sentence, self.keeps_marks)), END]
 
     def decode(self, tokens: Sequence[int]) -> list[str]:
-        return split_words(self._processor.decode(list(tokens))) if tokens else []
+        text = self._processor.decode(list(tokens)) if tokens else ""
+        return split_words(text.replace(_STAND_IN, _SPACE_MARK))
+
+
+def _text(sentence: Sentence, keeps_marks: bool) -> str:
+    text = " ".join(sentence)
+    return text.replace(_SPACE_MARK, _STAND_IN) if keeps_marks else text
 
 
 Vocabulary = Words | Subwords

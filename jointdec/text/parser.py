@@ -1,5 +1,6 @@
 """Parsing our tokens with a spaCy model."""
 
+import sys
 import threading
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 _BATCH_SENTENCES = 128
-_UNUSED_COMPONENTS = ["lemmatizer", "ner", "senter", "trainable_lemmatizer"]
-_RETOKENIZERS = ["merge_entities", "merge_noun_chunks", "merge_subtokens", "token_splitter"]
 _SENTENCE_ENDS = {*".?!。？！"}
 
 
@@ -34,6 +33,11 @@ class Parser:
             if self._pipeline is None:
                 self._pipeline = _load(self._model, self._trained_version)
             return self._pipeline
+
+    def library_versions(self) -> dict[str, str]:
+        """The versions on which its trees depend. It loads the model."""
+        model_version = self.load().meta["version"]
+        return {"spacy": sys.modules["spacy"].__version__, self._model: model_version}
 
     def parse(self, sentences: Iterable[Sequence[str]]) -> Iterator[str]:
         """A tree for each sentence: a failed parse for an empty one or one past the limit."""
@@ -56,21 +60,9 @@ class Parser:
 
 
 def _load(model: str, trained_version: str | None) -> "Language":
-    try:
-        import spacy
-    except ImportError:
-        raise Error(
-            f"the parser spacy:{model} needs spaCy, from the extra `parser`;"
-            " run `pip install spacy`"
-        ) from None
-    try:
-        pipeline = spacy.load(model, exclude=_UNUSED_COMPONENTS + _RETOKENIZERS)
-    except OSError:
-        raise Error(
-            f"cannot find the spaCy model {model}: try `python -m spacy download {model}`"
-        ) from None
-    except Exception as error:  # a model is a package, whose own code may raise anything
-        raise Error(f"cannot load the spaCy model {model}: {error}") from None
+    from jointdec.text.spacy_models import load_pipeline  # its imports would slow every start
+
+    pipeline = load_pipeline(model)
     if "parser" not in pipeline.pipe_names:
         raise Error(f"the spaCy model {model} has no dependency parser; choose one that has")
     if trained_version not in (None, pipeline.meta["version"]):
@@ -84,7 +76,7 @@ def _load(model: str, trained_version: str | None) -> "Language":
 
 
 def _document(pipeline: "Language", words: Sequence[str]) -> "Doc":
-    """The words as the model met them in its own training."""
+    """A document of the words, spelt as in the text on which spaCy's models are trained."""
     from html import unescape  # its table of entities would slow every start
 
     from spacy.tokens import Doc

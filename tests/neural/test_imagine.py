@@ -12,6 +12,7 @@ from PIL import Image
 from jointdec.cli import main
 from jointdec.neural import model as storage
 from jointdec.neural.corpus import read_described_images
+from jointdec.neural.vocabulary import Subwords
 
 STORED = Path(__file__).parents[1] / "stored" / "imagination-1"
 
@@ -104,6 +105,37 @@ def test_the_stored_format_still_loads(imagine, tmp_path):
     assert len({entry["translation"] for entry in result["nbest"]}) == 3
 
 
+def test_a_space_mark_in_a_word_stays_in_that_word():
+    sentence = ["a▁b", "▁", "▁c▁"]
+    subwords = Subwords.learn([sentence, ["a", "b", "c"]], 20)
+    assert subwords.decode(subwords.encode(sentence)[:-1]) == sentence
+
+
+def test_the_stored_format_2_still_loads(imagine, tmp_path):
+    (tmp_path / "in").write_text("x\ny\n")
+    done = imagine("translate", STORED.with_name("imagination-2"), "--input", tmp_path / "in")
+    assert done.out == "a▁b\na b\n"
+
+
+def test_subwords_of_format_1_read_the_mark_as_they_were_trained_to(tmp_path):
+    tensors, header = storage.read_tensors(STORED.with_name("imagination-2") / storage.MODEL_FILE)
+    storage.write_tensors(tmp_path / "old", tensors, {"settings": json.loads(header)["settings"]})
+    subwords = storage.load_model(tmp_path / "old", torch.device("cpu")).target
+    assert subwords.encode(["a▁b"]) == subwords.encode(["a", "b"])
+
+
+def test_no_output_replaces_an_input(imagine, toy, tmp_path):
+    model = shutil.copytree(STORED, tmp_path / "model")
+    Image.new("L", (9, 9)).save(picture := tmp_path / "a.png")
+    for arguments in (
+        ("rank", model, *described(toy), "-o", toy / "images.npy"),
+        ("rank", model, *described(toy), "-o", model / storage.MODEL_FILE),
+        ("translate", model, "--input", toy / "dev.en", "-o", model / storage.CHECKPOINT_FILE),
+        ("features", tmp_path, "--out", picture),
+    ):
+        assert "would replace the input" in imagine(*arguments, status=2).err
+
+
 def test_a_stored_checkpoint_still_resumes(train_toy, tmp_path, capfd):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     options = "--embedding-size", 12, "--hidden-size", 8, "--patience", 100, "--epochs", 61
@@ -115,8 +147,8 @@ def test_cut_and_newer_files_are_refused(imagine, toy_model, tmp_path, monkeypat
     whole = (toy_model / storage.MODEL_FILE).read_bytes()
     (tmp_path / storage.MODEL_FILE).write_bytes(whole[:-9])
     assert "is cut off" in imagine("translate", tmp_path, status=2).err
-    monkeypatch.setattr(storage, "FORMAT", 0)
-    assert "has the newer format 1" in imagine("translate", toy_model, status=2).err
+    monkeypatch.setattr(storage, "FORMAT", 1)
+    assert "has the newer format 2" in imagine("translate", toy_model, status=2).err
 
 
 @pytest.mark.parametrize(
@@ -138,8 +170,8 @@ def test_bad_features(imagine, toy, toy_model, tmp_path, array, message):
 def test_grids_of_features_and_shared_images(tmp_path):
     grids = np.arange(16, dtype=np.float16).reshape(2, 2, 2, 2)
     np.save(tmp_path / "f.npy", grids[[1, 0, 1]])
-    (tmp_path / "captions").write_text("a\nb\nc\nd\n")
-    (tmp_path / "rows").write_text("2\n1\n0\n1\n")
+    (tmp_path / "captions").write_text("a\nb\nc\nd\n\n\n")
+    (tmp_path / "rows").write_text("2\n1\n0\n1\n\n")
     images = read_described_images(tmp_path / "captions", tmp_path / "f.npy", tmp_path / "rows")
     assert images.vectors.tolist() == [[9.5, 13.5], [1.5, 5.5]]
     assert images.image_of.tolist() == [0, 1, 0, 1]
