@@ -1,17 +1,18 @@
-"""What the SVG pictures have in common: shapes, the width of text, and the models' colours."""
+"""What the SVG pictures have in common: shapes, text and the models' colours."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from jointdec.view.text_widths import text_width
+
 INK, FAINT, LINE, GOLD = "#1c2330", "#667085", "#b4bcc9", "#e8a800"
 MARGIN = 12
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 
-# Told apart under the common kinds of colour blindness, and dark enough for text.
+# These can be told apart under the common kinds of colour blindness, and are dark enough for text.
 _USUAL = {
     "hiero": "#0b6bb5",
     "t2s": "#c8500a",
@@ -32,7 +33,7 @@ def model_colours(models: Iterable[str]) -> dict[str, str]:
 
 
 def tint(colour: str, strength: float) -> str:
-    """Mixed with white. Transparency would blend nested boxes."""
+    """The colour mixed with white. It is opaque, so that nested boxes do not blend."""
     channels = (round(255 - (255 - value) * strength) for value in bytes.fromhex(colour[1:]))
     return f"#{bytes(channels).hex()}"
 
@@ -40,21 +41,6 @@ def tint(colour: str, strength: float) -> str:
 def printable(text: str) -> str:
     """XML has no way to spell most control characters, so they become their Unicode pictures."""
     return _NOT_IN_XML.sub(lambda c: chr(0x2400 + ord(c[0])) if c[0] < " " else "\ufffd", text)
-
-
-def text_width(text: str, size: float, bold: bool = False) -> float:
-    """A generous guess, since the reader's fonts are not known."""
-    return size * sum(map(_ems, text)) * (1.08 if bold else 1)
-
-
-def _ems(character: str) -> float:
-    if unicodedata.combining(character):
-        return 0
-    if unicodedata.east_asian_width(character) in ("W", "F") or character in "mwMW@%…—":
-        return 1 if character > "~" else 0.88
-    if character in " fijlrtI.,:;!'|()[]-":
-        return 0.32
-    return 0.72 if character.isupper() else 0.57 if character <= "~" else 0.64
 
 
 class Run(NamedTuple):
@@ -77,7 +63,7 @@ class Canvas:
         self.element = ElementTree.Element("g") if element is None else element
 
     def add(self, tag: str, text: str | None = None, /, **attributes: str | float) -> "Canvas":
-        """An underscore in a name stands for a hyphen."""
+        """Add an element. An underscore in an attribute's name stands for a hyphen."""
         spelled = {
             name.strip("_").replace("_", "-"): value if isinstance(value, str) else _number(value)
             for name, value in attributes.items()
@@ -87,19 +73,20 @@ class Canvas:
         return Canvas(element)
 
     def span_group(self, span: tuple[int, int], tooltip: str, **attributes: str) -> "Canvas":
-        """What the page lets one click."""
+        """A group that stands for a span of the source, and that the page lets one click."""
         group = self.add("g", data_span=f"{span[0]}-{span[1]}", **attributes)
         group.add("title", tooltip)
         return group
 
-    def text(self, x: float, y: float, runs: Iterable[Run], anchor: str = "start") -> None:
-        line = self.add("text", x=x, y=y, text_anchor=anchor)
+    def text(self, x: float, y: float, runs: Sequence[Run], anchor: str = "start") -> None:
+        """A line of text. The page narrows it to `data-room` if the reader's font is wider."""
+        line = self.add("text", x=x, y=y, text_anchor=anchor, data_room=runs_width(runs))
         for run in runs:
             weight = {"font_weight": "bold"} if run.bold else {}
             line.add("tspan", run.text, fill=run.colour, font_size=run.size, **weight)
 
     def curve(self, *points: tuple[float, float], **style: str | float) -> None:
-        """It is upright at each point."""
+        """A smooth line through the points, which is vertical at each of them."""
         path = "M{} {}".format(*map(_number, points[0]))
         for (x0, y0), (x1, y1) in pairwise(points):
             path += "C{} {} {} {} {} {}".format(
@@ -113,7 +100,7 @@ class Canvas:
         self.add("path", d=path, fill=GOLD, stroke="#7a5800", stroke_width=0.8, class_="shared")
 
     def legend(self, y: float, colours: Mapping[str, str], *, shared: bool) -> float:
-        """Gives its width."""
+        """Draw the key to the models' colours, and give its width."""
         x = 0.0
         for name, colour in colours.items():
             self.add("rect", x=x, y=y - 10, width=11, height=11, rx=2, fill=colour)
@@ -133,7 +120,7 @@ class Drawing(NamedTuple):
 
 
 def to_svg(drawings: Sequence[Drawing]) -> str:
-    """One below another."""
+    """An SVG document with the drawings one below another."""
     width = round(max((each.width for each in drawings), default=0) + 2 * MARGIN)
     height = round(sum(each.height + 2 * MARGIN for each in drawings))
     root = Canvas().add(

@@ -25,10 +25,10 @@ class Card:
 
 
 def cards(survey: Survey) -> dict[Span, Card]:
-    """Narrow spans come first."""
+    """A card for each span in the picture, narrow spans first."""
     first, whole = survey.entries[0], (0, len(survey.source))
     best = first.derivation.score
-    # The top step of each span, less those that only hand on their gap.
+    # The top step of each span. Steps that only pass on the words of their one gap are left out.
     steps = {
         step.span: step
         for step in reversed(list(first.derivation))

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from jointdec.view.canvas import FAINT, INK, LINE, Canvas, Drawing, Run, text_width, tint
+from jointdec.view.canvas import FAINT, INK, LINE, Canvas, Drawing, Run, tint
 from jointdec.view.survey import Survey
+from jointdec.view.text_widths import text_width
 
 _LEVEL, _ROW, _AXIS = 25, 15, 24
 
@@ -86,7 +87,7 @@ def _draw_tree(
 
 
 def _constituents(tree: str) -> list[_Constituent]:
-    """Bottom-up, from brackets as the core writes them."""
+    """The nodes of a bracketed tree, children before their parents."""
     closed, unclosed, position = [], [_Constituent("", 0)], 0
     for token in re.findall(r"\([^ ()]*|\)|[^ ()]+", tree):
         if token.startswith("("):

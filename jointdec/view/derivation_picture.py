@@ -9,16 +9,8 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from jointdec.results.derivation import Derivation
-from jointdec.view.canvas import (
-    FAINT,
-    INK,
-    Canvas,
-    Drawing,
-    Run,
-    runs_width,
-    text_width,
-    tint,
-)
+from jointdec.view.canvas import FAINT, INK, Canvas, Drawing, Run, runs_width, tint
+from jointdec.view.text_widths import text_width
 
 _WORD_SIZE, _WORD_ROW, _LINK_ROW = 15, 28, 46
 _PAD, _GAP, _MARK = 3, 3, 13
@@ -126,7 +118,7 @@ def _measure(
 
 
 def _heading(step: Derivation, colour: str) -> list[Run]:
-    """The rule's own words are bold. One that only keeps its gaps in order needs no words."""
+    """A box's heading, with the rule's own words in bold. A rule that changes nothing has none."""
     label = step.label if step.model and step.kind != "glossary" else step.kind
     if step.target == step.source == tuple(range(len(step.tails))):
         return [Run(label, colour, 10)]

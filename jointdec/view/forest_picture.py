@@ -16,7 +16,7 @@ _ROW, _DOT, _APART, _BETWEEN_LEVELS, _STEM, _LINE_APART = 16, 9, 8, 52, 10, 4
 
 @dataclass
 class _Place:
-    """Of a card, or of a lane, which has no height."""
+    """Where a card stands, or a lane: the gap between cards through which lines pass a level."""
 
     span: Span
     width: float
@@ -107,7 +107,7 @@ def _lay_out(
     """
     places, lanes = dict[Span, _Place](), dict[tuple[Span, int], _Place]()
     for span, card in nodes.items():
-        rows = _indent(card) + max(runs_width(_runs(row)) for row in card.rows) + 10
+        rows = _indent(card) + max(runs_width(_runs(row)) for row in card.rows) + 14
         place = _Place(span, max(rows, runs_width([_title(card)]) + 12), 21 + _ROW * len(card.rows))
         lines = [(edge, tail) for edge in incoming.get(span, ()) for tail in edge.tails]
         place.level = max((places[tail].level + 1 for _, tail in lines), default=0)

@@ -29,7 +29,9 @@ const sourceOf = (span) => sentence.source.slice(...span).join(" ");
 const fixed = (value) => value.toFixed(3).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 const signed = (value) => (Math.abs(value) < TIE ? "0" : (value > 0 ? "+" : "") + fixed(value));
 const short = (value) => String(Number(value.toPrecision(4))).replace("-", "−");
-const percent = (share) => (share < 1e-6 ? "under 0.0001%" : `${Number((100 * share).toPrecision(3))}%`);
+// Rounding must not turn a share into certainty, or into nothing.
+const percent = (share) =>
+  share > 0.999 ? "over 99.9%" : share < 1e-6 ? "under 0.0001%" : `${Number((100 * share).toPrecision(3))}%`;
 const counted = (count, noun) =>
   `${count < 1e9 ? count.toLocaleString("en") : count.toExponential(1)} ${noun}${count === 1 ? "" : "s"}`;
 const heading = (text) => make("h3", {}, text);
@@ -74,6 +76,12 @@ function difference(words, base, { brief = false } = {}) {
   return make("span", { dir: "auto" }, spaced);
 }
 
+function meaning(name) {
+  if (Object.hasOwn(run.runFeatures, name)) return run.runFeatures[name];
+  const feature = name.slice(name.indexOf(".") + 1);
+  return Object.hasOwn(run.modelFeatures, feature) ? run.modelFeatures[feature] : "a value that this model gives its rules";
+}
+
 // Rows are {name, value, score}, and stand by the size of their part in the score.
 function scoreTable(rows, { change }) {
   const shown = rows.filter((row) => Math.abs(row.score) >= TIE);
@@ -87,7 +95,7 @@ function scoreTable(rows, { change }) {
     return make(
       "tr",
       {},
-      make("td", {}, name),
+      make("td", {}, name, make("span", { className: "meaning" }, meaning(name))),
       numberCell(isFeature ? (change && value > 0 ? "+" : "") + short(value) : ""),
       numberCell(isFeature ? short(sentence.weights[name]) : ""),
       numberCell(format(score)),
@@ -148,13 +156,14 @@ function explainTranslation() {
   const rival = entries[rivalRank];
   const groups = Object.entries(entry.posteriors);
   const shares = groups.map(([group, share]) => `${group} ${percent(share)}`).join(", ");
-  const mass = `${percent(sum(groups.map(([, share]) => share)))} of the forest's probability`;
+  const mass = `${percent(sum(groups.map(([, share]) => share)))} of the probability of all that the search kept`;
+  // A list can come from a wider search than the forest, whose shares then say little about it.
+  const isComplete = entries.every((each) => each.derivations > 0);
+  const shareText = isComplete ? `, ${mass}${groups.length > 1 ? ` (${shares})` : ""}` : " in the forest";
   pick(null);
   showDetails(
     make("h2", {}, `Translation ${rank + 1}: score ${fixed(entry.score)}`),
-    groups.length
-      ? hint(`${counted(entry.derivations, "derivation")}, ${mass}`, groups.length > 1 ? ` (${shares})` : "")
-      : null,
+    groups.length ? hint(counted(entry.derivations, "derivation"), shareText) : null,
     rank >= sentence.nbest.length && entry.score > rival.score + TIE
       ? make("p", {}, "The search missed this better translation. Higher limits may find it.")
       : null,
@@ -247,6 +256,11 @@ function showPicture(place, template) {
   svg.style.width = `min(100%, ${LARGEST_SCALE * svg.getAttribute("width")}px)`;
   svg.style.minWidth = `${SMALLEST_SCALE * svg.getAttribute("width")}px`;
   byId(place).replaceChildren(svg);
+  const isTooWide = (text) => text.getComputedTextLength() > Number(text.dataset.room) + 1;
+  for (const text of [...svg.querySelectorAll("text")].filter(isTooWide)) {
+    text.setAttribute("textLength", text.dataset.room);
+    text.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  }
 }
 
 function showDerivation(newRank) {

@@ -11,6 +11,7 @@ from jointdec.base.errors import Error
 from jointdec.view.canvas import Drawing, to_svg
 from jointdec.view.chart_picture import draw_chart
 from jointdec.view.derivation_picture import draw_derivation
+from jointdec.view.feature_meanings import OF_MODEL, OF_RUN
 from jointdec.view.forest_picture import draw_forest
 from jointdec.view.records import sentence_json
 from jointdec.view.survey import Survey
@@ -26,7 +27,7 @@ def page_lines(
     yield f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
     yield f"<style>\n{_resource('page.css')}</style>"
     yield _resource("page.html")
-    run = {"setting": setting, "colours": colours}
+    run = {"setting": setting, "colours": colours, "runFeatures": OF_RUN, "modelFeatures": OF_MODEL}
     yield f'<template id="run">{escape(json.dumps(run))}</template>'
     for id, survey in sentences:
         record = sentence_json(id, survey)

@@ -130,6 +130,8 @@ def test_tuning_learns_to_trust_it_and_asks_it_once(folder, toy, monkeypatch, mo
         return score(ensemble, sentences, translations)
 
     monkeypatch.setattr(Ensemble, "log_probabilities", recording)
+    # The check of the development set translates a sample of its own, before tuning begins.
+    monkeypatch.setattr("jointdec.tuning.tuner.find_flaw", lambda *_: None)
     if is_tuned:
         (folder / "weights").mkdir()
         (folder / "weights" / "hiero.mdd.toml").write_text("hiero.p = 30")

@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support import write_system
 
 import jointdec
+from jointdec.view.canvas import FONT
 
 TREE = "(VP (VV fabiao) (NN yanjiang))"
 
@@ -113,6 +115,51 @@ def test_several_sentences_with_faults_and_given_translations(page, visit, gramm
     expect(page.locator("main")).to_be_hidden()
     page.select_option("#sentences", index=3)
     expect(page.locator("#unreached")).to_contain_text("no derivation reaches it: talk give")
+
+
+# The texts of each picture that run into another, or out of their box.
+COLLISIONS = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
+  const texts = [...svg.querySelectorAll("text")].filter((text) => text.textContent);
+  const boxes = texts.map((text) => text.getBoundingClientRect());
+  const middle = (box) => (box.top + box.bottom) / 2;
+  return texts.filter((text, at) => {
+    const own = boxes[at];
+    const frame = (text.parentNode.querySelector(":scope > rect") ?? svg).getBoundingClientRect();
+    const meets = (box) => Math.abs(middle(box) - middle(own)) < 4
+      && box.left < own.right + 2 && own.left < box.right + 2;
+    return own.left < frame.left || own.right > frame.right || boxes.filter(meets).length > 1;
+  }).map((text) => text.textContent);
+})"""
+WIDE_WORDS = ["Wohnmobilbesitzerinnen", "trifft", "ЖИЗНЬ", "широкую", "ᏣᎳᎩ", "Θεσσαλονίκη", "1000"]
+
+
+@pytest.mark.parametrize("font", ["DejaVu Sans", "DejaVu Sans Mono"])
+def test_no_text_runs_into_another_or_out_of_its_box(page, tmp_path, font):
+    rules = [f"[X] ||| {a} ||| {b} {a} ||| p={len(b)}" for a in WIDE_WORDS for b in WIDE_WORDS]
+    rules.append("[X] ||| trifft [X,1] ||| [X,1] illiterate ||| p=9")
+    weights = "hiero.p = 1\nhiero.unknown = 0\nhiero.rules = 0\nglue = 0\nwords = 0"
+    system = jointdec.load(write_system(tmp_path, hiero=rules, weights=weights))
+    picture = system.forest(" ".join(WIDE_WORDS), lm=True).draw()
+    picture.save(tmp_path / "page.html")
+    html = (tmp_path / "page.html").read_text().replace(FONT, font)
+    page.set_content(html)
+    assert page.locator("svg text").count() > 50
+    assert page.evaluate(COLLISIONS) == []
+    # A still picture has no script to narrow its text, so DejaVu Sans must fit as it is.
+    assert font != "DejaVu Sans" or page.locator("[textLength]").count() == 0
+
+
+def test_features_are_explained_and_no_translation_is_certain(page, visit, grammars):
+    details = visit(
+        stdin="".join((grammars / "demo" / "test.tree").read_text().splitlines(True)[:4])
+    )
+    for index in range(4):
+        page.select_option("#sentences", index=index)
+        expect(page.locator("#nbest button")).to_have_count(10)
+        expect(details).not_to_contain_text("100%")
+    row = details.locator("tr", has_text="t2s.pef").last
+    expect(row).to_contain_text("how likely the rules' output is, given their input")
+    expect(details).not_to_contain_text("a value that this model gives")
 
 
 def test_the_page_works_in_a_notebooks_frame(page, grammars):
