@@ -103,6 +103,7 @@ def run(arguments: argparse.Namespace) -> None:
     if picture.format in ("html", "svg"):
         chosen = iter(_few_enough(chosen, picture.format))
     decoding = start_run(resources, options, inputs, "a forest")
+    decoding.splits_sentences = False
 
     failed_parses = []
     waiting = deque[tuple[int, Input]]()  # read, and not yet drawn

@@ -1,32 +1,21 @@
-"""How the grammars come to a sentence's translations: by a search, or as they are given."""
+"""How the grammars come to a sentence's translations by a search."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from jointdec import _core
 from jointdec.base.errors import Error
 from jointdec.decoding.options import Options
 from jointdec.decoding.searcher import Searcher
+from jointdec.decoding.sources import make_source, unit_terms
 from jointdec.results.confidence import word_confidence
-from jointdec.results.translation import Translation, from_core, target_words, unscored
-from jointdec.text.sides import Side
+from jointdec.results.translation import Translation, from_core
+from jointdec.text import TextPipeline
+from jointdec.text.reading import Sentence, Term
+from jointdec.text.tokens import Kind
+from jointdec.text.writing import has_order, is_in_order
 
-
-def decide(
-    searcher: Searcher,
-    target: Side,
-    source: _core.Source,
-    nbest: int,
-    derivations: bool,
-    stop: _core.Stop | None,
-) -> list[Translation]:
-    """Search under the plan's mode, with the words' confidence if the plan asks for it."""
-    found, support = searcher.search(source, nbest, derivations, stop)
-    with_confidence = searcher.plan.confidence
-    words = source.words if derivations or with_confidence else []  # the copy takes time
-    entries = [from_core(each, searcher.names, target.detokenize, words) for each in found]
-    for entry in entries if with_confidence else ():
-        entry.confidence = word_confidence(entry, support)
-    return entries
+_SECOND_LOOK = 40  # how many translations are tried if the best one damages the text
+_MOST_WIDENING = 16
 
 
 def check_forcing(options: Options) -> None:
@@ -36,25 +25,64 @@ def check_forcing(options: Options) -> None:
         raise Error("forced decoding has no search, so it takes neither rescore nor confidence")
 
 
-def force(
+def decide(
     searcher: Searcher,
-    target: Side,
+    text: TextPipeline,
+    sentence: Sentence,
     source: _core.Source,
-    translations: Sequence[str | Sequence[str]],
+    ceilings: Mapping[int, float],
+    nbest: int,
     derivations: bool,
     stop: _core.Stop | None,
 ) -> list[Translation]:
-    """Each of `translations` with its exact score, best first. One out of reach scores -inf."""
-    tokenized = (tuple(target_words(given, target)) for given in translations)
-    distinct = list(map(list, dict.fromkeys(tokenized)))
-    entries = []
-    for words, found in zip(
-        distinct, searcher.force(source, distinct, derivations, stop), strict=True
-    ):
-        if found is None:
-            entries.append(unscored(target.detokenize(words), source=source.words, words=words))
-            continue
-        best, score = found
-        entries.append(from_core(best, searcher.names, target.detokenize, source.words))
-        entries[-1].score = score
-    return sorted(entries, key=lambda entry: -entry.score)
+    """Search under the plan's mode, with the units' confidence if the plan asks for it.
+
+    Translations that lose all the words, or swap arguments that go by their order, are passed over
+    while there are others. Of those that spell the same text, only the best is kept.
+    """
+
+    def search(count: int) -> list[Translation]:
+        found, support = searcher.search(source, count, derivations, stop)
+        entries = [from_core(each, searcher.names, sentence.units) for each in found]
+        for entry in entries if searcher.plan.confidence else ():
+            entry.confidence = word_confidence(entry, support, ceilings)
+        return entries
+
+    entries = search(count := nbest)
+    if text.is_tokenised:
+        return entries
+    most = min(max(_MOST_WIDENING * nbest, _SECOND_LOOK), _core.MAX_NBEST)
+    while len(kept := usable(entries, sentence, text)) < nbest and len(entries) == count < most:
+        entries = search(count := min(2 * count if kept else max(2 * count, _SECOND_LOOK), most))
+    if not kept and not _has_word(entries[0]) and len(sentence.terms) < len(sentence.tokens):
+        _copy_words(sentence, text)
+        source = make_source(sentence.units, source.tree or None, unit_terms(sentence))
+        return search(nbest)
+    return kept or entries
+
+
+def usable(entries: list[Translation], sentence: Sentence, text: TextPipeline) -> list[Translation]:
+    if text.source.language and any(token.kind is Kind.WORD for token in sentence.tokens):
+        entries = list(filter(_has_word, entries))
+    if has_order(sentence):
+        entries = [entry for entry in entries if is_in_order(sentence, entry.alignment)]
+    if len(entries) < 2:
+        return entries
+    best: dict[str, Translation] = {}
+    for entry in entries:
+        best.setdefault(text.detokenize(entry.units), entry)
+    return list(best.values())
+
+
+def _has_word(entry: Translation) -> bool:
+    return any(map(str.isalnum, entry.translation))
+
+
+def _copy_words(sentence: Sentence, text: TextPipeline) -> None:
+    taken = {at for term in sentence.terms for at in range(term.begin, term.end)}
+    sentence.terms += [
+        Term(at, at + 1, [text.target.units_for(token.text)], "copy")
+        for at, token in enumerate(sentence.tokens)
+        if token.kind is Kind.WORD and at not in taken
+    ]
+    sentence.terms.sort()

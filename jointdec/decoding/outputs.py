@@ -18,14 +18,21 @@ Results = Iterable[tuple[Input, Translation | Error]]
 
 
 def output_lines(
-    results: Results, form: str, *, with_nbest: bool, with_alignments: bool = False
+    results: Results,
+    form: str,
+    *,
+    with_nbest: bool,
+    with_alignments: bool = False,
+    source_lang: str | None = None,
+    target_lang: str | None = None,
 ) -> Iterator[str]:
     """Lines without their ends, each as soon as its result has come."""
     if form == "sgml":
-        yield from sgml_lines(
+        segments = (
             (item.segment or Segment("", str(number), number), _text(result))
             for number, (item, result) in enumerate(results, 1)
         )
+        yield from sgml_lines(segments, source_lang=source_lang, target_lang=target_lang)
         return
     for index, (_, result) in enumerate(results):
         if form == "text":
@@ -61,6 +68,8 @@ def _record(result: Translation | Error, with_nbest: bool, with_alignments: bool
                 "source": result.source,
                 "words": result.words,
                 "alignment": result.alignment,
+                "source_offsets": result.source_offsets,
+                "offsets": result.offsets,
             }
         if result.confidence is not None:
             record |= {

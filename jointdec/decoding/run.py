@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.base.errors import Error, placed
-from jointdec.decoding.decisions import decide, force
+from jointdec.decoding.composing import compose, needs_derivations, source_map
+from jointdec.decoding.decisions import decide, usable
+from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.searcher import Searcher, searching
-from jointdec.decoding.sources import SourceReader
+from jointdec.decoding.sources import Segment, SourceReader
+from jointdec.decoding.unknowns import Unknowns, copied_words
 from jointdec.formats.inputs import Input
 from jointdec.neural import require_extra
 from jointdec.results.translation import Translation
+from jointdec.results.wording import Wording
 from jointdec.store.resources import Resources
 from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, warn_of_mismatch
+from jointdec.text.reading import Sentence
 
 if TYPE_CHECKING:
     from jointdec.results.forest import Forest
@@ -30,7 +36,13 @@ class Run:
         self.resources, self.plan, self.text = resources, plan, resources.text
         self.searcher = Searcher(resources, plan)
         self.names = self.searcher.names
-        self.reader = SourceReader(self.text, plan.glossary, reads_trees=self.searcher.reads_trees)
+        tables = {name: resources.table(name) for name in self.names.models}
+        tree_tables = [tables[name] for name in tables if resources.config.models[name].reads_tree]
+        self.reader = SourceReader(
+            self.text, plan.glossary, list(tables.values()), reads_trees=self.searcher.reads_trees
+        )
+        self.splits_sentences = True  # A forest is of one search, so its pictures turn this off.
+        self._unknowns = Unknowns(self.text, list(tables.values()), tree_tables)
         self.voter = None
         for name in resources.config.neural.keys() & plan.setting.models:
             require_extra()
@@ -52,53 +64,110 @@ class Run:
         self, item: Input, stop: _core.Stop | None = None, *, nbest: int, derivations: bool
     ) -> Translation:
         """Without a `stop`, Ctrl-C stops it."""
-        source, target = self.reader.read(item), self.text.target
+        segment = self._read(item)
+        unknown = self._unknown_words(segment)
         with searching(item.where):
             if item.forced is not None:
-                entries = force(self.searcher, target, source, item.forced, derivations, stop)
-            elif self.voter:
-                (voted,) = self.voter.translate([source], nbest, derivations, stop)
-                if isinstance(voted, Error):
-                    raise voted
-                entries = voted
-            else:
-                entries = decide(self.searcher, target, source, nbest, derivations, stop)
-        return self._result(item, source, entries[:nbest])
+                whole = cache(lambda: self.reader.segment(item, split=False))
+                entries = force(
+                    self.searcher, self.text, segment, whole, item.forced, derivations, stop
+                )
+                return self._result(item, segment, entries[:nbest], unknown)
+            foreign = any(self._unknowns.has_foreign_labels(each.tree) for each in segment.sources)
+            linked = derivations or foreign or needs_derivations(segment.line, self.text)
+            lists = [
+                self._search(*each, nbest, linked, stop)
+                for each in zip(segment.line.sentences, segment.sources, unknown, strict=True)
+            ]
+        for at, sentence in enumerate(segment.line.sentences if foreign else ()):
+            unknown[at] = list({*unknown[at], *copied_words(sentence, lists[at][0])})
+        detail = derivations or self.plan.confidence
+        entries = compose(segment.line, lists, self.text, nbest, detail)
+        return self._result(item, segment, entries, unknown)
 
     def translate_together(
         self, items: Sequence[Input], stop: _core.Stop, *, nbest: int, derivations: bool
     ) -> list[Translation | Error]:
         """For a run with a neural model, which is much faster on several sentences at once."""
         assert self.voter
-        sources: dict[int, _core.Source] = {}
+        segments: dict[int, Segment] = {}
         results: dict[int, Translation | Error] = {}
         for at, item in enumerate(items):
             try:
-                sources[at] = self.reader.read(item)
+                segments[at] = self._read(item)
             except Error as fault:
                 results[at] = fault
-        voted = self.voter.translate(list(sources.values()), nbest, derivations, stop)
-        for (at, source), found in zip(sources.items(), voted, strict=True):
-            if isinstance(found, Error):
-                results[at] = placed(found, items[at].where)
-            else:
-                results[at] = self._result(items[at], source, found)
+        sources = [source for segment in segments.values() for source in segment.sources]
+        linked = derivations or any(needs_derivations(s.line, self.text) for s in segments.values())
+        voted = iter(self.voter.translate(sources, nbest, linked, stop))
+        for at, segment in segments.items():
+            lists = []
+            for sentence in segment.line.sentences:
+                if isinstance(found := next(voted), Error):
+                    results[at] = placed(found, items[at].where)
+                else:
+                    lists.append(usable(found, sentence, self.text) or found)
+            if at not in results:
+                entries = compose(segment.line, lists, self.text, nbest, derivations)
+                results[at] = self._result(
+                    items[at], segment, entries, self._unknown_words(segment)
+                )
         return [results[at] for at in range(len(items))]
 
     def forest(self, item: Input, *, lm: bool) -> "Forest":
+        """Of one search over the whole segment, without its inline tags."""
         from jointdec.results.forest import Forest
 
-        source = self.reader.read(item)
+        line, (source,) = self.reader.segment(item, split=False)
         with searching(item.where):
             graph = self.searcher.decoder.forest(source, lm)
-        return Forest(graph, self.text.target, self.names.tree_targeted)
+        wording = Wording(self.text.target)
+        if not self.text.is_tokenised and (self.text.settings.format > 1 or line.clean.spans):
+            style = self.text.habits.style_for(line.sentences[0].style)
+            wording = Wording(self.text.target, source_map(line, self.text), style)
+        return Forest(graph, wording, self.names.tree_targeted)
 
-    def _result(self, item: Input, source: _core.Source, entries: list[Translation]) -> Translation:
-        failed = self.searcher.reads_trees and not source.tree and bool(item.tree or source.words)
+    def _read(self, item: Input) -> Segment:
+        return self.reader.segment(item, split=self.splits_sentences)
+
+    def _search(
+        self,
+        sentence: Sentence,
+        source: _core.Source,
+        unknown: Sequence[int],
+        nbest: int,
+        derivations: bool,
+        stop: _core.Stop | None,
+    ) -> list[Translation]:
+        if self.voter:
+            (voted,) = self.voter.translate([source], nbest, derivations, stop)
+            if isinstance(voted, Error):
+                raise voted
+            return usable(voted, sentence, self.text) or voted
+        ceilings = self._unknowns.ceilings(sentence, unknown) if self.plan.confidence else {}
+        return decide(
+            self.searcher, self.text, sentence, source, ceilings, nbest, derivations, stop
+        )
+
+    def _unknown_words(self, segment: Segment) -> list[list[int]]:
+        found = []
+        for sentence, source in zip(segment.line.sentences, segment.sources, strict=True):
+            found.append(self._unknowns.words_in(sentence, self.searcher.count_unknown(source)))
+            self._unknowns.watch_for_raw_text(sentence, found[-1])
+        return found
+
+    def _result(
+        self, item: Input, segment: Segment, entries: list[Translation], unknown: list[list[int]]
+    ) -> Translation:
+        sentences = segment.line.sentences
+        failed = self.searcher.reads_trees and any(
+            not source.tree and bool(item.tree or sentence.units)
+            for sentence, source in zip(sentences, segment.sources, strict=True)
+        )
         return replace(
             entries[0],
             nbest=entries,
             _parse_failed=failed,
-            _unknown_words=self.searcher.count_unknown(source),
-            _terms=source.term_count,
+            _unknown_words=sum(map(len, unknown)),
+            _terms=sum(term.origin == "glossary" for each in sentences for term in each.terms),
         )

@@ -1,18 +1,56 @@
-"""From a segment as the user gave it to the tokens, tree and terms that the search reads."""
+"""From a segment as the user gave it to the units, trees and terms that the search reads."""
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 from jointdec import _core
-from jointdec.base.errors import Error, placed
+from jointdec.base.errors import LimitError, placing
 from jointdec.formats.inputs import Input
+from jointdec.formats.treebank import as_in_tables
 from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline
 from jointdec.text.glossary import Entries, Glossary
+from jointdec.text.protection import protect
+from jointdec.text.reading import Line, Sentence, read_line
+
+UnitTerm = tuple[int, int, Sequence[Sequence[str]]]  # a span of units, and its translations
+
+
+class Segment(NamedTuple):
+    line: Line
+    sources: list[_core.Source]  # one for each of the line's sentences
+
+
+def make_source(
+    units: Sequence[str], tree: _core.Tree | None, terms: Sequence[UnitTerm]
+) -> _core.Source:
+    source = _core.Source(units, tree)
+    for term in terms:
+        source.add_term(*term)
+    return source
+
+
+def unit_terms(sentence: Sentence, origins: Container[str] | None = None) -> list[UnitTerm]:
+    """The sentence's terms, or those of some origins. A space before a term is no part of it."""
+    return [
+        (sentence.first_unit(term.begin), sentence.bounds[term.end], term.translations)
+        for term in sentence.terms
+        if origins is None or term.origin in origins
+    ]
 
 
 class SourceReader:
-    def __init__(self, text: TextPipeline, glossary: Entries, *, reads_trees: bool) -> None:
-        self._text, self._reads_trees = text, reads_trees
+    def __init__(
+        self,
+        text: TextPipeline,
+        glossary: Entries,
+        tables: Sequence[_core.Table],
+        *,
+        reads_trees: bool,
+    ) -> None:
+        self._text, self._tables, self._reads_trees = text, tables, reads_trees
         self._glossary = Glossary(glossary, text) if glossary else None
-        self.needs_parser = False  # until `load_parser` finds that it does
+        self.needs_parser = False  # `load_parser` may find that it does.
 
     def load_parser(self, *, has_trees: bool) -> None:
         """Load the parser if the input needs one, so that its lack is one error and not many."""
@@ -21,28 +59,47 @@ class SourceReader:
             self.needs_parser = True
 
     def read(self, item: Input) -> _core.Source:
-        """Tokenise and parse. An Error says where the input stands."""
+        """The whole segment as one sentence."""
+        return self.segment(item, split=False).sources[0]
+
+    def segment(self, item: Input, *, split: bool) -> Segment:
+        """Tokenise and parse. An Error says where the input stands.
+
+        A segment that comes with its tree is one sentence, and its tags are among its leaves.
+        """
         if item.fault:
             raise item.fault
-        text, where = self._text, item.tree_where
-        try:
+        side = self._text.source
+        with placing(item.tree_where):
             tree = None if item.tree is None else parse_tree(item.tree)
-            where = item.where
-            if item.text is not None:
-                words = text.tokenize(item.text)
-            else:
-                words = text.source.tokenize_leaves(tree.words() if tree else [])
-            if len(words) > (limit := _core.MAX_SENTENCE_WORDS):
-                size = f"the sentence has {len(words)} words, and the limit is {limit}"
-                raise Error(f"{size}; split it")
-            if tree is None and words and self._reads_trees and text.has_parser:
-                tree = parse_tree(text.parse(words))
-            where = item.tree_where or where
-            if tree:
-                tree = text.source.tree_over(tree, words)
-        except Error as error:
-            raise placed(error, where) from None
-        source = _core.Source(words, tree)
-        if self._glossary:
-            self._glossary.mark(source)
-        return source
+        raw = item.text
+        if raw is None or (item.segment and not side.protects):
+            # Markup has lost the entities and codes that a tokenised corpus may have.
+            words = (
+                side.words(side.tokenize(raw)) if raw is not None else tree.words() if tree else []
+            )
+            raw = side.text_of(words if side.protects else as_in_tables(words, self._tables))
+        clean = side.clean(raw, keep_markup=bool(tree))
+        cuts = (
+            self._glossary.edges_in(clean.text)
+            if self._glossary and side.has_unspaced_pieces
+            else ()
+        )
+        line = read_line(clean, side, split=split and not tree, cuts=cuts)
+        return Segment(line, [self._source(item, each, tree) for each in line.sentences])
+
+    def _source(self, item: Input, sentence: Sentence, tree: _core.Tree | None) -> _core.Source:
+        text = self._text
+        with placing(item.where):
+            if (count := len(sentence.units)) > (limit := _core.MAX_SENTENCE_WORDS):
+                noun = "words" if count == len(sentence.tokens) else "subwords"
+                raise LimitError(
+                    f"the sentence has {count} {noun}, and the limit is {limit}", "split it"
+                )
+            protect(sentence, text, self._glossary.find(sentence) if self._glossary else ())
+            if tree is None and sentence.units and self._reads_trees and text.has_parser:
+                tree = parse_tree(text.parse(sentence.units))
+        if tree:
+            with placing(item.tree_where or item.where):
+                tree = text.source.tree_over(tree, sentence.units)
+        return make_source(sentence.units, tree, unit_terms(sentence))

@@ -135,18 +135,19 @@ class Voter:
         return candidate.score + float(sum(map(mul, self._weights, candidate.votes)))
 
     def _entry(self, candidate: Candidate, source: _core.Source) -> Translation:
-        names, detokenize = self._searcher.names, self._resources.text.detokenize
+        names = self._searcher.names
         score, words = self._total(candidate), list(candidate.words)
         features = candidate.features | dict(zip(self.features, candidate.votes, strict=True))
         if candidate.derivation:
-            derived = from_core(candidate.derivation, names, detokenize, source.words)
+            derived = from_core(candidate.derivation, names, source.words)
             return replace(derived, score=score, features=features)
         return Translation(
-            translation=detokenize(words),
+            translation=" ".join(words),
             score=score,
             features=features,
             source=source.words,
             words=words,
+            units=words,
             _names=names,
             _table_rules=[0] * len(names.models),
         )

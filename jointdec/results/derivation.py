@@ -54,6 +54,8 @@ class Derivation:
 
     _links: tuple[tuple[int, int], ...]  # from positions in the sentence to the rule's n-th words
     _weights: Mapping[str, float]
+    # If words are not the models' units: the span in source units, and the target units.
+    _units: tuple[tuple[int, int], list[str]] | None = None
 
     @property
     def score(self) -> float:
@@ -81,7 +83,13 @@ class Derivation:
         )
 
     def tree(self, side: str = "target") -> "nltk.Tree":
-        """Over the "target" or the "source" words, with labels such as `hiero:X` and `t2s:NP`."""
+        """The rules as a tree, with labels such as `hiero:X` and `t2s:NP`.
+
+        The glue's pieces are the children of one node, however many there are.
+
+        Args:
+            side: Whose words the leaves are: "target" or "source".
+        """
         from nltk import Tree
 
         check_choice("the side", side, ("source", "target"))
@@ -91,6 +99,9 @@ class Derivation:
             children = [
                 part if isinstance(part, str) else trees[step.tails[part]] for part in parts
             ]
+            # The glue adds a level for each piece, and NLTK prints trees by recursion.
+            if step.kind == "glue" and step.tails[0].kind == "glue":
+                children[:1] = trees[step.tails[0]]
             trees[step] = Tree(f"{step.model}:{step.label}" if step.model else step.label, children)
         return trees[self]
 

@@ -27,8 +27,8 @@ from jointdec.results.forest_parts import (
     View,
 )
 from jointdec.results.picture_options import MAX_WORDS, PictureKeywords, PictureOptions
-from jointdec.results.translation import Translation, from_core, target_words
-from jointdec.text.sides import Side
+from jointdec.results.translation import Translation, from_core
+from jointdec.results.wording import Wording
 
 if TYPE_CHECKING:
     import numpy as np
@@ -46,8 +46,10 @@ class Forest:
     Probabilities are in proportion to exp(scale × score), where `scale` is 1 unless it is given.
     """
 
-    def __init__(self, graph: _core.Hypergraph, target: Side, tree_targeted: Sequence[str]) -> None:
-        self._graph, self._target = graph, target
+    def __init__(
+        self, graph: _core.Hypergraph, wording: Wording, tree_targeted: Sequence[str]
+    ) -> None:
+        self._graph, self._wording = graph, wording
         models, groups, features, weights = graph.run()
         words, tree = graph.sentence()
         named = dict(zip(features, weights, strict=True))
@@ -217,7 +219,7 @@ class Forest:
         Args:
             translation: Text, or a list of the system's tokens.
         """
-        graph = self._graph.intersect(target_words(translation, self._target))
+        graph = self._graph.intersect(self._wording.units_of(translation))
         return None if graph is None else self._part(graph)
 
     def packed(self, *, limit: int = 10) -> PackedHypergraph:
@@ -299,10 +301,10 @@ class Forest:
         return self.draw("svg", nbest=3).text if len(self.source) <= MAX_WORDS else None
 
     def _encoded(self) -> bytes:
-        return encode_forest(self._graph, self._target, self._names.tree_targeted)
+        return encode_forest(self._graph, self._wording, self._names.tree_targeted)
 
     def _part(self, graph: _core.Hypergraph) -> "Forest":
-        return Forest(graph, self._target, self._names.tree_targeted)
+        return Forest(graph, self._wording, self._names.tree_targeted)
 
     def _distribution(self, scale: float) -> _core.Distribution:
         return _core.Distribution(self._graph, _checked(scale))
@@ -318,8 +320,7 @@ class Forest:
             yield self._translation(found, is_whole=node == len(self.nodes) - 1)
 
     def _translation(self, found: _core.Translation, is_whole: bool = True) -> Translation:
-        detokenize = self._target.detokenize if is_whole else " ".join
-        return from_core(found, self._names, detokenize, list(self.source))
+        return self._wording.finish(from_core(found, self._names, list(self.source)), is_whole)
 
     def _node(self, id: int) -> Node:
         span, label, role, group, first_edge, end_edge = self._graph.node(id)

@@ -1,8 +1,8 @@
 """The result for one sentence."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +10,12 @@ from jointdec import _core
 from jointdec.base.errors import Error
 from jointdec.formats.lines import split_words
 from jointdec.results.derivation import Derivation, Explanation, Names, build_derivation, explain
+from jointdec.results.over_words import WordMap, over_words
 from jointdec.results.target_tree import target_tree
 from jointdec.store.weights import CONSENSUS_FEATURES
 
 if TYPE_CHECKING:
     from jointdec._core import _Step
-    from jointdec.text.sides import Side
 
 _OTHERS = "other derivations"  # no feature has a space in its name
 _ROUNDING = 1e-9
@@ -30,9 +30,14 @@ class Translation:
     features: dict[str, float]
     # Distinct translations, best first. Their own lists are empty.
     nbest: list["Translation"] = field(default_factory=list, repr=False)
-    # The tokens that the models read and wrote, which `alignment` counts.
+    # The words of the input and of the translation, which `alignment` counts. Tags are no words.
     source: list[str] = field(default_factory=list, repr=False, compare=False)
     words: list[str] = field(default_factory=list, repr=False, compare=False)
+    # Where each of `source` begins and ends in the input, and each of `words` in `translation`.
+    source_offsets: list[tuple[int, int]] = field(default_factory=list, repr=False, compare=False)
+    offsets: list[tuple[int, int]] = field(default_factory=list, repr=False, compare=False)
+    # What the models wrote: words, or subwords and punctuation with their marks.
+    units: list[str] = field(default_factory=list, repr=False, compare=False)
     # For each of `words`, from 0 to 1; None unless it was asked for.
     confidence: list[float] | None = field(default=None, repr=False, compare=False)
 
@@ -40,6 +45,8 @@ class Translation:
     error: str | None = field(default=None, repr=False)
     _names: Names = field(default=Names((), (), {}), repr=False, compare=False)
     _steps: Sequence["_Step"] = field(default=(), repr=False, compare=False)
+    _source_units: Sequence[str] = field(default=(), repr=False, compare=False)
+    _maps: tuple[WordMap, WordMap] | None = field(default=None, repr=False, compare=False)
     _table_rules: Sequence[int] = field(default=(), repr=False, compare=False)  # by model
     _unknown_words: int = field(default=0, repr=False, compare=False)
     _terms: int = field(default=0, repr=False, compare=False)  # of the glossary
@@ -50,7 +57,8 @@ class Translation:
         """The best derivation of this translation."""
         if not self._steps:
             raise Error(self.error or "this translation has no derivation: no rules lead to it")
-        return build_derivation(self._steps, self._names, self.source)
+        found = build_derivation(self._steps, self._names, self._source_units)
+        return over_words(found, *self._maps) if self._maps else found
 
     @property
     def alignment(self) -> list[tuple[int, int]]:
@@ -80,39 +88,43 @@ class Translation:
         return self.translation
 
 
-def from_core(
-    found: _core.Translation,
-    names: Names,
-    detokenize: Callable[[Sequence[str]], str],
-    source: list[str],
-) -> Translation:
-    words = split_words(found.text)
+def from_core(found: _core.Translation, names: Names, source: list[str]) -> Translation:
+    """Its words are the models' units, until `with_words` says otherwise."""
+    units = split_words(found.text)
     features = dict(zip(names.features, found.features, strict=True))
     features.update(zip(CONSENSUS_FEATURES, found.consensus, strict=False))
     return Translation(
-        translation=detokenize(words),
+        translation=found.text,
         score=found.score,
         features=features,
         source=source,
-        words=words,
+        words=units,
+        units=units,
         _names=names,
         _steps=found.steps(),
+        _source_units=source,
         _table_rules=found.table_rules,
+    )
+
+
+def with_words(entry: Translation, text: str, source: WordMap, target: WordMap) -> Translation:
+    """The entry over whole words. A word is as doubtful as its most doubtful unit."""
+    confidence = None
+    if entry.confidence is not None:
+        confidence = [1.0] * len(target.words)
+        for word, value in zip(target.word_of_unit, entry.confidence, strict=True):
+            if word >= 0:
+                confidence[word] = min(confidence[word], value)
+    return replace(
+        entry,
+        translation=text,
+        source=list(source.words),
+        words=list(target.words),
+        confidence=confidence,
+        _maps=(source, target),
     )
 
 
 def unscored(text: str, **fields: Any) -> Translation:
     """For a given translation that is out of reach, or a sentence with a fault."""
     return Translation(translation=text, score=-math.inf, features={}, **fields)
-
-
-def target_words(translation: str | Sequence[str], side: "Side") -> list[str]:
-    """The tokens of a translation that a user gave, as text or as tokens."""
-    try:
-        words = list(translation)
-        "".join(words).encode()
-    except (TypeError, UnicodeEncodeError):
-        raise Error(f"a translation must be text or a list of words, not {translation!r}") from None
-    if isinstance(translation, str):
-        return side.tokenize(translation.removesuffix("\n").removesuffix("\r"))
-    return words

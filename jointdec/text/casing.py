@@ -18,7 +18,7 @@ STOPS = {".", "?", "!"}
 _SIGNS = rf"(?:[^\w {LITERAL}{NO_CAPITAL}]+ )*"
 _WORD = rf"([^ ]*(?: {CONTINUATION}[^ ]*)*)"
 _FIRST_WORD = re.compile(f"({_SIGNS}){_WORD}")
-_WORD_AFTER_STOP = re.compile(f"([.?!](?<![^ {JOINER}].) {_SIGNS}){_WORD}")
+_WORD_AFTER_STOP = re.compile(f"([.?!](?<![^ {JOINER}].){JOINER}? {_SIGNS}){_WORD}")
 _LONGEST_MINOR_WORD = 4  # Title Case leaves words such as "with" in lower case.
 _LONGEST_ACRONYM = 4
 _LONGEST_ABBREVIATION = 5
@@ -41,11 +41,11 @@ class Casing:
         inside, others, stopped, going_on = (Counter[str]() for _ in range(4))
         capital_lead = 0
         for tokens in lines:
-            words = [token.text for token in tokens if token.kind is Kind.WORD]
+            words = [token.form for token in tokens if token.kind is Kind.WORD]
             is_heading = len(words) > 2 and not any(map(str.islower, words))
             is_due = True
             for at, token in enumerate(tokens):
-                text = token.text
+                text = token.form
                 if token.kind is Kind.WORD:
                     is_plain = text.islower() or not (is_due or is_heading)
                     (inside if is_plain else others)[text] += 1
@@ -54,8 +54,8 @@ class Casing:
                 elif text in STOPS:
                     is_due = True
                     if text == "." and 0 < at < len(tokens) - 2:
-                        stopped[word := tokens[at - 1].text.lower()] += 1
-                        going_on[word] += tokens[at + 1].text[0].islower()
+                        stopped[word := tokens[at - 1].form.lower()] += 1
+                        going_on[word] += tokens[at + 1].form[0].islower()
             if words:
                 capital_lead += words[0][0].isupper() - words[0][0].islower()
         totals, letters, small = Counter[str](), 0, 0
@@ -86,27 +86,32 @@ class Casing:
         """A word such as "iPhone" stays as it is."""
         if not word.partition("-")[0].islower():
             return word
-        return ("İ" if self.dotless and word[0] == "i" else word[0].title()) + word[1:]
+        first = "İ" if self.dotless and word[0] == "i" else word[0].title()
+        return first + word[1:] if len(first) == 1 else word
+
+    def has_form(self, word: str) -> bool:
+        """Whether the corpus has the word in this very case, inside a sentence."""
+        return word in self._forms
 
     def knows(self, word: str) -> bool:
         """Whether the corpus has the word in any case."""
         return self.lower(word) in self._usual
 
-    def usual(self, word: str, *, guess: bool) -> str:
+    def usual(self, word: str) -> str:
         """The word as it is written inside sentences.
 
-        With `guess`, an unseen word is put in lower case, unless it begins with a known name.
+        An unseen word is put in lower case, unless it begins with a known name.
         """
         lowered = self.lower(word)
-        if (form := self._usual.get(lowered)) or not guess:
-            return form or word
+        if form := self._usual.get(lowered):
+            return form
         stems = (lowered[:end] for end in range(min(len(word), _LONGEST_STEM), 2, -1))
         stem = next(filter(None, map(self._usual.get, stems)), lowered)
         return self.capitalize(lowered) if stem[0].isupper() else lowered
 
     def is_abbreviation(self, token: Token) -> bool:
         """Whether a full stop after the token probably ends no sentence."""
-        text = token.text
+        text = token.form
         if token.kind is not Kind.WORD:
             return token.kind is Kind.NUMBER and len(text) <= 2  # It is an ordinal or an item.
         if text.lower() in self._abbreviations:
@@ -120,7 +125,7 @@ class Casing:
     def style(self, tokens: Sequence[Token]) -> str:
         if not self.cased:
             return ""
-        words = [t.text for t in tokens if t.kind is Kind.WORD and t.text.lower() != t.text.upper()]
+        words = [t.form for t in tokens if t.kind is Kind.WORD and t.form.lower() != t.form.upper()]
         if not words:
             return ""
         if all(word == word.upper() for word in words):
@@ -129,25 +134,45 @@ class Casing:
                 return UPPER
         elif len(words) > 1 and self._is_title(words):
             return TITLE
-        first = next(token.text for token in tokens if token.kind is not Kind.PUNCTUATION)
-        return CAPITAL if first[0].isupper() else LOWER if first[0].islower() else ""
+        first = next(token for token in tokens if token.kind is not Kind.PUNCTUATION)
+        letter = first.form[0] if first.kind is Kind.WORD else ""
+        return CAPITAL if letter.istitle() else LOWER if letter.islower() else ""
 
-    def truecase(self, tokens: Sequence[Token], *, guess: bool) -> str:
+    def truecase(self, tokens: Sequence[Token]) -> str:
         """Set the tokens' `form` and `ends_sentence`, and give the style that they had."""
         style = self.style(tokens)
         for token in tokens if style in (UPPER, TITLE) else ():
-            is_acronym = style == TITLE and token.text[1:].isupper()
-            if token.kind is Kind.WORD and not (token.text.islower() or is_acronym):
-                token.form = self.usual(token.text, guess=guess or style == UPPER)
+            is_acronym = style == TITLE and token.form[1:].isupper()
+            if token.kind is Kind.WORD and not (token.form.islower() or is_acronym):
+                token.form = self.usual(token.form)
         for stop, token in self._starts(tokens):
-            if token.kind is Kind.WORD and self.cased:
-                if stop and self.capitalize(token.text) != token.text:
-                    stop.ends_sentence = False
-                elif (not stop or self.capitalizes) and token.form == token.text:
-                    form = self.usual(token.text, guess=guess)
-                    if form != token.text == self.capitalize(form):
-                        token.form = form
+            if token.kind is not Kind.WORD or not self.cased or style in (UPPER, TITLE):
+                continue
+            if stop and self.capitalize(token.form) != token.form:
+                stop.ends_sentence = False
+            elif not stop or self.capitalizes:
+                form = self.usual(token.form)
+                if self.capitalize(form) == token.form:
+                    token.form = form
         return style
+
+    def lower_shouting(self, tokens: Sequence[Token]) -> list[int]:
+        """Give known words in capitals their usual form, and tell which tokens those were.
+
+        A short one on its own is more likely an acronym, as in "the US".
+        """
+        loud = {
+            at
+            for at, token in enumerate(tokens)
+            if token.form.isupper() and token.kind is Kind.WORD and len(token.form) > 1
+            if token.form not in self._forms and self.knows(token.form)
+        }
+        shouted = [
+            at for at in loud if len(tokens[at].form) > _LONGEST_ACRONYM or loud & {at - 1, at + 1}
+        ]
+        for at in shouted:
+            tokens[at].form = self.usual(tokens[at].form)
+        return shouted
 
     def recase(self, marked: str, *, capital: bool) -> str:
         """Capitalise sentences in units joined by spaces; the first one only with `capital`."""
@@ -178,15 +203,18 @@ class Casing:
         """The first word of each sentence, with the stop before it. It sets `ends_sentence`."""
         stop, is_due = None, True
         for at, token in enumerate(tokens):
-            if token.kind is not Kind.PUNCTUATION:
+            if token.kind is not Kind.PUNCTUATION or token.form[0].isalnum() or "_" in token.form:
                 if is_due:
                     yield stop, token
                 is_due = False
-            elif token.text in STOPS and not is_due:
+            elif token.form in STOPS and is_due:
+                token.ends_sentence = True
+                stop = stop and token
+            elif token.form in STOPS:
                 ahead = _signs_and_next_word(tokens, at)
                 is_inner = ahead[-1].kind is not Kind.PUNCTUATION
                 is_spaced = any(left.end < right.begin for left, right in pairwise(ahead))
-                is_short = token.text == "." and self.is_abbreviation(tokens[at - 1])
+                is_short = token.form == "." and self.is_abbreviation(tokens[at - 1])
                 if not is_inner or (is_spaced and not is_short):
                     token.ends_sentence = is_due = True
                     stop = token

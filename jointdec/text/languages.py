@@ -10,13 +10,3 @@ CHINESE = {"zh", "yue"}
 def check_language(flag: str, code: str) -> None:
     if not re.fullmatch(r"([A-Za-z]{2,3}|[xXiI](?=-))([-_][A-Za-z0-9]+)*", code):
         raise Error(f"{flag} must be a language code such as en, bam or pt-BR, not {code!r}")
-
-
-def language_of(code: str) -> str:
-    """The shortest code of the language alone: `pt` for `pt-BR`, and `zh` for `zho` or `cmn`."""
-    language = re.split("[-_]", code)[0].lower()
-    if len(language) != 3:
-        return language
-    import langcodes
-
-    return langcodes.standardize_tag(language, macro=True).partition("-")[0]

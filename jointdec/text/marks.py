@@ -15,7 +15,7 @@ SPACE = "<space>"  # It is longer than a character, so it is never mistaken for 
 _INNER_SPACE = "␣"
 _ESCAPE = "␛"
 # The last is SentencePiece's own mark for the start of a word.
-_CODES = dict(zip(f"{JOINER}{CONTINUATION}{LITERAL}{NO_CAPITAL}␣␛\t▁", "■^>!_~=+", strict=True))
+_CODES = dict(zip(f"{JOINER}{CONTINUATION}{LITERAL}{NO_CAPITAL}␣␛\t▁", "■^>!-~=+", strict=True))
 _ESCAPED = {" ": _INNER_SPACE, SPACE: _ESCAPE + SPACE} | {c: _ESCAPE + _CODES[c] for c in _CODES}
 _UNESCAPED = {code: character for character, code in _CODES.items()}
 _NEEDS_ESCAPE = re.compile("|".join(_ESCAPED))
@@ -35,3 +35,13 @@ def unmark(marked: str) -> str:
     if _ESCAPE in text:
         return _ESCAPE_SEQUENCE.sub(lambda found: _UNESCAPED.get(found[1], found[1]), text)
     return text
+
+
+def spelling_of(marked: str) -> str:
+    """The text of one word's units. A space inside it becomes a no-break one, so it stays one."""
+    return marked if marked.isalnum() else re.sub("[ \t]", "\xa0", unmark(marked))
+
+
+def readable(text: str) -> str:
+    """For a rule or a tree that people will read: pieces join up, and words stay apart."""
+    return unmark(text.replace(JOINER, ""))

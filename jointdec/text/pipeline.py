@@ -4,21 +4,26 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from jointdec.base.errors import Error, JointdecWarning, placing
-from jointdec.text.languages import CHINESE, language_of
+from jointdec.formats.languages import language_code
+from jointdec.text.character_side import CharacterSide
+from jointdec.text.habits import Habits, prose_kinds
+from jointdec.text.languages import CHINESE
 from jointdec.text.parser import Parser
 from jointdec.text.refitting import split_leaves
 from jointdec.text.settings import PARSER_PREFIX, TextSettings
-from jointdec.text.sides import CharacterSide, MarkedSide, Side
+from jointdec.text.sides import SAMPLE_LINES, MarkedSide, Side
 from jointdec.text.stored import reading_record, write_record
 from jointdec.text.version1.side import MosesSide
 from jointdec.text.version1.truecaser import Truecaser
 
+_HABITS_FILE = "pairs.text.json"
 # All that a pipeline of any format may keep in a system's folder.
 TEXT_FILES = (
+    _HABITS_FILE,
     "source.text.json",
     "target.text.json",
     "source.truecase.json",
@@ -39,6 +44,7 @@ class TextPipeline:
         )
         if type(self.target) is Side and isinstance(self.source, MarkedSide):
             self.target = MarkedSide()
+        self.habits = Habits()
         self.parser = None
         if settings.parser:
             model = settings.parser.removeprefix(PARSER_PREFIX)
@@ -49,6 +55,11 @@ class TextPipeline:
 
     def detokenize(self, units: Sequence[str]) -> str:
         return self.target.detokenize(units)
+
+    @property
+    def is_tokenised(self) -> bool:
+        """Whether the words of both sides are the models' units, as they stand."""
+        return type(self.source) is type(self.target) is Side
 
     @property
     def has_parser(self) -> bool:
@@ -69,16 +80,6 @@ class TextPipeline:
         )
 
     @property
-    def metric_tokenizer(self) -> str | None:
-        """sacreBLEU's tokeniser for detokenised output and raw references, if output is raw."""
-        if self.target.language:
-            if self.target.language in CHINESE:
-                return "zh"
-            splitter = getattr(self.target, "splitter", None)
-            return "char" if splitter and splitter.unspaced else "13a"
-        return "char" if isinstance(self.target, CharacterSide) else None
-
-    @property
     def library_versions(self) -> dict[str, str]:
         """Of the libraries on which this system's units depend."""
         from importlib.metadata import version
@@ -94,11 +95,13 @@ class TextPipeline:
     @property
     def files(self) -> list[str]:
         """What the pipeline keeps in the system's folder."""
-        return list(self._stored_sides())
+        return [*self._stored_sides(), *[_HABITS_FILE] * self.source.learns]
 
     def save(self, folder: Path) -> None:
         for name, side in self._stored_sides().items():
             write_record(folder / name, side.record())
+        if self.source.learns:
+            write_record(folder / _HABITS_FILE, self.habits.record())
 
     def _stored_sides(self) -> dict[str, Side]:
         sides = {"source": self.source, "target": self.target}
@@ -114,18 +117,29 @@ class TextPipeline:
 def learn_text_pipeline(
     settings: TextSettings, source: Iterable[str], target: Iterable[str]
 ) -> TextPipeline:
-    """Learn from the raw lines of each side. A missing parser is reported before any is read."""
+    """Learn from the raw lines of each side, which pair up as far as the source goes.
+
+    A missing parser is reported before any line is read.
+    """
     if settings.parser and (folder := Path(settings.parser.removeprefix(PARSER_PREFIX))).is_dir():
         settings = replace(settings, parser=f"{PARSER_PREFIX}{folder.resolve()}")
     pipeline = TextPipeline(settings)
     if pipeline.parser:
         meta = pipeline.parser.load().meta
         pipeline.settings = replace(settings, parser_version=meta["version"])
-        if settings.source_lang and meta["lang"] not in ("xx", language_of(settings.source_lang)):
+        if settings.source_lang and meta["lang"] not in ("xx", language_code(settings.source_lang)):
             message = f"{settings.parser} parses {meta['lang']}, not {settings.source_lang}"
             warnings.warn(message, JointdecWarning, stacklevel=2)
-    pipeline.source.learn(source)
-    pipeline.target.learn(target)
+    sides = pipeline.source, pipeline.target
+    sources, targets = iter(source), iter(target)
+    samples = list(islice(sources, SAMPLE_LINES)), list(islice(targets, SAMPLE_LINES))
+    pairs = list(zip(*samples, strict=False))
+    if any(side.protects for side in sides):
+        pipeline.source.prose = pipeline.target.prose = prose_kinds(pairs)
+    pipeline.source.learn(chain(samples[0], sources))
+    pipeline.target.learn(chain(samples[1], targets))
+    if pipeline.source.learns:
+        pipeline.habits = Habits.learn(pairs, *sides)
     return pipeline
 
 
@@ -139,17 +153,20 @@ def load_text_pipeline(folder: Path, settings: Mapping[str, object]) -> TextPipe
         else:
             with reading_record(folder / name) as record:
                 side.restore(record)
+    if pipeline.source.learns:
+        with reading_record(folder / _HABITS_FILE) as record:
+            pipeline.habits = Habits.restore(record)
     pipeline.tokenize("")  # Otherwise each thread would load the tokeniser for itself.
     return pipeline
 
 
 def make_side(code: str | None, units: str, pieces: int, version: int) -> Side:
     if units == "char":
-        return CharacterSide(code and language_of(code))
+        return CharacterSide(code and language_code(code), version)
     if not code:
         return MarkedSide(pieces) if units == "subword" else Side()
     if version == 1:
         return MosesSide(re.split("[-_]", code)[0].lower())
     from jointdec.text.raw_side import RawSide  # Its patterns take time to compile.
 
-    return RawSide(language_of(code), pieces, cuts_words=units == "subword")
+    return RawSide(language_code(code), pieces, cuts_words=units == "subword")

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
+from jointdec.text.character_side import CharacterSide
 from jointdec.text.pipeline import make_side
 from jointdec.text.settings import FORMAT
-from jointdec.text.sides import CharacterSide, MarkedSide, Side
+from jointdec.text.sides import MarkedSide, Side
 from jointdec.text.version1.side import MosesSide
 from jointdec.text.version1.truecaser import Truecaser
 
@@ -17,6 +18,8 @@ def side_to_json(side: Side, units: Collection[str]) -> dict[str, Any]:
         return {"language": side.language, "case": case}
     if isinstance(side, MarkedSide):
         return {"language": side.language, "pieces": side.pieces, "learnt": side.record(units)}
+    if isinstance(side, CharacterSide) and side.learns:
+        return {"language": side.language, "prose": side.prose}
     return {"characters": isinstance(side, CharacterSide)}
 
 
@@ -24,7 +27,11 @@ def side_from_json(fields: object) -> Side | None:
     """None if the fields are damaged."""
     match fields:
         case {"characters": bool(characters)}:
-            return CharacterSide() if characters else Side()
+            return CharacterSide(None, 1) if characters else Side()
+        case {"language": str() | None as code, "prose": list(prose)}:
+            characters_side = CharacterSide(code, FORMAT)
+            characters_side.restore({"prose": prose})
+            return characters_side
         case {"language": str(language), "case": None}:
             return MosesSide(language)
         case {"language": str(language), "case": [list(forms), bool(capitalizes)]}:

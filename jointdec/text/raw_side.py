@@ -1,10 +1,8 @@
 """Raw text in any language, as units that join up to the same text."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from jointdec.formats.lines import split_words
@@ -12,36 +10,44 @@ from jointdec.text import refitting
 from jointdec.text.casing import STOPS, Casing
 from jointdec.text.languages import CHINESE
 from jointdec.text.marks import CONTINUATION, JOINER, LITERAL, NO_CAPITAL, SPACE, escape, unmark
-from jointdec.text.sides import MarkedSide
+from jointdec.text.sides import SAMPLE_LINES, MarkedSide
 from jointdec.text.stored import restore
 from jointdec.text.subwords import Subwords
-from jointdec.text.tokens import Kind, Token
+from jointdec.text.tokens import Kind, Span, Token
 from jointdec.text.words import APOSTROPHES, WordSplitter, chinese_segmenter, is_unspaced
 
-_SAMPLE_LINES = 20_000  # These show how the language is spaced.
 _DOTLESS = {"tr", "az"}
 
 
 class RawSide(MarkedSide):
+    protects = splits_sentences = True
+
     def __init__(self, language: str, pieces: int, *, cuts_words: bool) -> None:
         super().__init__(pieces if cuts_words else None)
         self.language, self.learns, self._size = language, True, pieces
-        self.splitter, self.casing = WordSplitter(), Casing()
+        self.splitter = WordSplitter()
+
+    @property
+    def unspaced(self) -> bool:
+        return self.splitter.unspaced
 
     def learn(self, lines: Iterable[str]) -> None:
-        texts = (unicodedata.normalize("NFC", line) for line in lines)
-        sample = list(islice(texts, _SAMPLE_LINES))
-        self.splitter = WordSplitter.learn(sample)
+        cleaned = map(self.clean, lines)
+        sample = list(islice(cleaned, SAMPLE_LINES))
+        self.splitter = WordSplitter.learn([line.text for line in sample])
         cut_run = chinese_segmenter() if self._has_segmenter else None
         self.casing, counts, others = Casing.learn(
-            (self.splitter.split(text, cut_run) for text in chain(sample, texts)),
+            (
+                self._with_plain_forms(self.splitter.split(line.text, line.spans, cut_run))
+                for line in chain(sample, cleaned)
+            ),
             dotless=self.language in _DOTLESS,
         )
         for word, count in others.items():
-            counts[self.casing.usual(word, guess=True) if self.casing.cased else word] += count
+            counts[self.casing.usual(word) if self.casing.cased else word] += count
         if self.pieces:
             self.subwords = Subwords.learn(counts, self._size)
-        elif self.splitter.unspaced and not cut_run:
+        elif self.has_unspaced_pieces:
             runs = {word: count for word, count in counts.items() if is_unspaced(word)}
             self.subwords = Subwords.learn(runs, self._size)
 
@@ -50,23 +56,32 @@ class RawSide(MarkedSide):
         if units is not None:
             given = {unit.strip(JOINER) for unit in units}
             casing = casing.for_words(f for f in casing.forms if given.issuperset(self.cut(f)))
-        return {"words": asdict(self.splitter), "casing": asdict(casing), **super().record()}
+        return {
+            "words": asdict(self.splitter),
+            "casing": asdict(casing),
+            "prose": self.prose,
+            **super().record(),
+        }
 
     def restore(self, record: dict[str, Any]) -> None:
         super().restore(record)
         self.splitter = restore(WordSplitter, record["words"])
         self.casing = restore(Casing, record["casing"])
+        self.prose = list(map(str, record["prose"]))
 
-    def split(self, text: str) -> list[Token]:
-        """The words of a text in NFC."""
+    def split(
+        self, text: str, spans: Sequence[Span] = (), cuts: Container[int] = ()
+    ) -> list[Token]:
         cut_run: Callable[[str], Iterable[str]]
         cut_run = chinese_segmenter() if self._has_segmenter else self.subwords.cut
-        return self.splitter.split(text, cut_run)
+        tokens = self.splitter.split(text, spans, cut_run)
+        return [part for t in tokens for part in self._cut_at(t, cuts)] if cuts else tokens
 
-    def tokenize(self, raw: str) -> list[str]:
-        tokens = self.split(unicodedata.normalize("NFC", raw))
-        self.casing.truecase(tokens, guess=bool(self.pieces))
-        return list(chain.from_iterable(self.units_of(tokens)))
+    def normalize(self, tokens: Sequence[Token]) -> str:
+        return self.casing.truecase(self._with_plain_forms(tokens))
+
+    def tokenize(self, raw: str, *, keep_markup: bool = False) -> list[str]:
+        return self._tokenize_clean(self.clean(raw, keep_markup=keep_markup))
 
     def units_of(self, tokens: Sequence[Token]) -> list[list[str]]:
         """For each token its units, which begin with `SPACE` if a space before it needs a unit."""
@@ -87,14 +102,16 @@ class RawSide(MarkedSide):
         return units
 
     def detokenize(self, units: Sequence[str], *, capital: bool | None = None) -> str:
-        """The first word gets a capital if most sentences of the corpus do, or with `capital`."""
         if SPACE in units or self.splitter.unspaced:
             units = self._spaced(units)
         capital = self.casing.capitalizes if capital is None else capital
         return unmark(self.casing.recase(" ".join(units), capital=capital))
 
-    def tokenize_leaves(self, leaves: Sequence[str]) -> list[str]:
-        return self.tokenize(refitting.text_of_leaves(leaves, self.language or ""))
+    def text_of(self, words: Sequence[str]) -> str:
+        return refitting.text_of_leaves(words, "zh" if self.unspaced else self.language or "")
+
+    def plain(self, word: str) -> str:
+        return self.splitter.plain(word)
 
     def fit_tree(self, tree: str, words: Sequence[str]) -> str:
         return refitting.fit_tree(tree, words)
@@ -103,8 +120,24 @@ class RawSide(MarkedSide):
         letters = ["" if unit == SPACE else unmark(unit) for unit in units]
         return refitting.overlaps(split_words(raw), letters)
 
-    def spelling(self, units: Sequence[str]) -> str:
-        return re.sub("[ \t]", "\xa0", unmark("".join(units)))
+    @property
+    def has_unspaced_pieces(self) -> bool:
+        return self.unspaced and not self._has_segmenter
+
+    def _with_plain_forms(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        for token in tokens:
+            if token.kind is Kind.WORD and not token.form.isalpha():
+                token.form = self.splitter.plain(token.form)
+        return tokens
+
+    def _cut_at(self, token: Token, cuts: Container[int]) -> Iterator[Token]:
+        inner = [at for at in range(token.begin + 1, token.end) if at in cuts]
+        if not (inner and token.kind is Kind.WORD and is_unspaced(token.text)):
+            yield token
+            return
+        for begin, end in pairwise([token.begin, *inner, token.end]):
+            for piece in self.subwords.cut(token.text[begin - token.begin : end - token.begin]):
+                yield Token(piece, begin, begin := begin + len(piece), Kind.WORD, piece)
 
     @property
     def _has_segmenter(self) -> bool:
@@ -113,7 +146,7 @@ class RawSide(MarkedSide):
     def _units(self, token: Token) -> list[str]:
         form = token.form
         if token.kind is Kind.WORD:
-            is_piece = self.splitter.unspaced and not self._has_segmenter and is_unspaced(form)
+            is_piece = self.has_unspaced_pieces and is_unspaced(form)
             return [form] if is_piece else self.cut(form)
         if token.kind is Kind.SPAN:
             return [LITERAL + escape(form)]
@@ -132,7 +165,9 @@ class RawSide(MarkedSide):
 
 
 def _needs_no_space(left: str, right: str) -> bool:
-    return bool(is_unspaced(left[-1:]) or is_unspaced(right.removeprefix(CONTINUATION)))
+    return bool(
+        is_unspaced(left.rstrip(JOINER)[-1:]) or is_unspaced(right.lstrip(JOINER + CONTINUATION))
+    )
 
 
 def _joiner_goes_left(left: Token, right: Token, is_opening: bool) -> bool:

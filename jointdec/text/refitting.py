@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from jointdec._core import escape_brackets
+from jointdec.formats.treebank import plain_spelling
 from jointdec.text.marks import SPACE
 from jointdec.text.projection import bracket
 from jointdec.text.version1.detokenizer import detokenize
@@ -15,7 +16,6 @@ from jointdec.text.version1.tokenizers import normalize
 _TREE_TOKEN = re.compile(r"\([^ ()]*|\)|[^ ()]+")
 _PENN_BRACKET = re.compile("-[LR][RSC]B-")
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_QUOTES = str.maketrans({**dict.fromkeys('"“”„', "''"), **dict.fromkeys("`‘’", "'")})
 
 
 def overlaps(pieces: Sequence[str], words: Sequence[str]) -> list[list[int]]:
@@ -34,7 +34,9 @@ def fit_tree(tree: str, words: Sequence[str]) -> str:
     tokens = _TREE_TOKEN.findall(tree)
     leaves = [_spelling(token) for token in tokens if token[0] not in "()"]
     spellings = ["" if word == SPACE else _spelling(word) for word in words]
-    if not words or "".join(leaves) != "".join(spellings):
+    text = "".join(spellings)
+    # A parser repeats the stop of an abbreviation that ends the sentence.
+    if not words or "".join(leaves) not in (text, text + "." * text.endswith(".")):
         return tree
     starts = _bounds(spellings)[:-1]
     shares = pairwise([*(bisect_left(starts, at) for at in _bounds(leaves)[:-1]), len(words)])
@@ -85,8 +87,8 @@ def as_written(leaf: str) -> str:
 
 def _spelling(token: str) -> str:
     """What is left of a token whatever tokenisers and truecasers do to it."""
-    text = normalize(as_written(token)).casefold()
-    return "".join(unicodedata.normalize("NFD", text).translate(_QUOTES).split())
+    text = unicodedata.normalize("NFD", normalize(plain_spelling(token)).casefold())
+    return "".join(text.replace("i\u0307", "i").replace("ı", "i").split())
 
 
 def _bounds(spellings: Sequence[str]) -> list[int]:

@@ -15,8 +15,10 @@ DEFAULT_PIECES = 4000
 PARSER_PREFIX = "spacy:"
 
 _MOST_PIECES = 1_000_000
-_COMMON_KEYS = dict.fromkeys(["source_lang", "target_lang", "parser", "parser_version"], str)
-_KEYS = {
+_COMMON_KEYS: dict[str, type] = dict.fromkeys(
+    ["source_lang", "target_lang", "parser", "parser_version"], str
+)
+_KEYS: dict[int, dict[str, type]] = {
     1: _COMMON_KEYS | {"units": str},
     2: _COMMON_KEYS
     | {"source_units": str, "target_units": str, "source_pieces": int, "target_pieces": int},

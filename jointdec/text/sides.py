@@ -1,27 +1,51 @@
-"""How one side of a corpus becomes units, and back. Raw text is in raw_side.py."""
+"""How one side of a corpus becomes units, and back. See also raw_side.py and character_side.py."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import asdict
-from itertools import groupby, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from jointdec import _core
 from jointdec.formats.lines import split_words
 from jointdec.formats.trees import parse_tree, tree_over
 from jointdec.text import refitting
-from jointdec.text.marks import CONTINUATION, JOINER, SPACE, escape, unmark
+from jointdec.text.casing import Casing
+from jointdec.text.clean_text import CleanText
+from jointdec.text.marks import CONTINUATION, JOINER, LITERAL, SPACE, escape, spelling_of, unmark
 from jointdec.text.stored import restore
 from jointdec.text.subwords import Subwords
+from jointdec.text.tokens import Span, Token, kind_of
+
+SAMPLE_LINES = 20_000  # So many show how a corpus is written.
+
+_WORD = re.compile("[^ \t]+")
 
 
 class Side:
-    """Text that is already tokenised. Each of its words is one unit, as it stands."""
+    """Text that is already tokenised. Each of its words is one unit, as it stands.
+
+    A line becomes units by `clean`, `split`, `normalize` and `units_of`, in that order.
+    """
 
     language: str | None = None
-    learns = False  # Whether it has something to keep in the system's folder.
+    learns = False  # It has something to keep in the system's folder.
+    protects = False  # It finds spans and markup.
+    splits_sentences = False
+    prose: Sequence[str] = ()  # These kinds of span are ordinary text in this corpus.
+    casing = Casing()
+    pieces: int | None = None  # It is None if words are not cut into subwords.
+
+    @property
+    def unspaced(self) -> bool:
+        """Whether the language puts no spaces between words."""
+        return False
+
+    @property
+    def has_unspaced_pieces(self) -> bool:
+        """Whether its words are only subwords of a script without spaces."""
+        return False
 
     def learn(self, lines: Iterable[str]) -> None:
         pass
@@ -33,11 +57,53 @@ class Side:
     def restore(self, record: dict[str, Any]) -> None:
         pass
 
-    def tokenize(self, raw: str) -> list[str]:
+    def tokenize(self, raw: str, *, keep_markup: bool = False) -> list[str]:
+        """The units that the models see for a line."""
         return split_words(raw)
 
-    def detokenize(self, units: Sequence[str]) -> str:
+    def clean(self, raw: str, *, keep_markup: bool = False) -> CleanText:
+        if not self.protects:
+            return CleanText(raw)
+        from jointdec.text.markup import clean  # Its library takes time to load.
+
+        return clean(raw, self.prose, self.casing.knows, keep_markup=keep_markup)
+
+    def split(
+        self, text: str, spans: Sequence[Span] = (), cuts: Container[int] = ()
+    ) -> list[Token]:
+        """The words of a clean text. With `has_unspaced_pieces`, none crosses one of `cuts`."""
+        return [
+            Token(word := found[0], *found.span(), kind_of(word), word)
+            for found in _WORD.finditer(text)
+        ]
+
+    def normalize(self, tokens: Sequence[Token]) -> str:
+        """Give a sentence's tokens the forms that the models know, and tell its style of case."""
+        return ""
+
+    def plain(self, word: str) -> str:
+        """The word without the variants of typography that `normalize` removes."""
+        return word
+
+    def units_of(self, tokens: Sequence[Token]) -> list[list[str]]:
+        return [[token.form] for token in tokens]
+
+    def units_for(self, text: str) -> list[str]:
+        """The units of a term, in the case in which it is given."""
+        clean = self.clean(text, keep_markup=True)
+        return list(chain.from_iterable(self.units_of(self.split(clean.text, clean.spans))))
+
+    def literal(self, text: str) -> list[str]:
+        """The units of a protected span."""
+        return [LITERAL + escape(text)] if self.protects else self.units_for(text)
+
+    def detokenize(self, units: Sequence[str], *, capital: bool | None = None) -> str:
+        """Raw text starts with a capital if `capital`, or by default if the corpus mostly does."""
         return " ".join(units)
+
+    def shown_spans(self, units: Sequence[str]) -> list[range]:
+        """Which units make each of the words that results speak of."""
+        return self.word_spans(units)
 
     def word_spans(self, units: Sequence[str]) -> list[range]:
         """Which units make each word. Every unit is in exactly one."""
@@ -50,19 +116,19 @@ class Side:
     def words(self, units: Sequence[str]) -> list[str]:
         return [self.spelling(units[span.start : span.stop]) for span in self.word_spans(units)]
 
-    def tokenize_leaves(self, leaves: Sequence[str]) -> list[str]:
-        """The units of a tree that came without its sentence."""
-        return list(leaves)
+    def text_of(self, words: Sequence[str]) -> str:
+        """The text of words that came without their spacing, such as the leaves of a tree."""
+        return " ".join(words)
 
     def tree_over(self, tree: _core.Tree, units: list[str]) -> _core.Tree:
         """A user's tree, with `units` as its leaves. An Error says where they differ."""
         if not tree or tree.words() == units:
             return tree
-        words = self.words(units)
+        pieces = [units[span.start : span.stop] for span in self.shown_spans(units)]
+        words = list(map(self.spelling, pieces))
         over_words = tree_over(parse_tree(self.fit_tree(str(tree), words)), words)
         if words == units:
             return over_words
-        pieces = [units[span.start : span.stop] for span in self.word_spans(units)]
         return tree_over(parse_tree(refitting.split_leaves(str(over_words), pieces)), units)
 
     def fit_tree(self, tree: str, words: Sequence[str]) -> str:
@@ -71,7 +137,12 @@ class Side:
 
     def positions(self, raw: str, units: Sequence[str]) -> list[list[int]]:
         """For each position that a user's alignment may name, the positions in `units`."""
-        return list(map(list, self.word_spans(units)))
+        return list(map(list, self.shown_spans(units)))
+
+    def _tokenize_clean(self, clean: CleanText) -> list[str]:
+        tokens = self.split(clean.text, clean.spans)
+        self.normalize(tokens)
+        return list(chain.from_iterable(self.units_of(tokens)))
 
 
 class MarkedSide(Side):
@@ -82,7 +153,7 @@ class MarkedSide(Side):
     """
 
     def __init__(self, pieces: int | None = None) -> None:
-        self.pieces = pieces  # It is None if words stay whole.
+        self.pieces = pieces
         self.learns = pieces is not None
         self.subwords = Subwords([])
 
@@ -97,21 +168,28 @@ class MarkedSide(Side):
     def restore(self, record: dict[str, Any]) -> None:
         self.subwords = restore(Subwords, record["subwords"])
 
-    def tokenize(self, raw: str) -> list[str]:
-        return self.tokenize_leaves(split_words(raw))
+    def tokenize(self, raw: str, *, keep_markup: bool = False) -> list[str]:
+        return [unit for word in split_words(raw) for unit in self.cut(word)]
 
-    def detokenize(self, units: Sequence[str]) -> str:
+    def units_of(self, tokens: Sequence[Token]) -> list[list[str]]:
+        return [self.cut(token.form) for token in tokens]
+
+    def detokenize(self, units: Sequence[str], *, capital: bool | None = None) -> str:
         return unmark(" ".join(unit for unit in units if unit != SPACE).replace(JOINER, ""))
 
     def word_spans(self, units: Sequence[str]) -> list[range]:
-        starts = [at for at, unit in enumerate(units) if not (at and unit[:1] == CONTINUATION)]
+        starts = [
+            at
+            for at, unit in enumerate(units)
+            if not at
+            or unit[:1] != CONTINUATION
+            or LITERAL in units[at - 1]
+            or units[at - 1] == SPACE
+        ]
         return [range(*bounds) for bounds in pairwise([*starts, len(units)])]
 
     def spelling(self, units: Sequence[str]) -> str:
-        return unmark("".join(units))
-
-    def tokenize_leaves(self, leaves: Sequence[str]) -> list[str]:
-        return [unit for word in leaves for unit in self.cut(word)]
+        return spelling_of("".join(units))
 
     def cut(self, word: str) -> list[str]:
         """The units of one word. One with a mark's character in it stays whole."""
@@ -119,35 +197,3 @@ class MarkedSide(Side):
             return [escaped]
         first, *rest = self.subwords.cut(word)
         return [first, *(CONTINUATION + piece for piece in rest)]
-
-
-class CharacterSide(Side):
-    """Each character is a unit, with its case."""
-
-    def __init__(self, language: str | None = None) -> None:
-        self.language = language
-
-    def tokenize(self, raw: str) -> list[str]:
-        text = " ".join(split_words(unicodedata.normalize("NFC", raw)))
-        return [SPACE if character == " " else character for character in text]
-
-    def detokenize(self, units: Sequence[str]) -> str:
-        # A longer unit was copied from a source of words.
-        characters = (u if len(u) == 1 else " " if u == SPACE else unmark(u) for u in units)
-        return re.sub("  +", " ", "".join(characters)).strip(" ")
-
-    def word_spans(self, units: Sequence[str]) -> list[range]:
-        """A run of letters and digits is a word, and so is each other unit, `<space>` included."""
-        spans: list[range] = []
-        for is_word, run in groupby(range(len(units)), lambda at: _is_letter(units[at])):
-            places = list(run)
-            starts = places[:1] if is_word else places
-            spans += [range(*bounds) for bounds in pairwise([*starts, places[-1] + 1])]
-        return spans
-
-    def positions(self, raw: str, units: Sequence[str]) -> list[list[int]]:
-        return [[at] for at in range(len(units))]
-
-
-def _is_letter(unit: str) -> bool:
-    return len(unit) == 1 and unicodedata.category(unit)[0] in "LMN"

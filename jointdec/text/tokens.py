@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class Kind(Enum):
@@ -19,3 +20,18 @@ class Token:
     kind: Kind
     form: str  # as the models see it, which may differ in case
     ends_sentence: bool = False
+
+
+class Span(NamedTuple):
+    begin: int
+    end: int
+    kind: str  # spans.py lists the kinds.
+
+
+def token_at(text: str, begin: int, end: int, kind: Kind) -> Token:
+    return Token(text[begin:end], begin, end, kind, text[begin:end])
+
+
+def kind_of(word: str) -> Kind:
+    """For a word that some other tokeniser has made."""
+    return Kind.WORD if any(map(str.isalnum, word)) else Kind.PUNCTUATION

@@ -9,14 +9,14 @@ from typing import Self
 
 import regex
 
-from jointdec.text.spans import UNSPACED, WIDE_PUNCTUATION, find_spans
-from jointdec.text.tokens import Kind, Token
+from jointdec.text.spans import UNSPACED, WIDE_PUNCTUATION
+from jointdec.text.tokens import Kind, Span, Token, token_at
 
 APOSTROPHES = "'’"
 
 _LETTER = r"\p{L}\p{M}\p{Nd}\u200c\u200d\xad"
 # A space groups digits only in threes, as in "12 500".
-_NUMBER = (
+NUMBER = (
     r"(?<!\d[.,])[1-9][0-9]{0,2}(?:[ \xa0\u202f\u2009][0-9]{3}){1,6}(?:[.,][0-9]+)?(?![.,]?\d)"
     r"|\d++(?:[.,:/'’٫٬]\d++)*+"
 )
@@ -37,6 +37,7 @@ class WordSplitter:
     # An apostrophe between letters goes with the word "before" it (l' eau), with the one "after"
     # it (dog 's), or is a letter "inside" one word (t'anta).
     apostrophe: str = "inside"
+    usual_apostrophe: str = APOSTROPHES[0]
 
     @classmethod
     def learn(cls, lines: Sequence[str]) -> Self:
@@ -60,13 +61,16 @@ class WordSplitter:
             unspaced > 0.1 * len(text) and not is_segmented,
             "".join(sorted(letters)),
             "before" if 2 * before < after else "after" if 2 * after < before else "inside",
+            max(APOSTROPHES, key=lambda sign: inner[sign]),
         )
 
-    def split(self, text: str, cut_run: Callable[[str], Iterable[str]] | None) -> list[Token]:
+    def split(
+        self, text: str, spans: Sequence[Span], cut_run: Callable[[str], Iterable[str]] | None
+    ) -> list[Token]:
         """Everything but spaces and tabs is in a token. `cut_run` cuts a script without spaces."""
         tokens: list[Token] = []
         done = 0
-        for begin, end in [*find_spans(text), (len(text), len(text))]:
+        for begin, end, _ in [*spans, Span(len(text), len(text), "")]:
             for found in self._pattern.finditer(text, done, begin):
                 word, group = found[0], found.lastgroup
                 if group == "run" and cut_run:
@@ -74,11 +78,21 @@ class WordSplitter:
                     for piece in cut_run(word):
                         tokens.append(Token(piece, at, at := at + len(piece), Kind.WORD, piece))
                 else:
-                    tokens.append(Token(word, *found.span(), _KINDS[group or ""], word))
+                    tokens.append(
+                        Token(word, found.start(), found.end(), _KINDS[group or ""], word)
+                    )
             if begin < end:
-                tokens.append(Token(text[begin:end], begin, end, Kind.SPAN, text[begin:end]))
+                tokens.append(token_at(text, begin, end, Kind.SPAN))
             done = end
         return tokens
+
+    def plain(self, word: str) -> str:
+        """The word with the corpus's own apostrophe, and without soft hyphens."""
+        return word if word.isalpha() else word.translate(self._variants) or word
+
+    @cached_property
+    def _variants(self) -> dict[int, str]:
+        return {ord(sign): self.usual_apostrophe for sign in APOSTROPHES} | {0xAD: ""}
 
     @cached_property
     def _pattern(self) -> regex.Pattern[str]:
@@ -95,7 +109,7 @@ class WordSplitter:
             word += rf"(?:[{APOSTROPHES}](?=\p{{L}}))?"
         elif self.apostrophe == "after":
             word = rf"(?:(?<=\p{{L}})[{APOSTROPHES}](?=\p{{L}}))?{word}"
-        number = rf"(?P<number>(?:{_NUMBER})(?!{letter}|-\p{{L}})|\d++(?:[.,:]\d++)++)"
+        number = rf"(?P<number>(?:{NUMBER})(?!{letter}|-\p{{L}})|\d++(?:[.,:]\d++)++)"
         sign = r"(?P<sign>\.++|-++|[^ \t]\p{M}*+)"
         return regex.compile(f"{run}{number}|(?P<word>{word})|{sign}", regex.V1)
 

@@ -1,6 +1,7 @@
 """From the user's files to tokens, trees and links that fit one another.
 
-Every file that is written has a line for each pair. A skipped pair is blank in all of them.
+Every file that is written has a line for each pair, or several for a pair of paragraphs. A skipped
+pair is blank in all of them.
 """
 
 import json
@@ -16,11 +17,15 @@ from jointdec.base.errors import Error, JointdecWarning, placing
 from jointdec.formats.lines import split_words
 from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline, TextSettings, learn_text_pipeline, load_text_pipeline
+from jointdec.text.character_side import CharacterSide
 from jointdec.text.sides import Side
 from jointdec.training.inputs import CorpusFiles, InputFile
+from jointdec.training.paragraphs import LEAST_SENTENCES, sentence_pairs, sentences_of
 from jointdec.training.workspace import Advance, load_lines, open_for_lines
 
-MAX_WORDS = 400  # alignment takes time in the square of the length
+MAX_WORDS = 400  # Alignment takes time in the square of the length.
+_MAX_SUBWORDS, _MAX_CHARACTERS = 600, 1000
+_LEAST_PARAGRAPH_BYTES = 250
 _FILES = ("source", "target", "source_trees", "target_trees", "links")
 _SETTINGS = "settings.json"
 _COUNTS = "counts.json"
@@ -42,23 +47,35 @@ def prepare(
     text = learn_text_pipeline(settings, files.source, chain(files.target, *files.lm_text))
     text.save(folder)
     (folder / _SETTINGS).write_text(json.dumps(text.settings.to_table()))
-    counts = Counter[str]()
+    counts, misfits = Counter[str](), list[Error]()
     with ExitStack() as stack:
         streams = [stack.enter_context(open_for_lines(folder / name)) for name in _FILES]
         lm_text = stack.enter_context(open_for_lines(folder / "lm_text"))
-        for target, lines in _pairs(files, text, counts, leave_out):
+        for target, lines in _pairs(files, text, counts, misfits, leave_out, advance):
             if target:
                 lm_text.write(" ".join(target) + "\n")
             for stream, line in zip(streams, lines, strict=True):
                 stream.write(f"{line}\n")
-            advance(1 / files.source.count)
         for line in chain(*files.lm_text):
             lm_text.write(" ".join(text.target.tokenize(line)) + "\n")
 
+    if 2 * counts["misfit"] > counts["trees"]:
+        raise misfits[0]
+    if misfits:
+        _warn(f"skipped trees that do not fit: {counts['misfit']}; the first is {misfits[0]}")
+    if counts["paragraphs"] > 0.25 * files.source.count:
+        _warn(
+            f"{counts['paragraphs']} lines of {files.source.name} and {files.target.name} are"
+            " paragraphs that cannot be split, so little can be learnt from them; give one"
+            " sentence on each line"
+        )
     (folder / _COUNTS).write_text(json.dumps(counts))
     skipped = [
         f"{counts[outcome]} {cause}"
-        for outcome, cause in (("empty", "with an empty side"), ("long", f"over {MAX_WORDS} words"))
+        for outcome, cause in (
+            ("empty", "with an empty side"),
+            ("long", f"over {_limit(text.source)}"),
+        )
         if counts[outcome]
     ]
     details = f"; skipped {' and '.join(skipped)}" if skipped else ""
@@ -67,13 +84,20 @@ def prepare(
         raise Error(f"{names} have no sentence pair to train on{details}")
     if counts["failed"]:
         details += f"; failed parses: {counts['failed']}, which tree models skip"
+    if counts["misfit"]:
+        details += f"; trees that do not fit: {counts['misfit']}, which tree models skip"
+    if counts["split"]:
+        details += f"; paragraphs split into sentences: {counts['split']}"
     if settings == TextSettings():
         _warn_if_unsegmented(files, folder)
     return f"{counts['kept']} sentence pair{'' if counts['kept'] == 1 else 's'}{details}"
 
 
 def counts_in(folder: Path) -> Counter[str]:
-    """How many pairs were "kept", "empty", "long" or "left_out", and how many parses "failed"."""
+    """How many pairs were "kept", "empty", "long" or "left_out", and how many lines were "split".
+
+    Of the given "trees", it also counts the parses that "failed" and each "misfit".
+    """
     return Counter(json.loads((folder / _COUNTS).read_text()))
 
 
@@ -82,47 +106,89 @@ def text_pipeline_in(folder: Path) -> TextPipeline:
 
 
 def _pairs(
-    files: CorpusFiles, text: TextPipeline, counts: Counter[str], leave_out: Container[int]
+    files: CorpusFiles,
+    text: TextPipeline,
+    counts: Counter[str],
+    misfits: list[Error],
+    leave_out: Container[int],
+    advance: Advance,
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """Each pair's target words, and its line for each of `_FILES`."""
+    """Each pair's target units, and its line for each of `_FILES`. `misfits` gets the first one."""
 
     def placed(file: InputFile | None) -> Iterator[tuple[str, str]]:
         return file.placed() if file else repeat(("", ""))
 
-    def fit_tree(side: Side, words: list[str], where: str, given: str) -> str:
+    def fit_tree(side: Side, units: list[str], where: str, given: str) -> str:
         if not where:
             return ""
-        with placing(where):
-            tree = side.tree_over(parse_tree(given), words)
+        counts["trees"] += 1
+        try:
+            with placing(where):
+                tree = side.tree_over(parse_tree(given), units)
+        except Error as error:
+            counts["misfit"] += 1
+            misfits[:] = misfits or [error]
+            return ""
         counts["failed"] += not tree
         return str(tree) if tree else ""
 
-    others = map(placed, (files.source_trees, files.target_trees, files.alignments))
-    rows = enumerate(zip(files.source, files.target, *others, strict=False))
-    for number, (raw_source, raw_target, source_tree, target_tree, (where, links)) in rows:
+    beside = files.source_trees, files.target_trees, files.alignments
+    rows = enumerate(zip(files.source, files.target, *map(placed, beside), strict=False))
+    for number, (source_line, target_line, source_tree, target_tree, (where, links)) in rows:
+        advance(1 / files.source.count)
         if number in leave_out:
             counts["left_out"] += 1
             yield [], [""] * len(_FILES)
             continue
-        source, target = text.source.tokenize(raw_source), text.target.tokenize(raw_target)
-        shorter, longer = sorted((len(source), len(target)))
-        outcome = "empty" if shorter == 0 else "long" if longer > MAX_WORDS else "kept"
-        counts[outcome] += 1
-        if outcome != "kept":
-            yield target, [""] * len(_FILES)
-            continue
-        if links:
-            with placing(where):
-                links = _fit_links(
-                    links,
-                    text.source.positions(raw_source, source),
-                    text.target.positions(raw_target, target),
-                )
-        trees = (
-            fit_tree(text.source, source, *source_tree),
-            fit_tree(text.target, target, *target_tree),
-        )
-        yield target, [" ".join(source), " ".join(target), *trees, links]
+        pair = source_line, target_line
+        for raw_source, raw_target in [pair] if any(beside) else _sentences(pair, text, counts):
+            # Trees and links count the tags among the words.
+            source = text.source.tokenize(raw_source, keep_markup=any(beside))
+            target = text.target.tokenize(raw_target, keep_markup=any(beside))
+            is_long = _is_long(source, text.source) or _is_long(target, text.target)
+            outcome = "empty" if not (source and target) else "long" if is_long else "kept"
+            counts[outcome] += 1
+            if outcome != "kept":
+                yield target, [""] * len(_FILES)
+                continue
+            if links:
+                with placing(where):
+                    links = _fit_links(
+                        links,
+                        text.source.positions(raw_source, source),
+                        text.target.positions(raw_target, target),
+                    )
+            trees = (
+                fit_tree(text.source, source, *source_tree),
+                fit_tree(text.target, target, *target_tree),
+            )
+            yield target, [" ".join(source), " ".join(target), *trees, links]
+
+
+def _sentences(
+    pair: tuple[str, str], text: TextPipeline, counts: Counter[str]
+) -> list[tuple[str, str]]:
+    if min(len(line.encode()) for line in pair) < _LEAST_PARAGRAPH_BYTES:
+        return [pair]
+    source, target = sentences_of(pair[0], text.source), sentences_of(pair[1], text.target)
+    pairs = sentence_pairs(source, target)
+    if max(len(source), len(target)) >= LEAST_SENTENCES:
+        counts["split" if pairs else "paragraphs"] += 1
+    return pairs or [pair]
+
+
+def _is_long(units: list[str], side: Side) -> bool:
+    if isinstance(side, CharacterSide):
+        return len(units) > _MAX_CHARACTERS
+    return len(units) > MAX_WORDS and (
+        len(units) > _MAX_SUBWORDS or len(side.word_spans(units)) > MAX_WORDS
+    )
+
+
+def _limit(side: Side) -> str:
+    return (
+        f"{_MAX_CHARACTERS} characters" if isinstance(side, CharacterSide) else f"{MAX_WORDS} words"
+    )
 
 
 def _fit_links(line: str, source: list[list[int]], target: list[list[int]]) -> str:
@@ -144,8 +210,11 @@ def _fit_links(line: str, source: list[list[int]], target: list[list[int]]) -> s
 def _warn_if_unsegmented(files: CorpusFiles, folder: Path) -> None:
     for side, file in (("source", files.source), ("target", files.target)):
         if file.count > 1 and not any(" " in line for line in load_lines(folder / side)):
-            message = (
+            _warn(
                 f"each line of {file.name} is one word; for raw text give --{side}-lang,"
                 " and for spellings --units char"
             )
-            warnings.warn(message, JointdecWarning, stacklevel=2)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, JointdecWarning, stacklevel=2)

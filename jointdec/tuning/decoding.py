@@ -13,6 +13,7 @@ from jointdec import _core, _tuning
 from jointdec.base.errors import Error
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.run import Run
+from jointdec.decoding.sources import UnitTerm, make_source, unit_terms
 from jointdec.decoding.threads import map_batches_in_order, map_in_order
 from jointdec.formats.inputs import Input
 from jointdec.store.consensus import consensus_weights
@@ -37,9 +38,10 @@ class Sentence:
     number: int
     words: list[str]
     tree: str | None
+    terms: Sequence[UnitTerm] = ()
 
     def source(self) -> _core.Source:
-        return _core.Source(self.words, _core.Tree(self.tree) if self.tree else None)
+        return make_source(self.words, _core.Tree(self.tree) if self.tree else None, self.terms)
 
 
 def find_candidates(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
@@ -150,11 +152,12 @@ class DevelopmentDecoder:
 
     def _prepare(self, number: int) -> Sentence:
         try:
-            source = self._run.reader.read(self._items[number])
+            line, (source,) = self._run.reader.segment(self._items[number], split=False)
         except Error as fault:
             self._report(number, str(fault))
             return Sentence(number, [], None)
-        return Sentence(number, source.words, str(source.tree) if source.tree else None)
+        tree = str(source.tree) if source.tree else None
+        return Sentence(number, source.words, tree, unit_terms(line.sentences[0]))
 
     def _report(self, number: int, message: str) -> None:
         if number not in self.faults:

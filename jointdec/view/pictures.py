@@ -50,7 +50,7 @@ class Picture:
 
 
 def forest_picture(forest: Forest, options: PictureOptions) -> Picture:
-    check_length(len(forest.source))
+    check_length(len(forest._wording.source_words(forest.source)))
     nbest = list(islice(forest.translations(), options.nbest))
     sentences = [
         (0, survey(forest, nbest, edges=options.edges, scale=default_scale(forest.weights)))

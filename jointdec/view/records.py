@@ -32,7 +32,7 @@ def _sentence(survey: Survey) -> Record:
         "forced": [
             {"translation": each.translation, "words": each.words, "score": None}
             if each.score == -inf
-            else next(entry for entry in entries if entry["words"] == each.words)
+            else entries[[entry.translation.units for entry in survey.entries].index(each.units)]
             for each in survey.given
         ],
         "spans": [

@@ -4,7 +4,7 @@ Nodes that differ only in label or LM state are one here, and so are rules that 
 their words. The glue is one hyperedge from the sentence to all its pieces.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ import numpy as np
 
 from jointdec.results.derivation import Derivation
 from jointdec.results.forest_parts import GLUE, Edge
+from jointdec.results.over_words import WordMap
+from jointdec.text.marks import readable
 from jointdec.view.cells import Span
 from jointdec.view.paths import Paths
 
@@ -36,7 +38,9 @@ class _Use(NamedTuple):
     rule: str
 
 
-def skeleton(paths: Paths, chosen: Derivation, extra: int) -> list[Hyperedge]:
+def skeleton(
+    paths: Paths, chosen: Derivation, extra: int, words: WordMap | None
+) -> list[Hyperedge]:
     """The chosen derivation's hyperedges, and up to `extra` more, a whole derivation at a time."""
 
     def use(edge: Edge) -> _Use:
@@ -55,6 +59,7 @@ def skeleton(paths: Paths, chosen: Derivation, extra: int) -> list[Hyperedge]:
             continue
         tried.add(key)
         uses = _between_spans(map(use, paths.derivation(paths.edge(id))))
+        uses = _between_words(uses, words) if words else uses
         new = [each for each in uses if each[:3] not in kept]
         if len(kept) + len(new) > most:
             break
@@ -72,3 +77,23 @@ def _between_spans(uses: Iterable[_Use]) -> list[_Use]:
     rules = [each for each in rest if each.model and each.tails != (each.head,)]
     pieces = tuple(sorted(each.tails[-1] for each in glue))
     return [_Use(goal.head, pieces, GLUE, GLUE, GLUE), *rules] if len(pieces) > 1 else rules
+
+
+def _between_words(uses: list[_Use], words: WordMap) -> list[_Use]:
+    """A rule on a span that ends inside a word gives way to the rules below it."""
+    below = {each.head: each.tails for each in uses}
+
+    def whole(tails: Iterable[Span]) -> Iterator[Span]:
+        for tail in tails:
+            if all(map(words.is_edge, tail)):
+                yield words.span(tail)
+            else:
+                yield from whole(below.get(tail, ()))
+
+    return [
+        each._replace(
+            head=words.span(each.head), tails=tuple(whole(each.tails)), rule=readable(each.rule)
+        )
+        for each in uses
+        if all(map(words.is_edge, each.head))
+    ]

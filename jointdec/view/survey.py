@@ -1,15 +1,18 @@
 """All that the pictures show of one sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp, inf
 
 from jointdec.base.errors import Error
 from jointdec.results.derivation import Derivation
 from jointdec.results.forest import Forest
+from jointdec.results.over_words import readable_tree
 from jointdec.results.picture_options import MAX_RULES
 from jointdec.results.translation import Translation
-from jointdec.view.cells import Cell, Chart, Span
+from jointdec.results.wording import Wording
+from jointdec.text.marks import readable
+from jointdec.view.cells import Alternative, Cell, Chart, Span
 from jointdec.view.paths import Paths
 from jointdec.view.skeleton import Hyperedge, skeleton
 
@@ -53,12 +56,13 @@ def survey(
         raise Error(f"{cause}; split the sentence, or shorten its tree's unary chains")
     paths = Paths(forest)
     chart, log_total = Chart(paths, scale), forest.log_inside(scale=scale)
-    listed = {tuple(translation.words) for translation in nbest}
-    others = [each for each in given if each.score > -inf and tuple(each.words) not in listed]
+    listed = {tuple(translation.units) for translation in nbest}
+    others = [each for each in given if each.score > -inf and tuple(each.units) not in listed]
     entries = [_entry(each, forest, chart, scale, log_total) for each in [*nbest, *others]]
+    wording = forest._wording
     return Survey(
-        forest.source,
-        forest.tree,
+        wording.source_words(forest.source),
+        forest.tree and readable_tree(forest.tree, wording.source),
         forest.models,
         forest.weights,
         scale,
@@ -66,9 +70,34 @@ def survey(
         entries,
         len(nbest),
         list(given),
-        chart.cells,
-        skeleton(paths, entries[0].derivation, edges),
+        _cells_over_words(chart.cells, wording),
+        skeleton(paths, entries[0].derivation, edges, wording.source),
     )
+
+
+def _cells_over_words(cells: dict[Span, Cell], wording: Wording) -> dict[Span, Cell]:
+    """Spans that begin or end inside a word are left out."""
+    if (source := wording.source) is None:
+        return cells
+    kept = {}
+    for cell in cells.values():
+        if all(map(source.is_edge, cell.span)):
+            alternatives: dict[tuple[str, ...], Alternative] = {}
+            for each in cell.alternatives:
+                words, sentence = (
+                    wording.words(each.words),
+                    wording.words(each.sentence, is_whole=True),
+                )
+                shown = replace(each, words=words, rule=readable(each.rule), sentence=sentence)
+                alternatives.setdefault(tuple(words), shown)
+            span = source.span(cell.span)
+            kept[span] = Cell(span, cell.posteriors, list(alternatives.values()))
+    return kept
+
+
+def _forced(forest: Forest, units: list[str]) -> Forest | None:
+    graph = forest._graph.intersect(units)
+    return None if graph is None else forest._part(graph)
 
 
 def _entry(
@@ -78,11 +107,11 @@ def _entry(
     for step in derivation:
         hands_on = step.target == (0,) and step.source == (0,)
         if step.model and not hands_on:
-            models = chart.models_reaching(step.span, step.words, step.model)
+            models = chart.models_reaching(*(step._units or (step.span, step.words)), step.model)
             if len(models) > 1:
                 shared[step] = models
     # A list may come from a wider search than the forest's.
-    if (forced := forest.force(translation.words)) is None:
+    if (forced := _forced(forest, translation.units)) is None:
         return Entry(translation, derivation, shared, 0, {})
     inside, posteriors = forced.inside(scale=scale), dict[str, float]()
     for edge in (forced.edges[id] for id in forced.nodes[-1].incoming):

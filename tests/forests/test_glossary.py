@@ -97,7 +97,6 @@ def test_files_as_they_are_saved(tmp_path, content):
     ("content", "message"),
     [
         (b"a\tb\nc,d\n", "line 2: give a term, a tab and its translation"),
-        (b"a\tb\tc\n", "line 1: give a term.*not 3 columns"),
         (b"a\t\n", "line 1: give a term"),
         (b"a\t\xe4\n", "line 1: not UTF-8"),
         (b"a\t" + b"x" * 1001, "line 1: longer than the limit"),

@@ -31,7 +31,7 @@ def test_into_raw_english(train):
     system = train("zh", "en", source_lang="zh", target_lang="en")
     best = system.translate(CHINESE, mode="mbr", confidence=True)
     assert best.translation == ENGLISH
-    assert best.words == ["the", "president", "visited", "France", "."]
+    assert best.words == ["The", "president", "visited", "France", "."]
     assert len(best.confidence) == len(best.words)
     assert (best.source.index("法国"), 3) in best.alignment
     forced = system.force(CHINESE, translation=ENGLISH)

@@ -91,7 +91,7 @@ def test_any_parse_keeps_its_words_and_its_unbroken_subtrees(parse):
 )
 def test_trees_are_fitted_to_our_tokens(language, tree, fitted):
     side = MosesSide(language)
-    words = side.tokenize_leaves(re.findall(r" ([^ ()]+)", tree))
+    words = side.tokenize(side.text_of(re.findall(r" ([^ ()]+)", tree)))
     assert side.fit_tree(tree, words) == fitted
 
 

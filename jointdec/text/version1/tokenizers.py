@@ -20,6 +20,13 @@ def normalize(raw: str) -> str:
     return unicodedata.normalize("NFC", _CURLY_APOSTROPHE.sub("'", _INVISIBLE.sub("", raw)))
 
 
+def visible_places(text: str, begin: int, end: int) -> list[int]:
+    """The positions of the characters that reach a token."""
+    return [
+        at for at in range(begin, end) if not (text[at].isspace() or _INVISIBLE.match(text[at]))
+    ]
+
+
 def make_tokenizer(language: str) -> Tokenizer:
     return _jieba() if language in CHINESE else _moses(language)
 

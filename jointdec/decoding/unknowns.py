@@ -1,0 +1,100 @@
+"""What the tables do not know of a run's input, and what that shows about it."""
+
+import re
+import string
+import warnings
+from collections.abc import Sequence
+from itertools import pairwise
+
+from jointdec import _core
+from jointdec.base.errors import JointdecWarning
+from jointdec.results.translation import Translation
+from jointdec.text import TextPipeline
+from jointdec.text.reading import Sentence
+
+# The search may be sure of its way through the subwords of an unseen word, but it is guessing.
+_CONFIDENCE_IN_A_GUESS = 0.25
+_WORDS_TO_JUDGE = 2000
+_LEAST_RAW_SHARE = 0.05
+_PUNCTUATION = string.punctuation + "“”„«»‘’¿¡…"
+_TAG = re.compile(r"\(([^ ()]+) [^ ()]+\)")
+
+
+class Unknowns:
+    """Threads may share it. At worst, they give one warning twice."""
+
+    def __init__(
+        self, text: TextPipeline, tables: Sequence[_core.Table], tree_tables: Sequence[_core.Table]
+    ) -> None:
+        self._text, self._tables = text, tables
+        self._tree_tables = [table for table in tree_tables if not table.is_flat]
+        self._words = self._raw_words = 0
+        self._expects_tokens = bool(tables) and not text.source.protects
+        self._has_named_labels = False
+
+    def words_in(self, sentence: Sentence, unknown_units: int) -> list[int]:
+        """The tokens that can only be copied, given how many of their units no table has."""
+        terms = {at: term.origin for term in sentence.terms for at in range(term.begin, term.end)}
+        found = [at for at in sentence.unseen if terms.get(at) == "copy"]
+        for at, (begin, end) in enumerate(pairwise(sentence.bounds) if unknown_units else ()):
+            if at not in terms and not all(map(self._knows, sentence.units[begin:end])):
+                found.append(at)
+        return found
+
+    def ceilings(self, sentence: Sentence, unknown: Sequence[int]) -> dict[int, float]:
+        """For some source units, the highest confidence in what is written for them."""
+        translated = {term.begin for term in sentence.terms}
+        by_token = {at: _CONFIDENCE_IN_A_GUESS for at in sentence.unseen if at not in translated}
+        by_token |= dict.fromkeys(unknown, 0.0)
+        owners = sentence.token_of_unit()
+        return {at: by_token[token] for at, token in enumerate(owners) if token in by_token}
+
+    def watch_for_raw_text(self, sentence: Sentence, unknown: Sequence[int]) -> None:
+        """Warn if unknown words would be known without their capitals or punctuation."""
+        if not self._expects_tokens:
+            return
+        words = [sentence.tokens[at].text for at in unknown]
+        raw = [word for word in words if self._is_raw(word)]
+        self._words += len(sentence.tokens)
+        self._raw_words += len(raw)
+        self._expects_tokens = self._words < _WORDS_TO_JUDGE
+        if raw and self._raw_words >= max(2, _LEAST_RAW_SHARE * self._words):
+            self._expects_tokens = False
+            _warn(
+                f"the input looks like raw text, as in {raw[-1]!r}, but the system was trained on"
+                " tokenised text; give it the tokenisation and case of the training text, or train"
+                " with --source-lang and --target-lang"
+            )
+
+    def has_foreign_labels(self, tree: _core.Tree) -> bool:
+        """Whether most of the tree's tags are unknown to every tree model. The first time, warn."""
+        tags = _TAG.findall(str(tree)) if tree and self._tree_tables else []
+        foreign = [t for t in tags if not any(table.has_word(t) for table in self._tree_tables)]
+        if 2 * len(foreign) <= len(tags):
+            return False
+        if not self._has_named_labels:
+            self._has_named_labels = True
+            labels = ", ".join(sorted(set(foreign))[:8])
+            _warn(
+                f"the tree models have no rules for the labels {labels}, so they can only copy"
+                " those words; parse the input as the training text was parsed"
+            )
+        return True
+
+    def _knows(self, unit: str) -> bool:
+        return any(table.has_word(unit) for table in self._tables)
+
+    def _is_raw(self, word: str) -> bool:
+        forms = {word.strip(_PUNCTUATION), word.strip(_PUNCTUATION).lower()} - {word, ""}
+        return any(all(map(self._knows, self._text.tokenize(form))) for form in forms)
+
+
+def copied_words(sentence: Sentence, entry: Translation) -> set[int]:
+    """The tokens that the best derivation copies for want of a rule."""
+    owners = sentence.token_of_unit()
+    steps = entry.derivation if entry._steps else ()
+    return {owners[at] for step in steps if step.kind == "unknown" for at, _ in step._links}
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, JointdecWarning, stacklevel=3)

@@ -1,0 +1,132 @@
+"""Which rare words are better copied whole than translated by their subwords.
+
+Words that the corpus has once stand in for unseen ones. They fall into classes by their script,
+their case and how finely they are cut, and the corpus shows how often each class is copied.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from jointdec.text.casing import TITLE, UPPER
+from jointdec.text.sides import Side
+from jointdec.text.tokens import Kind, Token
+
+_LEAST_EXAMPLES = 20  # A class with fewer goes by the wider class that it is in.
+# Subwords seldom get a name right, so copying need not be right most of the time to be better.
+_LEAST_SHARE_OF_NAMES = 0.25
+# Between close languages subwords both copy and respell ordinary words.
+_LEAST_SHARE_OF_OTHERS = 0.5
+_MOST_RARE = 3
+_FINE_PIECE = 2.5  # Names fall into shorter pieces than compounds and inflected words do.
+_LEAST_SCRIPT_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Copying:
+    copied: list[str] = field(default_factory=list)  # These are classes, as is `translated`.
+    translated: list[str] = field(default_factory=list)
+    seen: list[str] = field(default_factory=list)  # in lower case, as is `names`
+    names: list[str] = field(default_factory=list)  # They are rare, and were copied every time.
+    source_scripts: list[str] = field(default_factory=list)
+    target_scripts: list[str] = field(default_factory=list)
+
+    @classmethod
+    def learn(
+        cls, pairs: Iterable[tuple[Sequence[Token], str, Sequence[Token]]], side: Side
+    ) -> Self:
+        """From each pair's normalised source tokens, their style of case, and its target tokens."""
+        counts, copies = Counter[str](), Counter[str]()
+        classes: dict[str, list[str]] = {}
+        source_scripts, target_scripts = Counter[str](), Counter[str]()
+        for tokens, style, target in pairs:
+            written = {token.text.lower() for token in target}
+            target_scripts.update(_script(t.text) for t in target[:3] if t.kind is Kind.WORD)
+            source_scripts.update(_script(t.text) for t in tokens[:3] if t.kind is Kind.WORD)
+            for token in tokens:
+                if token.kind is Kind.WORD:
+                    counts[word := token.form.lower()] += 1
+                    copies[word] += token.text.lower() in written
+                    if word not in classes:
+                        classes[word] = _classes(token, style, side)
+        examples, copied = Counter[str](), Counter[str]()
+        for word, count in counts.items():
+            if count == 1:
+                examples.update(classes[word])
+                copied.update(classes[word] * copies[word])
+        shown = sorted(name for name, count in examples.items() if count >= _LEAST_EXAMPLES)
+        chosen = [name for name in shown if copied[name] >= _least_share(name) * examples[name]]
+        return cls(
+            chosen,
+            [name for name in shown if name not in chosen],
+            sorted(counts),
+            sorted(word for word, count in counts.items() if copies[word] == count <= _MOST_RARE),
+            *(
+                sorted(s for s, n in scripts.items() if n >= _LEAST_SCRIPT_SHARE * scripts.total())
+                for scripts in (source_scripts, target_scripts)
+            ),
+        )
+
+    def is_unseen(self, token: Token, side: Side) -> bool:
+        return token.form.lower() not in self._seen and not side.casing.knows(token.form)
+
+    def copies(self, token: Token, style: str, side: Side) -> bool:
+        """Whether a normalised word is to be copied."""
+        is_name = token.form.lower() in self._names
+        is_unseen = self.is_unseen(token, side)
+        if not (is_name or is_unseen or is_new_capital(token, side)):
+            return False
+        if not (token.text[0].isalnum() and token.text[-1] not in "'’"):
+            return False
+        if is_name:
+            return len(side.units_of([token])[0]) > 1
+        if any(map(str.isdecimal, token.text)):
+            return True  # Its subwords could change its value.
+        classes = _classes(token, style, side)
+        for name in classes:
+            if name in self.copied or name in self.translated:
+                return name in self.copied
+        script = _script(token.text)
+        is_capital = side.casing.cased and not token.text.islower()
+        return script not in self.source_scripts or (is_capital and script in self.target_scripts)
+
+    @cached_property
+    def _seen(self) -> set[str]:
+        return set(self.seen)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self.names)
+
+
+def is_new_capital(token: Token, side: Side) -> bool:
+    """Whether a word has capitals that the corpus never gave it, as "Baker" or "WHO" may."""
+    form, casing = token.form, side.casing
+    return not form.islower() and not casing.has_form(form) and casing.knows(form)
+
+
+def _classes(token: Token, style: str, side: Side) -> list[str]:
+    """The word's class, and then the wider one that it is in."""
+    text = token.text
+    if text.islower() or text.lower() == text.upper():
+        shape = "plain"
+    elif style in (UPPER, TITLE) or token.form != side.plain(text):
+        shape = "first"  # Its capital says nothing about it.
+    else:
+        shape = "name" if text.istitle() else "capitals"
+        shape += "-of-a-word" * side.casing.has_form(side.casing.lower(text))
+    wider = f"{_script(text)} {shape}"
+    is_fine = len(text) < _FINE_PIECE * len(side.units_of([token])[0])
+    return [f"{wider} {'fine' if is_fine else 'coarse'}", wider]
+
+
+def _least_share(name: str) -> float:
+    return _LEAST_SHARE_OF_OTHERS if " plain" in name else _LEAST_SHARE_OF_NAMES
+
+
+def _script(word: str) -> str:
+    """The first word of its first letter's Unicode name, such as LATIN."""
+    return unicodedata.name(next(filter(str.isalpha, word), word[0]), "").partition(" ")[0]

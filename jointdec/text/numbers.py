@@ -1,0 +1,61 @@
+"""Writing a number with the target corpus's separators and digits, and with the same value."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+_SHAPE = re.compile(r"(\d{1,3}(?:([^\d:/])\d{3})(?:\2\d{3})*|\d+)(?:([.,٫])(\d+))?")
+_LEAST_EXAMPLES = 3
+_LEAST_SHARE = 0.7
+
+
+def learn_separators(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> dict[str, str]:
+    """From the numbers of each pair, what the target writes for a separator or zero of the source.
+
+    A key is "group", "point" or "zero", and then the source's character.
+    """
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for sources, targets in pairs:
+        by_digits = {_digits(number): number for number in targets}
+        for number in sources:
+            ours, theirs = (
+                _SHAPE.fullmatch(number),
+                _SHAPE.fullmatch(by_digits.get(_digits(number), "")),
+            )
+            if ours and theirs and len(ours[4] or "") == len(theirs[4] or ""):
+                votes[f"zero{_zero(number)}"][_zero(theirs[0])] += 1
+                for role, group in ("group", 2), ("point", 3):
+                    if ours[group]:
+                        votes[role + ours[group]][theirs[group] or ""] += 1
+    usual = {key: counts.most_common(1)[0] for key, counts in sorted(votes.items())}
+    return {
+        key: written
+        for key, (written, count) in usual.items()
+        if count >= max(_LEAST_EXAMPLES, _LEAST_SHARE * votes[key].total())
+    }
+
+
+def spellings(number: str, separators: Mapping[str, str]) -> list[str]:
+    """The ways to write the number in the target, the likelier first."""
+    zero = separators.get(f"zero{_zero(number)}", "")
+    if len(zero) == 1 and zero.isdecimal():
+        number = "".join(chr(ord(zero) + int(c)) if c.isdecimal() else c for c in number)
+    if not (shape := _SHAPE.fullmatch(number)):
+        return [number]
+    whole, group, point, fraction = (part or "" for part in shape.groups())
+    new_group = separators.get(f"group{group}", group)
+    new_point = separators.get(f"point{point}", point)
+    if new_group == new_point:  # The corpus has shown only one of the two, or the number has none.
+        return [number]
+    converted = (whole.replace(group, new_group) if group else whole) + new_point + fraction
+    # A number with only a point may be a version or a section, so the source's form comes first.
+    return [converted] if group else list(dict.fromkeys([number, converted]))
+
+
+def _digits(number: str) -> str:
+    return "".join(str(int(character)) for character in number if character.isdecimal())
+
+
+def _zero(number: str) -> str:
+    return chr(ord(number[0]) - unicodedata.decimal(number[0], 0))

@@ -1,0 +1,75 @@
+"""Deciding which parts of a sentence the models may place but not translate."""
+
+from collections.abc import Sequence
+
+from jointdec.text.character_side import CharacterSide
+from jointdec.text.copying import is_new_capital
+from jointdec.text.marks import JOINER
+from jointdec.text.numbers import spellings
+from jointdec.text.pipeline import TextPipeline
+from jointdec.text.reading import Sentence, Term
+from jointdec.text.sides import MarkedSide, Side
+from jointdec.text.tokens import Kind, Token
+
+
+def protect(sentence: Sentence, text: TextPipeline, glossary_terms: Sequence[Term]) -> None:
+    """Give the sentence its terms: the glossary's, and then spans, numbers and copied words."""
+    if not text.source.protects and not text.source.pieces:
+        sentence.terms = list(glossary_terms)
+        return
+    source, copying, tokens = text.source, text.habits.copying, sentence.tokens
+    taken = {at for term in glossary_terms for at in range(term.begin, term.end)}
+    terms, unseen, respell = list(glossary_terms), [], False
+    if source.casing.cased and (shouted := source.casing.lower_shouting(tokens)):
+        sentence.shouted, respell = shouted, True
+    for at, token in enumerate(tokens):
+        if token.kind is Kind.PUNCTUATION or at in taken:
+            continue
+        if token.kind is Kind.SPAN:
+            units = [text.target.literal(token.text)]
+            terms.append(Term(at, at + 1, _joined(units, sentence, at, text), "span"))
+        elif token.kind is Kind.NUMBER:
+            units = list(map(text.target.units_for, spellings(token.text, text.habits.separators)))
+            terms.append(Term(at, at + 1, _joined(units, sentence, at, text), "number"))
+        else:
+            if source.pieces and copying.is_unseen(token, source):
+                unseen.append(at)
+            if source.pieces and copying.copies(token, sentence.style, source):
+                terms.append(Term(at, at + 1, [text.target.units_for(token.text)], "copy"))
+            else:
+                respell |= _takes_usual_case(token, text)
+    sentence.terms, sentence.unseen = sorted(terms), unseen
+    if respell:
+        sentence.spell(source)
+
+
+def _takes_usual_case(token: Token, text: TextPipeline) -> bool:
+    """A capital that the corpus never gave a word is dropped, unless the word is an acronym."""
+    if not is_new_capital(token, text.source) or (len(token.form) > 1 and token.form.isupper()):
+        return False
+    token.form = text.source.casing.usual(token.form)
+    return True
+
+
+def _joined(
+    translations: list[list[str]], sentence: Sentence, at: int, text: TextPipeline
+) -> list[list[str]]:
+    """A span or number that touches a word, as in "%dpx", goes on touching one."""
+    tokens = sentence.tokens
+    if isinstance(text.target, CharacterSide) or type(text.target) is Side:
+        return translations
+    if isinstance(text.source, MarkedSide):
+        own = sentence.units[sentence.bounds[at + 1] - 1]
+        touches = [own[0] == JOINER, own[-1] == JOINER]
+    else:
+        touches = [
+            0 <= other < len(tokens)
+            and tokens[other].kind is Kind.WORD
+            and tokens[min(at, other)].end == tokens[max(at, other)].begin
+            and not text.source.unspaced
+            for other in (at - 1, at + 1)
+        ]
+    for units in translations:
+        units[0] = JOINER * touches[0] + units[0]
+        units[-1] += JOINER * touches[1]
+    return translations
