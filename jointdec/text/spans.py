@@ -59,7 +59,8 @@ _ANYWHERE = {
     "variable": rf"\$\({_NAME}\)|(?<!{_W})\${_NAME}(?:\$(?!{_W}))?",
     "slot": r"\[X[0-9]{1,9}X\]",
     "escape": r"\\[nrt](?![a-z])",
-    "emoji": rf"{_PICTURE}(?:\u200d{_PICTURE})*+|\p{{Regional_Indicator}}{{2}}|[0-9#*]\ufe0f?\u20e3",
+    "emoji": rf"{_PICTURE}(?:\u200d{_PICTURE})*+"
+    r"|\p{Regional_Indicator}{2}|[0-9#*]\ufe0f?\u20e3",
 }
 _AT_THE_START_OF_A_WORD = {
     "url": rf"(?:[A-Za-z][A-Za-z0-9+.-]{{1,20}}://|www\.|mailto:)"
