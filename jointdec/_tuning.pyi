@@ -12,9 +12,7 @@ _Candidates: TypeAlias = tuple[
     list[str], NDArray[np.float32], NDArray[np.uint32], NDArray[np.float64]
 ]
 
-def sum_candidates(
-    decoder: Decoder, source: Source, count: int, derivations: int, breadth: int, stop: Stop, /
-) -> _Candidates: ...
+def sum_candidates(decoder: Decoder, source: Source, count: int, stop: Stop, /) -> _Candidates: ...
 
 class Forest:
     def __init__(self, decoder: Decoder, source: Source, stop: Stop, /) -> None: ...

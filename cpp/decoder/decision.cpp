@@ -4,6 +4,7 @@
 
 #include "base/tokens.h"
 #include "decoder/forced.h"
+#include "decoder/max_translation.h"
 
 namespace jointdec {
 namespace {
@@ -19,28 +20,42 @@ void append_words(const std::string& text, std::vector<std::string>& words) {
   words.insert(words.end(), views.begin(), views.end());
 }
 
-std::vector<Translation> by_consensus(const Decoder& decoder, Decoder::Search& search,
-                                      const Request& request, const Stop& stop) {
+std::vector<Translation> by_consensus(Decoder::Search& search, const Request& request,
+                                      const Stop& stop) {
   auto list = [&](size_t edges, size_t ends) {
     const Hypergraph pruned = prune_for_consensus(search.graph(), request.consensus.scale, edges);
     return consensus_translations(split_by_ends(pruned, ends, stop), request.consensus,
                                   request.count, request.with_derivations, stop);
   };
-  if (decoder.pop_limit() == 0) return list(SIZE_MAX, 0);
+  if (search.is_exact()) return list(SIZE_MAX, 0);
   const size_t words = search.forest().context->source.size();
   std::vector<Translation> found = list(kEdgesPerWord * words, kEndsPerNode);
   if (found.size() == request.count) return found;
   // The list came up short. Asking for a plain n-best list of the same length widens the search if
   // it was too narrow, and tells how many translations there are.
-  const size_t available = search.translations(Mode::kMaxDerivation, request.count, false).size();
+  const size_t available = search.best_derivations(request.count, false).size();
   return available > found.size() ? list(SIZE_MAX, kEndsPerNode + available) : found;
 }
 
+std::vector<Translation> by_sums(Decoder::Search& search, size_t count, bool with_derivations,
+                                 const Stop& stop) {
+  SummedTranslations summed = sum_translations(search, count, false, stop);
+  if (summed.entries.size() < count && search.widen()) {
+    summed = sum_translations(search, count, false, stop);
+  }
+  TranslationList found;
+  for (const SummedTranslations::Entry& entry : summed.entries | std::views::take(count)) {
+    found.add(to_translation(summed.graph, entry.derivation, entry.log_sum, with_derivations));
+  }
+  return found.take();
+}
+
+// Forces the best translations one by one, with no beam and over the unpruned forest.
 std::vector<Translation> by_exact_sums(const Decoder& decoder, const Source& source,
                                        Decoder::Search& search, const Request& request,
                                        const Stop& stop) {
-  std::vector<Translation> found = search.translations(
-      Mode::kMaxTranslation, std::max(request.count, request.rescore), request.with_derivations);
+  std::vector<Translation> found =
+      by_sums(search, std::max(request.count, request.rescore), request.with_derivations, stop);
   std::optional<Forest> whole;
   if (search.forest().may_lack_edges) whole = decoder.forest(source, stop);
   const Forest& forest = whole ? *whole : search.forest();
@@ -64,12 +79,13 @@ Decision decide(const Decoder& decoder, const Source& source, const Request& req
   Decoder::Search search(decoder, source, stop);
   Decision decision;
   if (request.mode == Mode::kConsensus) {
-    decision.translations = by_consensus(decoder, search, request, stop);
+    decision.translations = by_consensus(search, request, stop);
   } else if (request.rescore > 0) {
     decision.translations = by_exact_sums(decoder, source, search, request, stop);
+  } else if (request.mode == Mode::kMaxTranslation) {
+    decision.translations = by_sums(search, request.count, request.with_derivations, stop);
   } else {
-    decision.translations =
-        search.translations(request.mode, request.count, request.with_derivations);
+    decision.translations = search.best_derivations(request.count, request.with_derivations);
   }
   if (request.support_scale) {
     std::vector<std::string> words;

@@ -12,6 +12,8 @@
 
 namespace jointdec {
 
+enum class Mode { kMaxDerivation, kMaxTranslation, kConsensus };
+
 struct Request {
   Mode mode;
   size_t count;           // of translations to return

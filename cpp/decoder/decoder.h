@@ -6,14 +6,11 @@
 #include <vector>
 
 #include "decoder/translation.h"
-#include "forest/string_sums.h"
 #include "models/glossary.h"
 #include "models/model_set.h"
 #include "search/beam_search.h"
 
 namespace jointdec {
-
-enum class Mode { kMaxDerivation, kMaxTranslation, kConsensus };
 
 // The pipeline from a sentence to its translations. Threads may share it.
 class Decoder {
@@ -24,7 +21,6 @@ class Decoder {
 
   const RunNames& names() const { return models_->names(); }
   const ModelSet& models() const { return *models_; }
-  uint32_t pop_limit() const { return pop_limit_; }
 
   // Matches the rules, without the language model. With an `edge_limit` above 0, tree-targeted
   // models keep only about that many edges on each span.
@@ -40,20 +36,22 @@ class Decoder {
     ~Search();
 
     const Forest& forest() const { return forest_; }
+    const LanguageModels& lms() const { return decoder_.models_->lms(); }
+    const BeamSearch& beams() const { return *beams_; }
     // The pruned search graph, with the language model.
     Hypergraph graph(HypergraphBuilder::Pruning pruning = {}) const {
       return beams_->graph(pruning);
     }
-    // The sums of max-translation decoding. A `breadth` above 1 sums that many times more edges
-    // and strings than decoding does.
-    StringSums sums(uint32_t breadth = 1) const;
-    // The best distinct translations, best first. If the narrow search found fewer than `count`,
-    // the sentence is searched again in full.
-    std::vector<Translation> translations(Mode mode, size_t count, bool with_derivations);
+    uint32_t pop_limit() const { return decoder_.pop_limit_; }
+    bool is_exact() const { return decoder_.pop_limit_ == 0; }
+    // Searches again with the whole pop limit at every node. Returns false if the search already
+    // did so.
+    bool widen();
+    // The distinct translations with the best derivations, best first. The search is widened if it
+    // has fewer than `count`.
+    std::vector<Translation> best_derivations(size_t count, bool with_derivations);
 
    private:
-    std::vector<Translation> list(Mode mode, size_t count, bool with_derivations) const;
-
     const Decoder& decoder_;
     const Stop& stop_;
     Forest forest_;

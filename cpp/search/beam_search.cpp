@@ -5,7 +5,6 @@
 namespace jointdec {
 namespace {
 
-// A forest with at most this many rules is too cheap to be worth a narrow search.
 constexpr size_t kSmallForestRules = 100;
 constexpr size_t kStatesAtOnce = 1024;
 
@@ -26,14 +25,14 @@ End words_from(std::span<const Symbol> target, size_t at, int step) {
   return {symbol::id(target[at]), two ? symbol::id(target[next]) : kNoWord};
 }
 
+}  // namespace
+
 bool is_small(const Forest& forest) {
   size_t rules = 0;
   return std::ranges::all_of(forest.edges, [&](const Forest::Bundle& edge) {
     return (rules += edge.rule_count) <= kSmallForestRules;
   });
 }
-
-}  // namespace
 
 BeamSearch::BeamSearch(const RunNames& run, const LanguageModels& lms, uint32_t pop_limit)
     : lm_(lms.words.get()),

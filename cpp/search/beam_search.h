@@ -13,6 +13,9 @@
 
 namespace jointdec {
 
+// Whether a forest has so few rules that pruning it by score would save no time worth having.
+bool is_small(const Forest& forest);
+
 // Intersects a forest with a language model, by cube pruning that looks ahead: docs/search.md has
 // the method. Hypotheses with equal LM states merge, and keep all their incoming edges. One thread
 // reuses it for sentence after sentence.
@@ -27,6 +30,12 @@ class BeamSearch {
   void run(const Forest& forest, Breadth breadth, const Stop& stop);
   // The breadth that the last run really used: a small forest is always searched in full.
   Breadth breadth() const { return breadth_; }
+
+  // For each node of the last forest, how far its best derivation is estimated to lie below the
+  // best.
+  std::span<const double> slacks() const { return budgets_.slacks(); }
+  // The summed weights of the language models, which are the unit of the estimates' errors.
+  double lm_weight() const { return lm_weight_; }
 
   // The search graph of the last run.
   Hypergraph graph(HypergraphBuilder::Pruning pruning) const;

@@ -20,6 +20,7 @@ class Budgets {
   void plan(const Forest& forest, uint32_t pop_limit, double lm_weight);
 
   bool leads_to_goal(NodeId node) const { return slack_[node] < kInfinity; }
+  std::span<const double> slacks() const { return slack_; }
   // A node that is not worth a search has no pops.
   Budget operator[](NodeId node) const;
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "forest/inside.h"
 #include "forest/kbest.h"
 
 namespace jointdec::tuning {
@@ -23,34 +22,20 @@ void add_translation(std::string text, Candidates& candidates) {
   candidates.term_counts.push_back(0);
 }
 
-// For each node below `roots`, a row of the expected features of its derivations.
-std::vector<double> expected_features(const Hypergraph& graph,
-                                      std::span<const StringSums::Sum> roots,
-                                      EdgeFeatures& features, const Stop& stop) {
-  std::vector<bool> needed(graph.nodes.size());
-  for (const auto& root : roots) needed[root.node] = true;
-  for (const Hypergraph::Edge& edge : graph.edges | std::views::reverse) {
-    if (!needed[edge.head]) continue;
-    for (NodeId tail : graph.tails(edge)) needed[tail] = true;
+void add_sum(const Hypergraph& graph, const SummedTranslations::Entry& entry,
+             Candidates& candidates) {
+  const std::vector<double> best = feature_values(graph, entry.derivation);
+  add_translation(target_text(graph, entry.derivation), candidates);
+  add_term(best, 0, candidates);
+  const double best_share = std::exp(entry.derivation_score - entry.log_sum);
+  if (1 - best_share < kSmallestRest) return;
+  std::vector<double> rest = entry.expected_features;
+  double entropy = entry.log_sum + std::log1p(-best_share);
+  for (size_t id = 0; id < rest.size(); ++id) {
+    rest[id] = (rest[id] - best_share * best[id]) / (1 - best_share);
+    entropy -= graph.context->run->weights[id] * rest[id];
   }
-  const size_t width = features.width();
-  const std::vector<double> masses = inside(graph, LogSemiring());
-  std::vector<double> rows(graph.nodes.size() * width);
-  for (EdgeId id = 0; id < graph.edges.size(); ++id) {
-    const Hypergraph::Edge& edge = graph.edges[id];
-    if (!needed[edge.head]) continue;
-    stop.check();
-    double log_share = edge.score - masses[edge.head];
-    for (NodeId tail : graph.tails(edge)) log_share += masses[tail];
-    const double share = std::exp(log_share);
-    double* row = &rows[edge.head * width];
-    const auto own = features[id];
-    for (size_t f = 0; f < width; ++f) row[f] += share * own[f];
-    for (NodeId tail : graph.tails(edge)) {
-      for (size_t f = 0; f < width; ++f) row[f] += share * rows[tail * width + f];
-    }
-  }
-  return rows;
+  add_term(rest, entropy, candidates);
 }
 
 }  // namespace
@@ -98,36 +83,13 @@ Candidates nbest_candidates(const Hypergraph& graph, EdgeFeatures& features, siz
   return candidates;
 }
 
-void add_sums(const StringSums& sums, size_t count, size_t derivations, const Stop& stop,
-              Candidates& candidates) {
-  const Hypergraph& graph = sums.graph;
-  const auto roots = std::span(sums.translations).first(std::min(count, sums.translations.size()));
-  EdgeFeatures features(graph);
-  const size_t width = features.width();
-  const std::vector<double> expected = expected_features(graph, roots, features, stop);
-  KBest kbest(graph, KBest::kAllDerivations);
-  for (const auto& [node, log_mass] : roots) {
-    std::vector<double> rest(&expected[node * width], &expected[node * width] + width);
-    double rest_share = 1;
-    for (size_t rank = 0; rank < derivations; ++rank) {
-      const auto entry = kbest.find(node, rank, stop);
-      if (!entry) break;
-      const Derivation derivation = kbest.derivation(*entry);
-      if (rank == 0) add_translation(target_text(graph, derivation), candidates);
-      const std::vector<double> values = features.sum(derivation);
-      add_term(values, 0, candidates);
-      const double share = std::exp(entry->score - log_mass);
-      rest_share -= share;
-      for (size_t f = 0; f < width; ++f) rest[f] -= share * values[f];
-    }
-    if (rest_share < kSmallestRest) continue;
-    double entropy = log_mass + std::log(rest_share);
-    for (size_t f = 0; f < width; ++f) {
-      rest[f] /= rest_share;
-      entropy -= graph.context->run->weights[f] * rest[f];
-    }
-    add_term(rest, entropy, candidates);
+Candidates sum_candidates(const SummedTranslations& summed) {
+  Candidates candidates;
+  add_sum(summed.graph, summed.entries[summed.choice], candidates);
+  for (size_t at = 0; at < summed.entries.size(); ++at) {
+    if (at != summed.choice) add_sum(summed.graph, summed.entries[at], candidates);
   }
+  return candidates;
 }
 
 }  // namespace jointdec::tuning

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "decoder/max_translation.h"
 #include "forest/derivation.h"
-#include "forest/string_sums.h"
 
 namespace jointdec::tuning {
 
@@ -42,10 +42,10 @@ void add_derivation(const Hypergraph& graph, const Derivation& derivation, EdgeF
 Candidates nbest_candidates(const Hypergraph& graph, EdgeFeatures& features, size_t count,
                             const Stop& stop);
 
-// The `count` heaviest strings. Each has a term for each of its best `derivations`, and one for
-// all others: their expected features, with their entropy as the offset. That makes the curve
-// right in value and slope at the weights of the search, and a lower bound at all others.
-void add_sums(const StringSums& sums, size_t count, size_t derivations, const Stop& stop,
-              Candidates& candidates);
+// The decoder's choice first, and then the other translations. Each has a term for its best
+// derivation, and one for all others: their expected features, with their entropy as the offset.
+// Its score is thus right in value and slope at the weights of the search, and a lower bound on the
+// sum at all other weights.
+Candidates sum_candidates(const SummedTranslations& summed);
 
 }  // namespace jointdec::tuning

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger("jointdec")
 
-_EXACT_DERIVATIONS = 2  # of each translation under mtd; one more term stands for all the others
-_BREADTH = 6  # how many times more strings and edges are summed than in decoding
 NOTHING = Candidates([], [])
 
 
@@ -49,9 +47,7 @@ def find_candidates(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) 
     if run.plan.setting.mode == "mbr":
         return _consensus_candidates(run, nbest, sentence, stop)
     if run.plan.setting.mode == "mtd":
-        found = _tuning.sum_candidates(
-            run.searcher.decoder, sentence.source(), nbest, _EXACT_DERIVATIONS, _BREADTH, stop
-        )
+        found = _tuning.sum_candidates(run.searcher.decoder, sentence.source(), nbest, stop)
     else:
         found = _tuning.Forest(run.searcher.decoder, sentence.source(), stop).nbest(nbest, stop)
     return Candidates(*found)

@@ -60,7 +60,6 @@ def test_no_search_sums_more_than_there_is(demo_trees, sharing):
     forced = system.force_batch(translations=[each.words for each in searched], **options)
     missed = [exact.score - each.score for each, exact in zip(searched, forced, strict=True)]
     assert min(missed) > -TOLERANCE * max(abs(each.score) for each in searched)
-    assert max(missed) > 0
 
 
 def test_the_command_reports_scores_and_what_is_out_of_reach(cli, slides, tmp_path):

@@ -57,14 +57,15 @@ def test_a_forests_envelope_agrees_with_enumeration(toy, sharing):
 
 
 @pytest.mark.parametrize("sharing", ["edge", "node"])
-def test_curves_are_right_in_value_and_slope_and_else_lower_bounds(toy, sharing):
+@pytest.mark.parametrize("limits", [EXACT, {}])
+def test_curves_are_right_in_value_and_slope_and_else_lower_bounds(toy, sharing, limits):
     system = jointdec.load(toy)
     options = {"sharing": sharing, "mode": "mtd", **EXACT}
-    run = system._run(Options(**options), has_trees=True)
+    run = system._run(Options(sharing=sharing, mode="mtd", **limits), has_trees=True)
     texts, counts, features, offsets = find_candidates(run, 10, SENTENCE, _core.Stop()).arrays(
         len(run.names.features)
     )
-    assert counts.max() == 3 and (sharing == "node" or offsets.max() > 0.5)
+    assert counts.max() == 2 and (sharing == "node" or offsets.max() > 0.5)
 
     def shortfalls(weights):
         named = dict(zip(run.names.features, weights, strict=True))

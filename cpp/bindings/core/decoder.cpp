@@ -1,6 +1,7 @@
 #include "decoder/decoder.h"
 
 #include "bindings/core/bindings.h"
+#include "decoder/decision.h"
 
 namespace jointdec {
 

@@ -23,17 +23,13 @@ py::tuple to_tuple(const Candidates& candidates) {
 // Decoder, Source and Stop are those of the module _core.
 void bind_candidates(py::module_& module) {
   py::module_::import("jointdec._core");
-  module.def("sum_candidates", [](const Decoder& decoder, const Source& source, size_t count,
-                                  size_t derivations, uint32_t breadth, const Stop& stop) {
-    return to_tuple(without_gil([&] {
-      // Decoding sums only a few strings. Its choice comes first, and then a wider list.
-      const Decoder::Search search(decoder, source, stop);
-      Candidates candidates;
-      add_sums(search.sums(), 1, derivations, stop, candidates);
-      add_sums(search.sums(breadth), count, derivations, stop, candidates);
-      return candidates;
-    }));
-  });
+  module.def("sum_candidates",
+             [](const Decoder& decoder, const Source& source, size_t count, const Stop& stop) {
+               return to_tuple(without_gil([&] {
+                 Decoder::Search search(decoder, source, stop);
+                 return sum_candidates(sum_translations(search, count, true, stop));
+               }));
+             });
   py::class_<KeptForest>(module, "Forest")
       .def(py::init([](const Decoder& decoder, const Source& source, const Stop& stop) {
         return without_gil([&] {
