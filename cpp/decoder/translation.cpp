@@ -12,10 +12,17 @@ Translation to_translation(const Hypergraph& graph, const Derivation& derivation
                           {},
                           std::vector<uint32_t>(graph.context->run->models.size())};
   if (with_derivation) translation.derivation = describe(graph, derivation);
+  const size_t models = translation.table_rules.size();
+  translation.words_by_origin.resize(models + 2);
   for (EdgeId id : derivation) {
     const Hypergraph::Edge& edge = graph.edges[id];
     const RuleOrigin& origin = *edge.rule->origin;
     if (origin.kind == RuleKind::kTable) ++translation.table_rules[origin.model];
+    const size_t slot = origin.kind == RuleKind::kTable
+                            ? origin.model
+                            : models + (origin.kind == RuleKind::kGlossary);
+    translation.words_by_origin[slot] +=
+        std::ranges::count_if(edge.rule->target(), symbol::is_word);
   }
   return translation;
 }

@@ -14,7 +14,9 @@ struct Translation {
   std::vector<double> features;            // of its best derivation, by id
   std::vector<DerivationStep> derivation;  // empty unless asked for
   std::vector<uint32_t> table_rules;       // how many rules each model gave that derivation
-  std::vector<double> consensus = {};      // the features of consensus decoding, under that mode
+  // How many words each model's table wrote, then how many were copied, and how many are terms.
+  std::vector<uint32_t> words_by_origin = {};
+  std::vector<double> consensus = {};  // the features of consensus decoding, under that mode
 };
 
 Translation to_translation(const Hypergraph& graph, const Derivation& derivation, double score,

@@ -2,11 +2,7 @@
 
 import argparse
 import logging
-import math
 import sys
-import time
-from collections import Counter
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
@@ -23,16 +19,13 @@ from jointdec.cli.decoding_flags import (
     decoding_options,
 )
 from jointdec.cli.starting import open_inputs, open_system, start_run
+from jointdec.cli.summary import Summary
 from jointdec.decoding.dispatch import optional_cluster, translate_all
 from jointdec.decoding.options import search_thread_count
-from jointdec.decoding.outputs import OUTPUT_FORMATS, Results, output_lines
-from jointdec.decoding.run import Run
+from jointdec.decoding.outputs import OUTPUT_FORMATS, output_lines
 from jointdec.formats.inputs import can_reread
-from jointdec.store.resources import Resources
 
 EXAMPLE = "jointdec decode test.en --system en-de --models hiero,t2s --mode mtd"
-
-_ENOUGH_WORDS = 3  # to tell the wrong language from a rare name
 
 log = logging.getLogger("jointdec")
 
@@ -78,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise Error("--format tree needs a model that builds target trees, of kind s2t or t2t")
 
     with optional_cluster(cluster_address(arguments)) as cluster:
-        summary = _Summary(decoding)
+        summary = Summary(decoding)
         results = translate_all(
             decoding,
             inputs.items,
@@ -94,52 +87,8 @@ def run(arguments: argparse.Namespace) -> None:
                 arguments.format,
                 with_nbest=arguments.nbest is not None,
                 with_alignments=with_alignments,
+                source_lang=resources.text.settings.source_lang,
+                target_lang=resources.text.settings.target_lang,
             )
             write_lines(lines, arguments.output)
-    log.info("%s", summary)
-    if summary.words >= _ENOUGH_WORDS and summary.unknown_words > summary.words / 2:
-        log.warning("warning: most words are unknown; %s", _expected_input(resources))
-
-
-def _expected_input(resources: Resources) -> str:
-    if resources.is_demo:
-        return "the demo reads Chinese with spaces between words; name another with --system"
-    return "check the input's language and tokenisation against the system's training text"
-
-
-class _Summary:
-    def __init__(self, run: Run) -> None:
-        self.rules = Counter(dict.fromkeys(run.names.models, 0))
-        self.has_glossary = bool(run.plan.glossary)
-        self.sentences = self.faults = self.failed_parses = self.unknown_words = 0
-        self.words = self.forced = self.reached = self.terms = 0
-        self.started = time.perf_counter()
-
-    def count(self, results: Results, advance: Callable[[int], None]) -> Results:
-        for item, result in results:
-            self.sentences += 1
-            if isinstance(result, Error):
-                self.faults += 1
-                log.error("error: %s", result)
-            else:
-                self.rules.update(dict(zip(result._names.models, result._table_rules, strict=True)))
-                self.failed_parses += result._parse_failed
-                self.unknown_words += result._unknown_words
-                self.words += len(result.words)  # an unknown word is copied, so it is among them
-                self.terms += result._terms
-                self.forced += item.forced is not None
-                self.reached += result.score > -math.inf
-            advance(1)
-            yield item, result
-
-    def __str__(self) -> str:
-        seconds = time.perf_counter() - self.started
-        rules = ", ".join(f"{model} {count}" for model, count in self.rules.items())
-        return (
-            f"{self.sentences} sentence{'' if self.sentences == 1 else 's'} in {seconds:.2f} s"
-            f" ({self.sentences / seconds:.1f} sentences a second); rules used: {rules or 0};"
-            f" failed parses: {self.failed_parses}; unknown words: {self.unknown_words}"
-            + (f"; glossary terms: {self.terms}" if self.has_glossary else "")
-            + (f"; reached: {self.reached} of {self.forced}" if self.forced else "")
-            + (f"; not translated: {self.faults}" if self.faults else "")
-        )
+    summary.report()

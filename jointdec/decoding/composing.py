@@ -96,6 +96,7 @@ def joined(entries: Sequence[Translation]) -> Translation:
             steps += [(*s[:2], (s[2][0] + start, s[2][1] + start), *s[3:]) for s in entry._steps]
             start += len(entry._source_units)
     confidence = [value for entry in entries for value in entry.confidence or ()]
+    counted = [entry._words_by_origin for entry in entries if entry._words_by_origin]
     return Translation(
         translation=" ".join(units),
         score=sum(entry.score for entry in entries),
@@ -106,6 +107,7 @@ def joined(entries: Sequence[Translation]) -> Translation:
         _steps=steps,
         _source_units=source,
         _table_rules=list(map(sum, zip(*(entry._table_rules for entry in entries), strict=False))),
+        _words_by_origin=list(map(sum, zip(*counted, strict=True))),
     )
 
 

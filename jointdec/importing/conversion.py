@@ -74,10 +74,16 @@ class Conversion:
         if not self._theirs:
             raise Error(f"{self.config} names no weights; give their file with --weights")
 
-    def weight(self, theirs: str, default: float = 0.0) -> float:
+    def assume_weights(self, names: Sequence[str], value: float) -> None:
+        """Give these weights the toolkit's default, if none of them is stated."""
+        if self._theirs.keys().isdisjoint(names):
+            self._theirs |= dict.fromkeys(names, value)
+            self._used.update(names)
+
+    def weight(self, theirs: str) -> float:
         """The toolkit's weight of this name, which then counts as used."""
         self._used.add(theirs)
-        return self._theirs.get(theirs, default)
+        return self._theirs.get(theirs, 0.0)
 
     def unused_weights(self) -> dict[str, float]:
         return {name: value for name, value in self._theirs.items() if name not in self._used}

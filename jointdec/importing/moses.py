@@ -30,6 +30,7 @@ _TEXT_TABLES = ("PhraseDictionaryMemory", "PhraseDictionaryScope3", "RuleTable")
 _UNKNOWN_WORD_VALUE = -100
 # Moses's defaults for max-chart-span, max-phrase-length and table-limit.
 _CHART_SPAN = _PHRASE_LENGTH = _TABLE_LIMIT = 20
+_MOST_SCORES = 1000  # of one feature; it only bounds the work for a mistyped num-features
 _PHRASE_SEARCHES = ("0", "1")
 _OFF_BY_DEFAULT = ("drop-unknown", "mark-unknown", "monotone-at-punctuation")
 _TREE_INPUT = "3"
@@ -60,6 +61,10 @@ def convert(lines: Sequence[Line], system: Conversion) -> None:
     system.read_weights(settings.lines("weight"), settings.lines("weight-file"))
     features = list(_features(settings))
     _refuse_factors(features, settings)
+    for feature in features:  # Moses starts a feature that has no weights with 1 for each score.
+        scores = [1, *feature.options.integers("num-features")][-1]
+        names = [nth_weight(feature.name, index) for index in range(min(scores, _MOST_SCORES))]
+        system.assume_weights(names, 1.0)
     for feature in features:
         if feature.kind in _LANGUAGE_MODELS:
             _add_lm(feature, system)
@@ -68,11 +73,11 @@ def convert(lines: Sequence[Line], system: Conversion) -> None:
         if feature.kind == "WordPenalty":
             system.add("words", -system.weight(feature.name))
         elif feature.kind == "UnknownWordPenalty":
-            system.add_to_models("unknown", _UNKNOWN_WORD_VALUE * system.weight(feature.name, 1))
+            system.add_to_models("unknown", _UNKNOWN_WORD_VALUE * system.weight(feature.name))
         elif feature.kind not in ("PhrasePenalty", "Distortion", *_LANGUAGE_MODELS, *_TEXT_TABLES):
             system.report.lacks(f"the feature {feature.name} ({feature.kind})")
             continue
-        feature.options.discard("num-features", "tuneable", "lazyken", "load", "filterable")
+        feature.options.discard("tuneable", "lazyken", "load", "filterable")
         system.report.add_unread(feature.options, feature.name)
     for off in ("0", "false"):
         settings.discard(*_OFF_BY_DEFAULT, only=off)

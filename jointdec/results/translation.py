@@ -48,6 +48,8 @@ class Translation:
     _source_units: Sequence[str] = field(default=(), repr=False, compare=False)
     _maps: tuple[WordMap, WordMap] | None = field(default=None, repr=False, compare=False)
     _table_rules: Sequence[int] = field(default=(), repr=False, compare=False)  # by model
+    # How many units each model wrote, then how many were copied, and how many are glossary terms.
+    _words_by_origin: Sequence[int] = field(default=(), repr=False, compare=False)
     _unknown_words: int = field(default=0, repr=False, compare=False)
     _terms: int = field(default=0, repr=False, compare=False)  # of the glossary
     _parse_failed: bool = field(default=False, repr=False, compare=False)
@@ -104,6 +106,7 @@ def from_core(found: _core.Translation, names: Names, source: list[str]) -> Tran
         _steps=found.steps(),
         _source_units=source,
         _table_rules=found.table_rules,
+        _words_by_origin=found.words_by_origin,
     )
 
 

@@ -3,6 +3,8 @@
 Each expected value follows from the named toolkit's source code.
 """
 
+import logging
+
 import pytest
 from support import EXACT
 
@@ -184,6 +186,11 @@ def test_mosess_table_limit_becomes_the_systems_default(imported, option, limit)
     assert read_config(system.folder).defaults.table_limit == limit
 
 
+def test_a_feature_without_weights_has_1_in_moses(imported):
+    system, _ = imported(moses(features="WordPenalty"), rules="a ||| x y ||| 1")
+    assert system.translate("a").score == pytest.approx(-2)
+
+
 def test_a_table_that_mosess_mapping_does_not_use_is_left_out(imported):
     config = moses("[mapping]\n0 T 0", features="PhraseDictionaryMemory name=Spare path=gone")
     assert imported(config, rules="a ||| x ||| 1")[0].models == ("phrase",)
@@ -276,7 +283,8 @@ ONE_PIECE = "\n[GOAL] ||| <s> [S,1] </s> ||| <s> [S,1] </s> ||| 0"
         ),
     ],
 )
-def test_a_difference_is_stated(imported, caplog, config, files, cause):
+def test_a_difference_is_stated(imported, caplog, monkeypatch, config, files, cause):
+    monkeypatch.setattr(logging.getLogger("jointdec"), "propagate", True)  # a command turns it off
     _, notes = imported(config, **{"rules": JOSHUA_RULES, "weights": "p 1", **files})
     assert cause in notes.partition(DIFFERENT)[2]
     assert cause in caplog.text.partition(f"warning: this system {DIFFERENT}")[2]

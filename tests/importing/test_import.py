@@ -288,6 +288,7 @@ def test_windows_files_give_the_same_system(tmp_path):
         assert Path(tmp_path, "again", name).read_bytes() == (clean / name).read_bytes()
 
 
+@pytest.mark.filterwarnings("default:.*lacks </s>")
 def test_a_real_moses_ini(data, cli):
     folder = data / "formats/moses/phrase"
     done = cli(

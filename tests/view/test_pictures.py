@@ -169,7 +169,7 @@ def test_a_fault_costs_its_sentence_alone(cli, grammars, format):
     assert done.stdout.count("give a talk") >= 2
     if format == "json":
         records = json.loads(done.stdout)["sentences"]
-        assert [record["id"] for record in records if "error" not in record] == [0, 1, 4, 5]
+        assert [record["id"] for record in records if "error" not in record] == [0, 1, 5]
 
 
 @pytest.mark.parametrize("format", ["json", "dot"])

@@ -10,6 +10,7 @@ void bind_translation(py::module_& module) {
       .def_readonly("score", &Translation::score)
       .def_readonly("features", &Translation::features)
       .def_readonly("table_rules", &Translation::table_rules)
+      .def_readonly("words_by_origin", &Translation::words_by_origin)
       .def_readonly("consensus", &Translation::consensus)
       .def("steps", [](const Translation& translation) {
         py::list steps;

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
+import dask
 import psutil
 import pytest
 from loopback_cluster import LoopbackCluster, die, report_process, wait_until
@@ -74,7 +75,7 @@ def running(tmp_path_factory):
 
 @pytest.fixture
 def cluster(running):
-    """With two workers, whatever an earlier test did to them."""
+    """The cluster with two workers, whatever an earlier test did to them."""
     running.add_workers(2 - len(running.client.nthreads()))
     return running
 
@@ -297,9 +298,8 @@ def test_a_run_waits_for_workers_and_reports_their_death_and_the_schedulers(
 
 
 @pytest.mark.parametrize("scheme", ["tcp", "tpc"])
-def test_an_unreachable_scheduler_gives_one_message(cli, tmp_path, folder, monkeypatch, scheme):
-    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "0.2s")
-    with socket.socket() as closed:
+def test_an_unreachable_scheduler_gives_one_message(cli, tmp_path, folder, scheme):
+    with dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}), socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
         address = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
         options = ["--system", folder, "--models=hiero", "--cluster", address, "-o", "out"]
