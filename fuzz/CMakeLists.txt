@@ -15,7 +15,7 @@ set_target_properties(jointdec_kenlm PROPERTIES EXCLUDE_FROM_ALL ON)
 
 file(GLOB sources CONFIGURE_DEPENDS "${root}/cpp/base/*.cpp" "${root}/cpp/grammar/*.cpp"
   "${root}/cpp/forest/*.cpp" "${root}/cpp/models/*.cpp" "${root}/cpp/search/*.cpp"
-  "${root}/cpp/decoder/*.cpp")
+  "${root}/cpp/decoder/*.cpp" "${root}/cpp/features/*.cpp")
 
 add_compile_options(-O1 -gline-tables-only -ffp-contract=off -Wno-deprecated-declarations
                     -fno-sanitize-recover=all -fsanitize=fuzzer-no-link,address,undefined)
@@ -28,7 +28,7 @@ add_library(engine STATIC ${sources} exercise.cpp)
 target_precompile_headers(engine PRIVATE
   <algorithm> <cmath> <deque> <functional> <map> <memory> <optional> <ranges> <sstream> <vector>)
 
-foreach(name rules trees table forest)
+foreach(name rules trees table forest context)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE engine)
 endforeach()

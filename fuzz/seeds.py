@@ -3,6 +3,7 @@
 import gzip
 import struct
 import sys
+import zlib
 from collections.abc import Iterator
 from itertools import islice, product
 from pathlib import Path
@@ -71,8 +72,13 @@ def forest() -> Iterator[bytes]:
         yield jointdec.Forest.load(path)._graph.store()
 
 
+def context() -> Iterator[bytes]:
+    stored = (ROOT / "tests/stored/context-1/hiero.context").read_bytes()
+    yield zlib.decompress(stored.partition(b"\n")[2])
+
+
 if __name__ == "__main__":
-    for make in rules, table, trees, forest:
+    for make in rules, table, trees, forest, context:
         folder = Path(sys.argv[1], make.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(make()):

@@ -103,6 +103,9 @@ class Conventions:
         match_entities: bool | None,
     ) -> None: ...
 
+class ContextNetwork:
+    def __init__(self, stored: bytes, name: str, /) -> None: ...
+
 class ModelSpec:
     def __init__(
         self,
@@ -112,12 +115,14 @@ class ModelSpec:
         max_span: int,
         reordering: Table | None,
         conventions: Conventions,
+        context: ContextNetwork | None,
         /,
     ) -> None: ...
 
 class Source:
     def __init__(self, words: Sequence[str], tree: Tree | None, /) -> None: ...
     def add_term(self, begin: int, end: int, translations: Sequence[Sequence[str]], /) -> None: ...
+    def add_copy(self, begin: int, end: int, units: Sequence[str], log_rate: float, /) -> None: ...
     @property
     def term_count(self) -> int: ...
     @property
@@ -188,7 +193,13 @@ class Distribution:
 
 class DecoderOptions:
     def __init__(
-        self, *, sharing: Sharing, binarize: Binarize, table_limit: int, pop_limit: int
+        self,
+        *,
+        sharing: Sharing,
+        binarize: Binarize,
+        table_limit: int,
+        pop_limit: int,
+        copies_words: bool = False,
     ) -> None: ...
 
 class ConsensusWeights:

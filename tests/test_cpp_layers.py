@@ -9,6 +9,7 @@ LAYERS = [
     {"base"},
     {"grammar"},
     {"forest", "lm"},
+    {"features"},
     {"models", "search", "combination", "training"},
     {"decoder"},
     {"tuning"},

@@ -39,16 +39,24 @@ class HashIndex {
     return value;
   }
 
+  static constexpr uint32_t kAbsent = UINT32_MAX;
+  uint32_t find(uint64_t hash) const {
+    const Slot& slot = slots_[place_of(hash)];
+    return slot.stamp == stamp_ ? slot.value : kAbsent;
+  }
+
  private:
   struct Slot {
     uint64_t hash;
     uint32_t value, stamp;
   };
 
-  Slot& slot_of(uint64_t hash) {
+  Slot& slot_of(uint64_t hash) { return slots_[place_of(hash)]; }
+
+  size_t place_of(uint64_t hash) const {
     size_t at = hash & mask_;
     while (slots_[at].stamp == stamp_ && slots_[at].hash != hash) at = (at + 1) & mask_;
-    return slots_[at];
+    return at;
   }
 
   void grow() {

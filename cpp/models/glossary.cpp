@@ -19,6 +19,11 @@ class ShortSentence {
       if (!is_term) word.pop_back();
       terms.push_back(is_term ? &*term++ : nullptr);
     }
+    for (WordCopy copy : full.copies) {
+      const uint32_t begin = std::ranges::lower_bound(starts_, copy.span.begin) - starts_.begin();
+      copy.span = {begin, begin + copy.span.width()};
+      source.copies.push_back(std::move(copy));
+    }
     if (!full.tree.empty()) copy_subtree(full.tree, full.tree.root());
   }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "features/context_network.h"
 #include "models/chart.h"
 #include "models/conventions.h"
 #include "models/grammar.h"
@@ -17,6 +18,7 @@ struct ModelSpec {
   uint32_t max_span;                        // 0 for a model that reads the source tree
   std::shared_ptr<const Table> reordering;  // of a phrase model; may be null
   Conventions conventions = {};
+  std::shared_ptr<const ContextEnsemble> context = nullptr;
 };
 
 // Matches one model's rules on one sentence. Calls come in the order of Chart::fill.

@@ -58,6 +58,10 @@ ModelSet::ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weig
     const int index = models_.size();
     names.models.push_back(spec.name);
     models_.push_back(make_model(spec, index, options.table_limit, scorer_));
+    if (options.copies_words) copy_origins_.emplace_back(index, scorer_);
+    if (spec.context) {
+      contexts_.emplace_back(spec.context, index, scorer_.add_feature(spec.name + ".context"));
+    }
     const auto partners = std::ranges::find_if(names.groups, [&](const std::vector<int>& group) {
       return options.sharing == Sharing::kEdge &&
              models_[group[0]]->grammar.has_labels() == models_[index]->grammar.has_labels();
@@ -117,20 +121,24 @@ std::optional<Forest> ModelSet::try_match(const Source& source, uint32_t edge_li
                                                           : binarize(source.tree, binarize_);
   context.rule_owners.push_back(shared_from_this());
   Sentence sentence(context, scorer_, current_cache(), stop);
+  for (const WordCopy& copy : source.copies) {
+    if (copy.span.width() > 1) sentence.mark_pieces(copy.span);
+  }
 
   PendingNode goal;
   if (length == 0) goal.add_edge({empty_goal_, 1}, {});
   for (size_t group = 0; length > 0 && group < goals_.size(); ++group) {
-    const NodeId whole = match_group(group, edge_limit, strict, sentence, forest);
+    const NodeId whole = match_group(group, source, edge_limit, strict, sentence, forest);
     if (whole != kNoNode) goal.add_edge({goals_[group], 1}, {&whole, 1});
   }
   if (strict && goal.empty()) return std::nullopt;
   goal.commit(forest, {Place::kGoal, {0, length}, kNoGroup, kNoTreeNode, "goal"});
+  for (const SourceContext& feature : contexts_) feature.rescore(forest, stop);
   return forest;
 }
 
-NodeId ModelSet::match_group(int group, uint32_t edge_limit, bool strict, Sentence& sentence,
-                             Forest& forest) const {
+NodeId ModelSet::match_group(int group, const Source& source, uint32_t edge_limit, bool strict,
+                             Sentence& sentence, Forest& forest) const {
   std::vector<const Model*> models;
   uint32_t max_span = 0;
   for (int index : names().groups[group]) {
@@ -154,6 +162,11 @@ NodeId ModelSet::match_group(int group, uint32_t edge_limit, bool strict, Senten
       [&](Span span) {
         sentence.stop.check();
         for (const auto& matcher : matchers) matcher->match_span(span);
+        const auto copy = std::ranges::lower_bound(
+            source.copies, span.begin, {}, [](const WordCopy& each) { return each.span.begin; });
+        if (copy != source.copies.end() && copy->span == span) {
+          chart.add_edge(copy_origins_.at(models[0]->grammar.model).make_rule(*copy, sentence), {});
+        }
       },
       [&](uint32_t node) {
         sentence.stop.check();

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "features/source_context.h"
 #include "models/model.h"
+#include "models/word_copies.h"
 
 namespace jointdec {
 
@@ -23,7 +25,8 @@ struct Term {
 struct Source {
   std::vector<std::string> words;
   Tree tree;
-  std::vector<Term> terms = {};  // in order, without overlaps
+  std::vector<Term> terms = {};       // in order, without overlaps
+  std::vector<WordCopy> copies = {};  // likewise, and outside the terms
 };
 
 // The models of a run, in their groups, under one set of weights. Threads may share it.
@@ -32,7 +35,8 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
   struct Options {
     Sharing sharing;
     Binarize binarize;
-    uint32_t table_limit;  // 0 is none
+    uint32_t table_limit;       // 0 is none
+    bool copies_words = false;  // whether sources may offer copies, which adds their features
   };
 
   ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weights weights,
@@ -52,13 +56,15 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
                        std::string_view text);
   std::optional<Forest> try_match(const Source& source, uint32_t edge_limit, bool strict,
                                   const Stop& stop) const;
-  NodeId match_group(int group, uint32_t edge_limit, bool strict, Sentence& sentence,
-                     Forest& forest) const;
+  NodeId match_group(int group, const Source& source, uint32_t edge_limit, bool strict,
+                     Sentence& sentence, Forest& forest) const;
   std::shared_ptr<RuleCache> current_cache() const;
 
   RuleScorer scorer_;
   Binarize binarize_;
   std::vector<std::unique_ptr<Model>> models_;
+  std::deque<WordCopyOrigin> copy_origins_;  // by model, or none
+  std::deque<SourceContext> contexts_;
   bool only_tree_models_ = true;
 
   Arena arena_;

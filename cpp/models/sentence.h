@@ -27,9 +27,17 @@ class Sentence {
     return grammar.rules(node, arity, cache_, scratch_);
   }
 
-  // A rule for this sentence alone. A word in `target` is the position of a word to copy.
+  // A rule for this sentence alone. A word in `target` is the position of a word to copy. A
+  // piece of a longer word is dropped instead, since a word is never half copied.
   std::span<const Rule> make_rule(const BuiltInOrigin& origin, std::span<const Symbol> target,
                                   std::string_view text);
+
+  // A rule for this sentence alone that writes these words.
+  std::span<const Rule> make_rule(const BuiltInOrigin& origin, std::span<const std::string> target,
+                                  std::string_view text);
+
+  void mark_pieces(Span word) { std::fill_n(&are_pieces_[word.begin], word.width(), true); }
+  bool is_piece(uint32_t position) const { return are_pieces_[position]; }
 
   // Lives as long as the sentence's forests.
   Arena& arena() { return *arena_; }
@@ -37,11 +45,16 @@ class Sentence {
   const Stop& stop;
 
  private:
+  void push_word(const std::string& word);
+  std::span<const Rule> finish_rule(const BuiltInOrigin& origin, std::string_view text);
+
   ForestContext& context_;
   const RuleScorer& scorer_;
   RuleCache& cache_;
   std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
   Grammar::Scratch scratch_;
+  std::vector<char> are_pieces_;
+  std::vector<Symbol> target_, lm_target_;  // of the rule that is being made
 };
 
 }  // namespace jointdec

@@ -110,8 +110,9 @@ class StringMatcher final : public Matcher {
     if (!copy_matched && chart_.has_rule_for_word(position)) return;
     const Symbol copy = symbol::word(position);
     const std::string& word = sentence_.words()[position];
-    const std::span<const Rule> rule =
-        sentence_.make_rule(model_.unknown, {&copy, 1}, "[X] ||| " + word + " ||| " + word);
+    const std::span<const Rule> rule = sentence_.make_rule(
+        model_.unknown, {&copy, 1},
+        "[X] ||| " + word + " ||| " + (sentence_.is_piece(position) ? "" : word));
     if (model_.copy_label == kNoLabel || !chart_.is_strict()) return chart_.add_edge(rule, {});
     // The chart keeps a pointer to the group until the span is finished.
     labelled_copy_ = {rule.data(), 1, model_.copy_label, nullptr, rule[0].estimate()};

@@ -21,6 +21,8 @@ struct Extractor {
   // A rule is left out if its count is a smaller part than this of the count of its source side's
   // commonest rule.
   double least_share = 0;
+  // Whether to leave out the rules with gaps that were seen only once. They are half of a table.
+  bool drops_single_gapped = false;
 };
 
 // A source span and a target span that no link leaves.

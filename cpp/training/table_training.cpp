@@ -112,8 +112,9 @@ CountsOfCounts count_rules(const RecordSorter& occurrences, const Lexicon& lexic
   return all_seen;
 }
 
-uint64_t write_rules(const RecordSorter& rules, const RuleFeatures& features, double least_share,
-                     TableWriter& writer, const TrainingResources& resources) {
+uint64_t write_rules(const RecordSorter& rules, const RuleFeatures& features,
+                     const Extractor& extractor, TableWriter& writer,
+                     const TrainingResources& resources) {
   uint64_t written = 0;
   TableRule rule;
   for (size_t shard = 0; shard < RecordSorter::kShards; ++shard) {
@@ -128,7 +129,8 @@ uint64_t write_rules(const RecordSorter& rules, const RuleFeatures& features, do
       }
       for (size_t index = 0; index < group.size(); ++index) {
         const RuleCounts counts = by_source::decode(group.record(index), rule);
-        if (counts.rule < least_share * most) continue;
+        if (counts.rule < extractor.least_share * most) continue;
+        if (extractor.drops_single_gapped && counts.rule == 1 && rule.arity() > 0) continue;
         features.fill(rule, counts, group.size() > 1 ? side_count : counts.rule);
         writer.add(rule);
         ++written;
@@ -154,8 +156,8 @@ uint64_t train_table(const Corpus& corpus, const Extractor& extractor, const std
   }
   TableNames names = corpus.names();
   TableWriter writer(extractor.shape, path);
-  const uint64_t written = write_rules(rules, RuleFeatures(seen, names.features),
-                                       extractor.least_share, writer, resources);
+  const uint64_t written =
+      write_rules(rules, RuleFeatures(seen, names.features), extractor, writer, resources);
   writer.finish(names);
   return written;
 }

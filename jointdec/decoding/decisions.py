@@ -6,7 +6,7 @@ from jointdec import _core
 from jointdec.base.errors import Error
 from jointdec.decoding.options import Options
 from jointdec.decoding.searcher import Searcher
-from jointdec.decoding.sources import make_source, unit_terms
+from jointdec.decoding.sources import constraints_of, make_source
 from jointdec.results.confidence import word_confidence
 from jointdec.results.translation import Translation, from_core
 from jointdec.text import TextPipeline
@@ -56,7 +56,7 @@ def decide(
         entries = search(count := min(2 * count if kept else max(2 * count, _SECOND_LOOK), most))
     if not kept and not _has_word(entries[0]) and len(sentence.terms) < len(sentence.tokens):
         _copy_words(sentence, text)
-        source = make_source(sentence.units, source.tree or None, unit_terms(sentence))
+        source = make_source(sentence.units, source.tree or None, constraints_of(sentence))
         return search(nbest)
     return kept or entries
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from jointdec import _core
 from jointdec.decoding.composing import joined, source_map, write
 from jointdec.decoding.searcher import Searcher
-from jointdec.decoding.sources import Segment, make_source, unit_terms
+from jointdec.decoding.sources import Segment, constraints_of, make_source
 from jointdec.results.over_words import WordMap
 from jointdec.results.translation import Translation, from_core, unscored, with_words
 from jointdec.results.wording import given_translation
@@ -67,8 +67,9 @@ def _force_one(
     stop: _core.Stop | None,
 ) -> Translation:
     (found,) = searcher.force(source, [units], derivations, stop)
-    if found is None and len(terms := unit_terms(sentence, _BINDING_ORIGINS)) < source.term_count:
-        freer = make_source(sentence.units, source.tree or None, terms)
+    binding = constraints_of(sentence, _BINDING_ORIGINS)
+    if found is None and len(binding.terms) < source.term_count:
+        freer = make_source(sentence.units, source.tree or None, binding)
         (found,) = searcher.force(freer, [units], derivations, stop)
     if found is None:
         own = sentence.units

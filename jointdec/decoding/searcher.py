@@ -28,6 +28,7 @@ class Searcher:
                 0 if model.reads_tree else model.max_span,
                 resources.reordering(name),
                 _core.Conventions(**vars(model.conventions)),
+                resources.context(name),
             )
             for name, model in models.items()
         ]
@@ -38,6 +39,7 @@ class Searcher:
             binarize=_core.Binarize.__members__[binarize[0] if binarize else "none"],
             table_limit=plan.table_limit,
             pop_limit=plan.pop_limit,
+            copies_words=bool(resources.text.source.pieces),
         )
         self.decoder = _core.Decoder(specs, resources.lm, resources.class_lm, plan.weights, options)
         self._mode = _core.Mode.__members__[plan.setting.mode]

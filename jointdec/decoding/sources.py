@@ -13,7 +13,12 @@ from jointdec.text.glossary import Entries, Glossary
 from jointdec.text.protection import protect
 from jointdec.text.reading import Line, Sentence, read_line
 
-UnitTerm = tuple[int, int, Sequence[Sequence[str]]]  # a span of units, and its translations
+
+class Constraints(NamedTuple):
+    """What a sentence's text has settled about its translation, by spans of units."""
+
+    terms: Sequence[tuple[int, int, Sequence[Sequence[str]]]] = ()  # with their translations
+    copies: Sequence[tuple[int, int, Sequence[str], float]] = ()  # with their units and log rates
 
 
 class Segment(NamedTuple):
@@ -22,21 +27,27 @@ class Segment(NamedTuple):
 
 
 def make_source(
-    units: Sequence[str], tree: _core.Tree | None, terms: Sequence[UnitTerm]
+    units: Sequence[str], tree: _core.Tree | None, constraints: Constraints
 ) -> _core.Source:
     source = _core.Source(units, tree)
-    for term in terms:
+    for term in constraints.terms:
         source.add_term(*term)
+    for copy in constraints.copies:
+        source.add_copy(*copy)
     return source
 
 
-def unit_terms(sentence: Sentence, origins: Container[str] | None = None) -> list[UnitTerm]:
-    """The sentence's terms, or those of some origins. A space before a term is no part of it."""
-    return [
-        (sentence.first_unit(term.begin), sentence.bounds[term.end], term.translations)
-        for term in sentence.terms
-        if origins is None or term.origin in origins
-    ]
+def constraints_of(sentence: Sentence, origins: Container[str] | None = None) -> Constraints:
+    """With all the sentence's terms, or those of some origins. No span starts with a space."""
+    first, ends = sentence.first_unit, sentence.bounds
+    return Constraints(
+        [
+            (first(term.begin), ends[term.end], term.translations)
+            for term in sentence.terms
+            if origins is None or term.origin in origins
+        ],
+        [(first(at), ends[at + 1], units, log_rate) for at, units, log_rate in sentence.copies],
+    )
 
 
 class SourceReader:
@@ -102,4 +113,4 @@ class SourceReader:
         if tree:
             with placing(item.tree_where or item.where):
                 tree = text.source.tree_over(tree, sentence.units)
-        return make_source(sentence.units, tree, unit_terms(sentence))
+        return make_source(sentence.units, tree, constraints_of(sentence))

@@ -30,7 +30,8 @@ FORMAT = 2
 DEFAULT_MAX_SPAN = 10
 NEURAL_KIND = "imagination"
 _NEW_TABLES = ("defaults", "tuning", "checksums")  # the tables that came with format 2
-_NEW_KEYS = ("description", *convention_keys())  # the keys of a model that came with format 2
+# The keys of a model that came with format 2.
+_NEW_KEYS = ("context", "description", *convention_keys())
 
 
 class Kind(NamedTuple):
@@ -55,6 +56,7 @@ class ModelConfig:
     max_span: int = DEFAULT_MAX_SPAN  # of a model that reads no tree
     binarize: str = "none"  # of a model that does
     reordering: str | None = None  # of a phrase model: a second table, which scores its joins
+    context: str | None = None  # a network that scores its rules by the source units around them
     description: str | None = field(default=None, compare=False)  # free text, for people
     conventions: Conventions = field(default_factory=Conventions)
 
@@ -140,7 +142,7 @@ class SystemConfig:
     @property
     def files(self) -> list[str]:
         """Of its language models and all its models."""
-        tables = [file for m in self.models.values() for file in (m.rules, m.reordering)]
+        tables = [file for m in self.models.values() for file in (m.rules, m.reordering, m.context)]
         networks = [file for model in self.neural.values() for file in model.networks]
         return [*filter(None, [self.lm, *(self.class_lm or ()), *tables]), *networks]
 
@@ -281,11 +283,11 @@ def _to_model(name: str, table: Any) -> ModelConfig | NeuralConfig:
         return _to_neural(where, table)
     own_key = "binarize" if KINDS[table["kind"]].reads_tree else "max_span"
     own_keys = [own_key, "reordering"] if table["kind"] == "phrase" else [own_key]
-    own_keys += convention_keys(table["kind"])
+    own_keys += ["context", *convention_keys(table["kind"])]
     check_keys(where, table, ["kind", "rules", "dialect", "escape", "description", *own_keys])
     table["conventions"] = take_conventions(where, table)
-    if "reordering" in table:
-        table["reordering"] = _to_path(f"reordering in {where}", table["reordering"])
+    for key in table.keys() & {"reordering", "context"}:
+        table[key] = _to_path(f"{key} in {where}", table[key])
     model = ModelConfig(**{**table, "rules": _to_path(f"rules in {where}", table.get("rules"))})
     if model.dialect is not None:
         check_choice(f"dialect in {where}", model.dialect, _core.Dialect.__members__)

@@ -17,10 +17,13 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
     folder, config = resources.folder, resources.config
     text = TextSettings.from_table(config.text)
     yield "system", f"{folder}{' (the demo)' if resources.is_demo else ''}"
-    yield "source", _side(text.source_lang, text.source_units)
-    yield "target", _side(text.target_lang, text.target_units)
+    yield "source", describe_units(text.source_lang, text.source_units)
+    yield "target", describe_units(text.target_lang, text.target_units)
     if text.parser:
         yield "parser", f"{text.parser} {text.parser_version or ''}".rstrip()
+    if defaults := config.defaults.to_table():
+        values = {k: ",".join(v) if k == "models" else v for k, v in defaults.items()}
+        yield "defaults", ", ".join(f"{key} {value}" for key, value in values.items())
     if config.lm and resources.lm:
         yield "lm", f"order {resources.lm.order}; {_file(folder, config.lm)}"
     else:
@@ -33,7 +36,11 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         limit = f"binarize {model.binarize}" if model.reads_tree else f"max_span {model.max_span}"
         size = f"{table.rule_count:,} rules"
         yield f"model {name}", f"{model.kind}, {size}, {limit}; {_file(folder, model.rules)}"
+        if model.description:
+            yield "", model.description
         yield "", f"features: {' '.join(table.features) or 'none'}"
+        if model.context and resources.context(name):
+            yield "", f"context network: {_file(folder, model.context)}"
         if model.reordering and resources.reordering(name):
             yield "", f"reordering: {_file(folder, model.reordering)}"
     for name, neural in config.neural.items():
@@ -50,10 +57,11 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         yield "tuned", "; ".join([path.stem, *remarks])
 
 
-def _side(language: str | None, units: str) -> str:
-    if units == "char":
-        return "characters"
-    return f"raw text in {language}" if language else "tokenised text"
+def describe_units(language: str | None, units: str) -> str:
+    text = (
+        f"raw text in {language}" if language else "text" if units == "char" else "tokenised text"
+    )
+    return text + {"subword": " (as subwords)", "char": " (as characters)"}.get(units, "")
 
 
 def _file(folder: Path, name: str) -> str:

@@ -30,6 +30,10 @@ def packed_reordering_name(model: str) -> str:
     return f"{model}.reordering.pack"
 
 
+def context_network_name(model: str) -> str:
+    return f"{model}.context"
+
+
 def pack(system: StrPath, out: StrPath) -> None:
     """Copy a system to the new folder `out`, with packed tables and a binary language model.
 
@@ -51,6 +55,7 @@ def pack(system: StrPath, out: StrPath) -> None:
             if reordering := resources.reordering(name):
                 models[name] = replace(models[name], reordering=packed_reordering_name(name))
                 (partial / packed_reordering_name(name)).write_bytes(_checked(reordering))
+            models[name] = replace(models[name], context=copy_context(resources, name, partial))
             advance(1)
         if config.lm:
             pack_lm(folder / config.lm, partial / PACKED_LM)
@@ -71,6 +76,15 @@ def _checked(table: _core.Table) -> memoryview:
     """The bytes of a table. One that came packed is read and checked only when it is asked to."""
     table.check()
     return memoryview(table)
+
+
+def copy_context(resources: Resources, model: str, out: Path) -> str | None:
+    """Copy the model's context network to `out`, if it has one, and give its name there."""
+    if not (file := resources.config.models[model].context):
+        return None
+    resources.context(model)  # so that a damaged one is refused
+    shutil.copyfile(resources.folder / file, out / context_network_name(model))
+    return context_network_name(model)
 
 
 def copy_records(resources: Resources, models: Collection[str], out: Path) -> None:

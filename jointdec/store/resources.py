@@ -13,6 +13,7 @@ from jointdec.formats.lines import read_lines
 from jointdec.neural import require_extra
 from jointdec.store.checksums import text_checksum
 from jointdec.store.config import FILE_NAME, ModelConfig, read_config
+from jointdec.store.context_networks import load_context_network
 from jointdec.store.tables import load_table
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text import TextPipeline, load_text_pipeline
@@ -87,6 +88,13 @@ class Resources:
     def reordering(self, name: str) -> _core.Table | None:
         table = self.config.models[name].reordering_table
         return self._table(table) if table else None
+
+    def context(self, name: str) -> _core.ContextNetwork | None:
+        if not (file := self.config.models[name].context):
+            return None
+        return self._once(
+            ("context", file), [file], lambda: load_context_network(self.folder / file)
+        )
 
     def ensemble(self, name: str) -> "Ensemble":
         files = self.config.neural[name].networks

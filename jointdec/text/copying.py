@@ -4,11 +4,11 @@ Words that the corpus has once stand in for unseen ones. They fall into classes 
 their case and how finely they are cut, and the corpus shows how often each class is copied.
 """
 
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Self
 
 from jointdec.text.casing import TITLE, UPPER
@@ -21,16 +21,16 @@ _LEAST_SHARE_OF_NAMES = 0.25
 # Between close languages subwords both copy and respell ordinary words.
 _LEAST_SHARE_OF_OTHERS = 0.5
 _MOST_RARE = 3
+_UNKNOWN_RATE, _LEAST_RATE = 0.1, 0.001
 _FINE_PIECE = 2.5  # Names fall into shorter pieces than compounds and inflected words do.
 _LEAST_SCRIPT_SHARE = 0.05
 
 
 @dataclass(frozen=True)
 class Copying:
-    copied: list[str] = field(default_factory=list)  # These are classes, as is `translated`.
-    translated: list[str] = field(default_factory=list)
-    seen: list[str] = field(default_factory=list)  # in lower case, as is `names`
-    names: list[str] = field(default_factory=list)  # They are rare, and were copied every time.
+    rates: dict[str, float] = field(default_factory=dict)  # how often each class is copied
+    counts: dict[str, int] = field(default_factory=dict)  # of the words, in lower case
+    copy_counts: dict[str, int] = field(default_factory=dict)  # of those that were ever copied
     source_scripts: list[str] = field(default_factory=list)
     target_scripts: list[str] = field(default_factory=list)
 
@@ -57,13 +57,14 @@ class Copying:
             if count == 1:
                 examples.update(classes[word])
                 copied.update(classes[word] * copies[word])
-        shown = sorted(name for name, count in examples.items() if count >= _LEAST_EXAMPLES)
-        chosen = [name for name in shown if copied[name] >= _least_share(name) * examples[name]]
         return cls(
-            chosen,
-            [name for name in shown if name not in chosen],
-            sorted(counts),
-            sorted(word for word, count in counts.items() if copies[word] == count <= _MOST_RARE),
+            {
+                name: round(copied[name] / count, 4)
+                for name, count in sorted(examples.items())
+                if count >= _LEAST_EXAMPLES
+            },
+            dict(sorted(counts.items())),
+            dict(sorted((+copies).items())),
             *(
                 sorted(s for s, n in scripts.items() if n >= _LEAST_SCRIPT_SHARE * scripts.total())
                 for scripts in (source_scripts, target_scripts)
@@ -71,11 +72,12 @@ class Copying:
         )
 
     def is_unseen(self, token: Token, side: Side) -> bool:
-        return token.form.lower() not in self._seen and not side.casing.knows(token.form)
+        return token.form.lower() not in self.counts and not side.casing.knows(token.form)
 
     def copies(self, token: Token, style: str, side: Side) -> bool:
-        """Whether a normalised word is to be copied."""
-        is_name = token.form.lower() in self._names
+        """Whether a normalised word must be copied."""
+        word = token.form.lower()
+        is_name = 0 < self.copy_counts.get(word, 0) == self.counts.get(word) <= _MOST_RARE
         is_unseen = self.is_unseen(token, side)
         if not (is_name or is_unseen or is_new_capital(token, side)):
             return False
@@ -85,21 +87,22 @@ class Copying:
             return len(side.units_of([token])[0]) > 1
         if any(map(str.isdecimal, token.text)):
             return True  # Its subwords could change its value.
-        classes = _classes(token, style, side)
-        for name in classes:
-            if name in self.copied or name in self.translated:
-                return name in self.copied
+        for name in _classes(token, style, side):
+            if name in self.rates:
+                return self.rates[name] >= _least_share(name)
         script = _script(token.text)
         is_capital = side.casing.cased and not token.text.islower()
         return script not in self.source_scripts or (is_capital and script in self.target_scripts)
 
-    @cached_property
-    def _seen(self) -> set[str]:
-        return set(self.seen)
+    def log_rate(self, token: Token, style: str, side: Side) -> float:
+        """ln of how often this word is copied. Its class counts as one more occurrence of it."""
+        word = token.form.lower()
+        known = (self.rates[name] for name in _classes(token, style, side) if name in self.rates)
+        copies = self.copy_counts.get(word, 0) + max(next(known, _UNKNOWN_RATE), _LEAST_RATE)
+        return math.log(copies / (self.counts.get(word, 0) + 1))
 
-    @cached_property
-    def _names(self) -> set[str]:
-        return set(self.names)
+    def is_rare(self, token: Token) -> bool:
+        return self.counts.get(token.form.lower(), 0) <= _MOST_RARE
 
 
 def is_new_capital(token: Token, side: Side) -> bool:

@@ -1,13 +1,13 @@
 """Deciding which parts of a sentence the models may place but not translate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from jointdec.text.character_side import CharacterSide
 from jointdec.text.copying import is_new_capital
 from jointdec.text.marks import JOINER
 from jointdec.text.numbers import spellings
 from jointdec.text.pipeline import TextPipeline
-from jointdec.text.reading import Sentence, Term
+from jointdec.text.reading import Copy, Sentence, Term
 from jointdec.text.sides import MarkedSide, Side
 from jointdec.text.tokens import Kind, Token
 
@@ -41,6 +41,20 @@ def protect(sentence: Sentence, text: TextPipeline, glossary_terms: Sequence[Ter
     sentence.terms, sentence.unseen = sorted(terms), unseen
     if respell:
         sentence.spell(source)
+    if source.pieces:
+        sentence.copies = list(_optional_copies(sentence, text))
+
+
+def _optional_copies(sentence: Sentence, text: TextPipeline) -> Iterator[Copy]:
+    """For the words that are rare or in pieces, and that no term has."""
+    copying = text.habits.copying
+    taken = {at for term in sentence.terms for at in range(term.begin, term.end)}
+    for at, token in enumerate(sentence.tokens):
+        if token.kind is not Kind.WORD or at in taken:
+            continue
+        if sentence.bounds[at + 1] - sentence.first_unit(at) > 1 or copying.is_rare(token):
+            log_rate = copying.log_rate(token, sentence.style, text.source)
+            yield Copy(at, text.target.units_for(token.form), log_rate)
 
 
 def _takes_usual_case(token: Token, text: TextPipeline) -> bool:

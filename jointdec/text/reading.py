@@ -20,6 +20,14 @@ class Term(NamedTuple):
     origin: str  # "glossary", "span", "number" or "copy"
 
 
+class Copy(NamedTuple):
+    """A word that the search may copy whole, if that is better than what the rules make of it."""
+
+    token: int
+    units: Sequence[str]  # of the target
+    log_rate: float  # of how often the corpus copies such words
+
+
 @dataclass
 class Sentence:
     tokens: Sequence[Token]
@@ -29,6 +37,7 @@ class Sentence:
     units: list[str] = field(default_factory=list)
     bounds: list[int] = field(default_factory=list)  # Token n has the units from n to n + 1.
     terms: list[Term] = field(default_factory=list)
+    copies: list[Copy] = field(default_factory=list)
     shouted: Sequence[int] = ()  # the tokens that were in capitals, in an ordinary sentence
     unseen: Sequence[int] = ()  # the tokens that the corpus has only in pieces
 

@@ -1,6 +1,7 @@
 """The JSON files in which a system keeps what it has learnt about text."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
@@ -37,11 +38,14 @@ def reading_record(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def restore(kind: type[_Record], values: Any) -> _Record:
-    """A dataclass of strings, booleans and collections of strings, from its `asdict`."""
+    """A dataclass of strings, booleans and collections of strings or counts, from its `asdict`."""
     for field in fields(kind):  # type: ignore[arg-type]
         value = values[field.name]
         if not isinstance(value, get_origin(field.type) or field.type):  # type: ignore[arg-type]
             raise TypeError(field.name)
-        if get_args(field.type):
-            "".join(value.values() if isinstance(value, dict) else value).encode()
+        items = value.values() if isinstance(value, dict) else value
+        if get_args(field.type)[-1:] == (str,):
+            "".join(items).encode()
+        elif get_args(field.type) and not all(0 <= item < math.inf for item in items):
+            raise ValueError(field.name)
     return kind(**values)

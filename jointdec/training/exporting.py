@@ -19,7 +19,7 @@ from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.inputs import Inputs
 from jointdec.formats.lines import read_lines
 from jointdec.store.config import KINDS, ModelConfig, write_config
-from jointdec.store.packing import ARPA_COPIES, PACKED_CLASS_LM, copy_records
+from jointdec.store.packing import ARPA_COPIES, PACKED_CLASS_LM, copy_context, copy_records
 from jointdec.store.resources import Resources
 
 _log = logging.getLogger("jointdec")
@@ -33,7 +33,8 @@ def export(
     check_new_folder(out)
     config, suffix = resources.config, ".gz" if compress else ""
     has_trees = not inputs or inputs.has_trees
-    plan = make_plan(resources, Options(models=models), has_trees=has_trees, rules_for="export")
+    options = Options(models=models or tuple(config.models) or None)
+    plan = make_plan(resources, options, has_trees=has_trees, rules_for="export")
     sources = list(_sources(Run(resources, plan), inputs)) if inputs else None
     chosen = plan.setting.models
     with replacing(out) as partial:
@@ -113,7 +114,8 @@ def _write_table(
     _log.info("%s: %s of %s rules", name, f"{count:,}", f"{table.rule_count:,}")
     # Only Moses can spell a fragment that lacks its inner brackets.
     dialect = "moses" if table.is_flat else KINDS[model.kind].dialect
-    return replace(model, rules=path.name, dialect=dialect, escape=escape)
+    context = copy_context(resources, name, path.parent)
+    return replace(model, rules=path.name, dialect=dialect, escape=escape, context=context)
 
 
 def _write_lm(folder: Path, name: str, path: Path) -> str:

@@ -13,7 +13,7 @@ from jointdec import _core, _tuning
 from jointdec.base.errors import Error
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.run import Run
-from jointdec.decoding.sources import UnitTerm, make_source, unit_terms
+from jointdec.decoding.sources import Constraints, constraints_of, make_source
 from jointdec.decoding.threads import map_batches_in_order, map_in_order
 from jointdec.formats.inputs import Input
 from jointdec.store.consensus import consensus_weights
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger("jointdec")
 
 NOTHING = Candidates([], [])
+_NO_CONSTRAINTS = Constraints()
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,12 @@ class Sentence:
     number: int
     words: list[str]
     tree: str | None
-    terms: Sequence[UnitTerm] = ()
+    constraints: Constraints = _NO_CONSTRAINTS
 
     def source(self) -> _core.Source:
-        return make_source(self.words, _core.Tree(self.tree) if self.tree else None, self.terms)
+        return make_source(
+            self.words, _core.Tree(self.tree) if self.tree else None, self.constraints
+        )
 
 
 def find_candidates(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
@@ -153,7 +156,7 @@ class DevelopmentDecoder:
             self._report(number, str(fault))
             return Sentence(number, [], None)
         tree = str(source.tree) if source.tree else None
-        return Sentence(number, source.words, tree, unit_terms(line.sentences[0]))
+        return Sentence(number, source.words, tree, constraints_of(line.sentences[0]))
 
     def _report(self, number: int, message: str) -> None:
         if number not in self.faults:

@@ -32,11 +32,14 @@ void bind_decoder(py::module_& module) {
            py::kw_only(), py::arg("copy_matched"), py::arg("copy_label"), py::arg("glue_labels"),
            py::arg("max_gap"), py::arg("max_join"), py::arg("match_entities"));
 
+  py::class_<ContextEnsemble, std::shared_ptr<ContextEnsemble>>(module, "ContextNetwork")
+      .def(py::init(&read_context_ensemble), py::call_guard<py::gil_scoped_release>());
+
   py::class_<ModelSpec>(module, "ModelSpec")
       .def(py::init([](std::string name, std::string kind, std::shared_ptr<Table> table,
                        uint32_t max_span, std::shared_ptr<Table> reordering,
-                       Conventions conventions) {
-        return ModelSpec{name, kind, table, max_span, reordering, conventions};
+                       Conventions conventions, std::shared_ptr<ContextEnsemble> context) {
+        return ModelSpec{name, kind, table, max_span, reordering, conventions, context};
       }));
 
   py::class_<Source>(module, "Source")
@@ -47,17 +50,23 @@ void bind_decoder(py::module_& module) {
            [](Source& source, uint32_t begin, uint32_t end, decltype(Term::translations) given) {
              source.terms.push_back({{begin, end}, std::move(given)});
            })
+      .def("add_copy",
+           [](Source& source, uint32_t begin, uint32_t end, std::vector<std::string> units,
+              float log_rate) {
+             source.copies.push_back({{begin, end}, std::move(units), log_rate});
+           })
       .def_property_readonly("term_count", [](const Source& source) { return source.terms.size(); })
       .def_readonly("words", &Source::words)
       .def_readonly("tree", &Source::tree);
 
   using namespace py::literals;
   py::class_<DecoderOptions>(module, "DecoderOptions")
-      .def(py::init(
-               [](Sharing sharing, Binarize binarize, uint32_t table_limit, uint32_t pop_limit) {
-                 return DecoderOptions{{sharing, binarize, table_limit}, pop_limit};
-               }),
-           py::kw_only(), "sharing"_a, "binarize"_a, "table_limit"_a, "pop_limit"_a);
+      .def(py::init([](Sharing sharing, Binarize binarize, uint32_t table_limit, uint32_t pop_limit,
+                       bool copies_words) {
+             return DecoderOptions{{sharing, binarize, table_limit, copies_words}, pop_limit};
+           }),
+           py::kw_only(), "sharing"_a, "binarize"_a, "table_limit"_a, "pop_limit"_a,
+           "copies_words"_a = false);
 
   py::class_<Decoder, std::shared_ptr<Decoder>>(module, "Decoder")
       .def(py::init([](const std::vector<ModelSpec>& specs, std::shared_ptr<LanguageModel> lm,

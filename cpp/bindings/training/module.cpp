@@ -1,5 +1,9 @@
 #include "bindings/support.h"
+#include "training/alignment/agreement.h"
+#include "training/alignment/monotone.h"
+#include "training/context_training.h"
 #include "training/hiero_extractor.h"
+#include "training/monotone_extractor.h"
 #include "training/phrase_extractor.h"
 #include "training/reordering_training.h"
 #include "training/s2t_extractor.h"
@@ -8,6 +12,33 @@
 #include "training/table_training.h"
 
 namespace jointdec {
+namespace {
+
+// For a thread without the GIL. `advance` must outlive the result.
+std::function<void(double)> with_gil(const py::function& advance) {
+  return [&advance](double part) {
+    const py::gil_scoped_acquire held;
+    advance(part);
+  };
+}
+
+// Each pair's links as one line, such as "0-0 1-2".
+template <class Align>
+std::vector<std::string> link_lines(size_t threads, const py::function& advance, Align align) {
+  return interruptible([&](const Stop& stop) {
+    std::vector<std::string> lines;
+    for (const Links& links : align(AlignmentJob{threads, with_gil(advance), stop})) {
+      std::string& line = lines.emplace_back();
+      for (const auto [source, target] : links) {
+        line += (line.empty() ? "" : " ") + std::to_string(source) + '-' + std::to_string(target);
+      }
+    }
+    return lines;
+  });
+}
+
+}  // namespace
+
 PYBIND11_MODULE(_training, module) {
   using namespace py::literals;
   translate_errors();
@@ -15,7 +46,22 @@ PYBIND11_MODULE(_training, module) {
 
   py::class_<Corpus>(module, "Corpus").def(py::init<Binarize>()).def("add", &Corpus::add);
 
-  py::class_<Extractor>(module, "Extractor");
+  py::class_<Bitext>(module, "Bitext").def(py::init()).def("add", &Bitext::add);
+  module.def("align_by_agreement", [](const Bitext& bitext, double threshold, size_t threads,
+                                      const py::function& advance) {
+    return link_lines(threads, advance, [&](const AlignmentJob& job) {
+      return align_by_agreement(bitext, threshold, job);
+    });
+  });
+  module.def(
+      "align_monotone", [](const Bitext& bitext, size_t threads, const py::function& advance) {
+        return link_lines(threads, advance,
+                          [&](const AlignmentJob& job) { return align_monotone(bitext, job); });
+      });
+
+  py::class_<Extractor>(module, "Extractor")
+      .def_readwrite("drops_single_gapped", &Extractor::drops_single_gapped);
+  module.def("monotone_extractor", &monotone_extractor);
   module.def("hiero_extractor",
              [](uint32_t max_span) { return hiero_extractor({.max_span = max_span}); });
   module.def("t2s_extractor", [] { return t2s_extractor({}); });
@@ -29,10 +75,7 @@ PYBIND11_MODULE(_training, module) {
       [](const Corpus& corpus, const Extractor& extractor, const std::string& path,
          const std::string& scratch_folder, size_t threads, size_t sort_bytes,
          const py::function& advance) {
-        const TrainingResources resources{scratch_folder, threads, sort_bytes, [&](double part) {
-                                            py::gil_scoped_acquire held;
-                                            advance(part);
-                                          }};
+        const TrainingResources resources{scratch_folder, threads, sort_bytes, with_gil(advance)};
         return interruptible([&](const Stop& stop) {
           return train_table(corpus, extractor, path, resources, stop);
         });
@@ -45,6 +88,16 @@ PYBIND11_MODULE(_training, module) {
         return interruptible(
             [&](const Stop& stop) { return train_reordering(corpus, max_span, path, stop); });
       });
+
+  module.def("train_context_network",
+             [](const Corpus& corpus, int window, std::vector<std::string> word_ends, uint64_t seed,
+                const py::function& advance) {
+               return py::bytes(interruptible([&](const Stop& stop) {
+                 const ContextOptions options{window, word_ends, seed};
+                 return write_context_ensemble(
+                     train_context_ensemble(corpus, options, with_gil(advance), stop));
+               }));
+             });
 
   module.def("needs_escape", &needs_escape);
   module.def(
