@@ -17,7 +17,7 @@ from benchmarks.workload import (
     open_workload,
     score_sum,
 )
-from jointdec.decoding.options import Options
+from jointdec.decoding.options import DEFAULT_POP_LIMIT
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def our_curve(work: Workload, model: str, theirs: Sequence[Point]) -> list[Point
     ours: list[Point] = []
     # The curve starts three doublings below the default, and passes through it.
     for doublings in range(-3, 12):
-        limit = max(1, round(Options.pop_limit * 2.0**doublings))
+        limit = max(1, round(DEFAULT_POP_LIMIT * 2.0**doublings))
         run = work.decode(model, "--pop-limit", str(limit))
         last = peers.point(work, limit, score_sum(run), run)
         print_point(work, "jointdec", model, last)

@@ -25,7 +25,7 @@ from benchmarks.workload import (
     open_workload,
     score_sum,
 )
-from jointdec.decoding.options import Options
+from jointdec.decoding.options import DEFAULT_POP_LIMIT
 
 PARTS = {
     "hiero": "against Moses2",
@@ -94,7 +94,7 @@ class Benchmark:
         yield from self._joint("node", mdd_times_hiero=2)
 
     def wide(self) -> Iterator[Figure]:
-        limit = 10 * Options.pop_limit
+        limit = 10 * DEFAULT_POP_LIMIT
         # Only the scores count here, so a second thread may shorten the wait.
         wide = score_sum(self.work.decode(JOINT, "--pop-limit", str(limit), threads=2))
         yield Figure(f"{JOINT} edge mdd: sum of scores at pop limit {limit}", f"{wide:.1f}")

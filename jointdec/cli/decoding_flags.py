@@ -7,7 +7,15 @@ from pathlib import Path
 from jointdec.base.errors import Error
 from jointdec.base.paths import STDIN
 from jointdec.cli.text_files import add_encoding_flag
-from jointdec.decoding.options import MODES, SHARINGS, Options
+from jointdec.decoding.options import (
+    DEFAULT_MODE,
+    DEFAULT_POP_LIMIT,
+    DEFAULT_SHARING,
+    DEFAULT_TABLE_LIMIT,
+    MODES,
+    SHARINGS,
+    Options,
+)
 from jointdec.formats.inputs import INPUT_FORMATS
 from jointdec.store.config import FILE_NAME, find_folder
 from jointdec.store.resources import DEMO_FOLDER
@@ -47,16 +55,14 @@ def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
     add(
         "--mode",
         choices=MODES,
-        default=Options.mode,
         help="choose a translation by its best derivation (mdd), by the sum of all (mtd), or by"
-        " consensus (mbr) (default: %(default)s)",
+        f" consensus (mbr) (default: the system's, or {DEFAULT_MODE})",
     )
     add(
         "--sharing",
         choices=SHARINGS,
-        default=Options.sharing,
         help="let one derivation mix the models' rules (edge), or keep them apart (node)"
-        " (default: %(default)s)",
+        f" (default: the system's, or {DEFAULT_SHARING})",
     )
     add("--weights", metavar="FILE", help="a TOML file of weights, in place of the system's")
     add = parser.add_argument_group("search").add_argument
@@ -64,15 +70,15 @@ def add_decoding_flags(parser: argparse.ArgumentParser) -> None:
         "--pop-limit",
         metavar="N",
         type=int,
-        default=Options.pop_limit,
-        help="the most hypotheses to try at a node; 0 is no limit (default: %(default)s)",
+        help="the most hypotheses to try at a node; 0 is no limit"
+        f" (default: the system's, or {DEFAULT_POP_LIMIT})",
     )
     add(
         "--table-limit",
         metavar="N",
         type=int,
-        default=Options.table_limit,
-        help="the most rules for a source side; 0 is no limit (default: %(default)s)",
+        help="the most rules for a source side; 0 is no limit"
+        f" (default: the system's, or {DEFAULT_TABLE_LIMIT})",
     )
     add("--threads", metavar="N", type=int, help="(default: all cores)")
 

@@ -14,18 +14,22 @@ from jointdec.text.glossary import GlossaryLike
 
 MODES = tuple(_core.Mode.__members__)
 SHARINGS = tuple(_core.Sharing.__members__)
+DEFAULT_SHARING, DEFAULT_MODE = "edge", "mdd"
+DEFAULT_POP_LIMIT, DEFAULT_TABLE_LIMIT = 100, 30
 MAX_THREADS = 1024
 _SEARCH_BYTES = 2 << 30  # what the limits of cpp/base/limits.h come to
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    models: Sequence[str] | str | None = None  # names, or one string with commas; None is all
-    sharing: str = "edge"
-    mode: str = "mdd"
+    """None stands for the system's `[defaults]`, or else for the defaults above and all models."""
+
+    models: Sequence[str] | str | None = None  # names, or one string with commas
+    sharing: str | None = None
+    mode: str | None = None
     weights: Weights | StrPath | None = None  # in place of all the system's
-    pop_limit: int = 100  # 0 is none
-    table_limit: int = 30  # 0 is none
+    pop_limit: int | None = None  # 0 is none
+    table_limit: int | None = None  # 0 is none
     nbest: int = 1
     glossary: GlossaryLike | None = None
     encoding: str | None = None  # of the glossary's file
@@ -33,16 +37,17 @@ class Options:
     confidence: bool = False
 
     def __post_init__(self) -> None:
-        check_choice("sharing", self.sharing, SHARINGS)
-        check_choice("mode", self.mode, MODES)
+        if self.sharing is not None:
+            check_choice("sharing", self.sharing, SHARINGS)
+        if self.mode is not None:
+            check_choice("mode", self.mode, MODES)
         if not isinstance(self.weights, Mapping | str | os.PathLike | None):
             raise Error(f"weights must be a mapping or a file, not {type(self.weights).__name__}")
-        check_count("the pop limit", self.pop_limit, least=0)
-        check_count("the table limit", self.table_limit, least=0)
+        for name, limit in ("pop", self.pop_limit), ("table", self.table_limit):
+            if limit is not None:
+                check_count(f"the {name} limit", limit, least=0)
         check_count("nbest", self.nbest, least=1, most=_core.MAX_NBEST)
         check_count("rescore", self.rescore, least=0, most=_core.MAX_NBEST)
-        if self.rescore and self.mode != "mtd":
-            raise Error("rescore makes the sums of the mode mtd exact, so it needs that mode")
 
 
 class SearchKeywords(TypedDict, total=False):
@@ -68,7 +73,7 @@ class TranslateKeywords(ForestKeywords, total=False):
 def search_thread_count(threads: int | None, options: Options) -> int:
     """Each thread's exact search may grow to the limit, so by default all must fit at once."""
     count = thread_count(threads)
-    if threads is not None or options.pop_limit > 0:
+    if threads is not None or options.pop_limit != 0:
         return count
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(count, memory // _SEARCH_BYTES - 1))

@@ -6,9 +6,15 @@ from dataclasses import dataclass, replace
 
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import name_of
-from jointdec.decoding.options import Options
+from jointdec.decoding.options import (
+    DEFAULT_MODE,
+    DEFAULT_POP_LIMIT,
+    DEFAULT_SHARING,
+    DEFAULT_TABLE_LIMIT,
+    Options,
+)
 from jointdec.formats.encodings import encoded
-from jointdec.store.config import FILE_NAME
+from jointdec.store.config import FILE_NAME, Defaults
 from jointdec.store.resources import Resources
 from jointdec.store.weights import (
     Setting,
@@ -16,6 +22,8 @@ from jointdec.store.weights import (
     read_weights,
 )
 from jointdec.text.glossary import Entries, read_glossary
+
+FORCING = "forced decoding"  # one of the tasks that `make_plan` is told of
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ def make_plan(
     """`rules_for` names a task that only models with rules can do."""
     models = _choose_models(resources, options, has_trees or resources.text.has_parser)
     models = _fit_neural(resources, options, models, rules_for)
-    setting = Setting(models, options.sharing, options.mode)
+    setting = _choose_setting(resources, options, models, rules_for)
     given = options.weights
     if isinstance(given, Mapping):
         weights, origin = flatten_weights(given), "the caller"
@@ -46,7 +54,10 @@ def make_plan(
         weights, origin = read_weights(path), name_of(path)
     else:
         weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
-    plan = Plan(setting, weights, origin, options.pop_limit, options.table_limit)
+    defaults = resources.config.defaults
+    pop_limit = _first(options.pop_limit, defaults.pop_limit, DEFAULT_POP_LIMIT)
+    table_limit = _first(options.table_limit, defaults.table_limit, DEFAULT_TABLE_LIMIT)
+    plan = Plan(setting, weights, origin, pop_limit, table_limit)
     glossary = (
         ()
         if options.glossary is None
@@ -57,7 +68,9 @@ def make_plan(
 
 def named_models(resources: Resources, options: Options) -> list[str]:
     known = resources.config.names
-    asked = known if options.models is None else options.models
+    asked = (
+        (resources.config.defaults.models or known) if options.models is None else options.models
+    )
     if isinstance(asked, str):
         asked = [name.strip() for name in asked.split(",")]
     asked = list(asked)
@@ -65,6 +78,25 @@ def named_models(resources: Resources, options: Options) -> list[str]:
         if name not in known:
             raise Error(f"the system has no model {name!r}; its models are {', '.join(known)}")
     return sorted(set(asked))
+
+
+def _choose_setting(
+    resources: Resources, options: Options, models: tuple[str, ...], task: str | None
+) -> Setting:
+    """A system's mode and sharing were chosen for its default models, so others do not get them."""
+    defaults = resources.config.defaults
+    if set(models) != set(defaults.models or resources.config.models):
+        defaults = Defaults()
+    mode = options.mode or defaults.mode or DEFAULT_MODE
+    if task == FORCING and options.mode is None and mode == "mbr":
+        mode = DEFAULT_MODE  # Consensus needs a search, which forced decoding does not make.
+    if options.rescore and mode != "mtd":
+        raise Error("rescore makes the sums of the mode mtd exact, so it needs that mode")
+    return Setting(models, options.sharing or defaults.sharing or DEFAULT_SHARING, mode)
+
+
+def _first(*limits: int | None) -> int:
+    return next(limit for limit in limits if limit is not None)
 
 
 def _choose_models(resources: Resources, options: Options, has_trees: bool) -> tuple[str, ...]:

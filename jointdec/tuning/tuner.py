@@ -201,7 +201,8 @@ def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> t
         weights = {**resources.config.weights, **read_weights(tuned)}
         return replace(plan, weights=weights, weights_origin=str(tuned)), False
     tuned = replace(plan.setting, mode="mdd").weights_path(resources.folder)
-    if plan.setting.mode != "mdd" and tuned.exists():
+    # A caller who names no mode wants the system tuned as a whole, which begins with mdd.
+    if options.mode not in (None, "mdd") and tuned.exists():
         return replace(plan, weights=read_weights(tuned), weights_origin=str(tuned)), False
     untuned = replace(plan, weights=dict(resources.config.weights), weights_origin="[weights]")
     return untuned, bool(grammars.models)
