@@ -26,9 +26,11 @@ _LEAF = re.compile(r"(?<= )[^ ()]+")
 _ALIGN = """
 import sys
 from pathlib import Path
-from jointdec.training.alignment import align
+from jointdec.training.alignment import Linking, align
+from jointdec.text import TextPipeline, TextSettings
 aligner, threads, *paths = sys.argv[1:]
-align(*map(Path, paths), aligner=aligner, seed=1, threads=int(threads), advance=float)
+text, linking = TextPipeline(TextSettings()), Linking("units", "units", aligner)
+align(*map(Path, paths), text, linking, seed=1, threads=int(threads), advance=float)
 """
 
 

@@ -7,13 +7,12 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 from thot.alignment import EflomalAlignmentModel, FastAlignModel
-from training.corpora import write_corpus
 
 import jointdec
 from jointdec.text.parser import Parser
 from jointdec.text.version1.tokenizers import make_tokenizer, normalize
-from jointdec.training.alignment import align
 from jointdec.training.preparation import MAX_WORDS
+from jointdec.training.thot_aligners import align_with_thot
 
 PIECES = [*".,'`-a1A \t\xa0\u2028\x85\x1c\x01\"<&;@#中한é\u0301😀", "...", "Mr", "DOT", "MULTI"]
 
@@ -28,11 +27,10 @@ def test_the_longest_pair_is_aligned_and_the_next_keeps_its_place(tmp_path):
     chance = random.Random(1)
     sentences = [chance.sample(range(MAX_WORDS), 8) for _ in range(500)]
     sentences += [range(MAX_WORDS), [5, 9]]
-    sides = {s: [" ".join(f"{s}{word}" for word in words) for words in sentences] for s in "fe"}
-    files, out = write_corpus(tmp_path, sides), tmp_path / "links"
-    align(*files.values(), out, aligner="fast_align", seed=0, threads=1, advance=float)
+    pairs = [[[f"{side}{word}" for word in words] for side in "fe"] for words in sentences]
+    links = align_with_thot(pairs, tmp_path, "fast_align", 0, 1, float)
     diagonal = " ".join(f"{at}-{at}" for at in range(MAX_WORDS))
-    assert out.read_text().splitlines()[-2:] == [diagonal, "0-0 1-1"]
+    assert links[-2:] == [diagonal, "0-0 1-1"]
 
 
 @pytest.fixture(scope="module", params=["en", "fr", "de", "zh"])

@@ -175,9 +175,9 @@ def resume_training(tmp_path, cli):
     return partial(cli, "train", "--source", "source", "--target", "target", "--out", ".")
 
 
-def test_a_stopped_training(tmp_path, resume_training):
-    resumed = re.findall(r"jointdec: (.+?): .* \(from an earlier run\)", resume_training().stderr)
-    assert resumed == ["text", "language model", "word classes", "alignment"]
+def test_a_stopped_training_is_done_again(tmp_path, resume_training):
+    assert "from an earlier run" not in resume_training().stderr
+    assert not (tmp_path / ".training").exists()
     assert jointdec.load(tmp_path).translate("ein haus").translation == "a house"
 
 
@@ -192,21 +192,21 @@ def read_checkpoint(folder):
 @pytest.mark.parametrize(
     ("name", "file", "old", "new", "read"),
     [
-        ("system-1", "jointdec.toml", b"format = 1", b"format = 2", decode),
-        ("system-1", "hiero.pack", b"rules\n\1", b"rules\n\2", decode),
-        ("kinds-1", "phrase.reordering.pack", b"rules\n\1", b"rules\n\2", decode),
-        ("text-1", "jointdec.toml", b"[text]\nformat = 1", b"[text]\nformat = 2", decode),
-        ("text-1", "target.truecase.json", b'"format": 1', b'"format": 2', decode),
-        ("weights-1.toml", "", b"format 1", b"format 2\nno longer TOML", read_weights),
-        ("combination-1.toml", "", b"format = 1", b"format = 2", read_combination_weights),
-        ("slides-1.forest", "", b"format 1", b"format 2", jointdec.Forest.load),
+        ("system-1", "jointdec.toml", b"format = 1", b"format = 9", decode),
+        ("system-1", "hiero.pack", b"rules\n\1", b"rules\n\x09", decode),
+        ("kinds-1", "phrase.reordering.pack", b"rules\n\1", b"rules\n\x09", decode),
+        ("text-1", "jointdec.toml", b"[text]\nformat = 1", b"[text]\nformat = 9", decode),
+        ("text-1", "target.truecase.json", b'"format": 1', b'"format": 9', decode),
+        ("weights-1.toml", "", b"format 1", b"format 9\nno longer TOML", read_weights),
+        ("combination-1.toml", "", b"format = 1", b"format = 9", read_combination_weights),
+        ("slides-1.forest", "", b"format 1", b"format 9", jointdec.Forest.load),
     ],
 )
 def test_a_newer_version_is_refused(tmp_path, name, file, old, new, read):
     copy = tmp_path / name
     (shutil.copytree if file else shutil.copyfile)(STORED / name, copy)
     (copy / file).write_bytes((copy / file).read_bytes().replace(old, new, 1))
-    with pytest.raises(jointdec.Error, match=rf"{file or name}.* format 2,.*; upgrade jointdec"):
+    with pytest.raises(jointdec.Error, match=rf"{file or name}.* format 9,.*; upgrade jointdec"):
         read(copy)
 
 
@@ -223,9 +223,9 @@ def test_a_newer_releases_stopped_runs_are_refused_and_kept(tmp_path, resume_tra
         read_checkpoint(tmp_path)
 
     workspace = tmp_path / ".training"
-    (workspace / "format").write_text("2\n")
+    (workspace / "format").write_text("9\n")
     before = set(workspace.rglob("*"))
-    assert ".training has the newer format 2" in resume_training(status=2).stderr
+    assert ".training has the newer format 9" in resume_training(status=2).stderr
     assert before <= set(workspace.rglob("*"))
 
 

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from jointdec.cli.text_files import add_encoding_flag
 from jointdec.text import UNITS
 from jointdec.training.alignment import ALIGNERS
 from jointdec.training.kinds import TRAINED_KINDS
@@ -14,6 +15,17 @@ EXAMPLE = (
 )
 
 _DEFAULTS = train.__kwdefaults__ or {}
+_TEXT_FILES = (
+    "source",
+    "target",
+    "source_trees",
+    "target_trees",
+    "alignments",
+    "lm_text",
+    "dev_source",
+    "dev_refs",
+    "dev_trees",
+)
 _FILES: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 
 
@@ -27,25 +39,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--models",
         metavar="KINDS",
-        help=f"of {','.join(TRAINED_KINDS)} (default: hiero, and t2s if there are source trees)",
+        help=f"of {','.join(TRAINED_KINDS)} (default: models that suit the corpus)",
     )
     add("--overwrite", action="store_true", help="replace a system that is in the folder")
+    add_encoding_flag(parser, *_TEXT_FILES)
 
     add = parser.add_argument_group("text (already tokenised, without these)").add_argument
     add("--source-lang", metavar="CODE", help="the source is raw text in this language, such as en")
     add("--target-lang", metavar="CODE", help="the target is raw text in this language")
-    add("--units", choices=UNITS, help=f"char is for transliteration and spelling {default}")
+    add(
+        "--units",
+        choices=UNITS,
+        help="of both sides; char is for spelling (default: by the corpus)",
+    )
+    add("--source-units", choices=UNITS, help="of the source alone")
+    add("--target-units", choices=UNITS, help="of the target alone")
 
     add = parser.add_argument_group("rules").add_argument
     add("--source-trees", metavar="FILE", help="a tree for each source sentence")
     add("--target-trees", metavar="FILE", help="a tree for each target sentence")
     add("--parser", metavar="spacy:MODEL", help="parses the source, here and in decoding")
     add("--alignments", metavar="FILE", help="word links, such as 0-0 1-2, in place of the aligner")
-    add("--aligner", choices=ALIGNERS, help=f"makes the word links {default}")
-    add("--max-span", metavar="N", type=int, help=f"source words under a hiero rule {default}")
+    add("--aligner", choices=ALIGNERS, help="makes the links (default: hmm; monotone for spelling)")
+    add(
+        "--max-span",
+        metavar="N",
+        type=int,
+        help="source units under a rule (default: 10; 6 for spelling)",
+    )
 
     add = parser.add_argument_group("language model").add_argument
-    add("--lm-order", metavar="N", type=int, help=f"the longest n-grams {default}")
+    add(
+        "--lm-order",
+        metavar="N",
+        type=int,
+        help="the longest n-grams (default: 4; 7 for characters)",
+    )
     add("--lm-text", metavar="FILE", **_FILES, help="more text in the target language")
     add(
         "--word-classes",
@@ -55,7 +84,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--lm", metavar="FILE", help="a finished model, as ARPA or a KenLM binary")
 
-    add = parser.add_argument_group("tuning, which ends the run").add_argument
+    add = parser.add_argument_group("tuning (on held-out pairs, without these)").add_argument
     add("--dev-source", metavar="FILE", help="sentences, trees or a test set")
     add("--dev-refs", metavar="FILE", **_FILES, help="their references")
     add("--dev-trees", metavar="FILE", help="a tree for each sentence of --dev-source")

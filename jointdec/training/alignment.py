@@ -1,92 +1,114 @@
-"""Word alignment with sil-thot: both directions, then grow-diag-final-and."""
+"""Word alignment: the views of a corpus that are aligned, and the links that result.
 
-import os
-import subprocess
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from itertools import zip_longest
+All models of a system read the same units, and differ in their links. An aligner sees each side
+in one view: as units, as words, or as stems. A link between two words then becomes links between
+all their units, so the rules from it keep those words whole.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
 
-from jointdec.base.errors import Error
+from jointdec import _training
 from jointdec.formats.lines import split_words
-from jointdec.training.workspace import load_lines, save_lines
+from jointdec.text import TextPipeline
+from jointdec.text.marks import LITERAL
+from jointdec.text.sides import Side
+from jointdec.training.thot_aligners import THOT_ALIGNERS, align_with_thot
+from jointdec.training.workspace import Advance, load_lines, save_lines
 
-ALIGNERS = ("eflomal", "fast_align")
+ALIGNERS = ("hmm", "monotone", *THOT_ALIGNERS)
+STEM_LETTERS = 4
+_THRESHOLD = 0.5  # the least probability of a link of the aligner `hmm`
+
+_FIXED = re.compile(rf"{LITERAL}|\d")
+
+_Viewed = tuple[list[str], Sequence[range]]  # a sentence's tokens in a view, and the units of each
+
+
+@dataclass(frozen=True)
+class Linking:
+    """One way to align a corpus. Each side's view is "units", "words" or "stems"."""
+
+    source: str
+    target: str
+    aligner: str
+
+    def __str__(self) -> str:
+        views = self.source if self.source == self.target else f"{self.source} and {self.target}"
+        return f"{views} by {self.aligner}"
 
 
 def align(
     source: Path,
     target: Path,
     out: Path,
+    text: TextPipeline,
+    linking: Linking,
     *,
-    aligner: str,
     seed: int,
     threads: int,
-    advance: Callable[[float], None],
+    advance: Advance,
 ) -> None:
-    """Write each pair's links. A line that is blank on one side must be blank on the other."""
-    with TemporaryDirectory(dir=out.parent) as folder:
-        f, e, forward, backward = (Path(folder, name) for name in ("f", "e", "fe", "ef"))
-        save_lines(f, _numbered_words(source))
-        save_lines(e, _numbered_words(target))
-        # -P keeps this folder's modules from hiding installed ones.
-        program = [sys.executable, "-P", str(Path(__file__).with_name("aligner_process.py"))]
-        commands: list[list[str | Path]] = [
-            [*program, aligner, str(seed), *files] for files in ((f, e, forward), (e, f, backward))
-        ]
-        for together in [commands] if threads > 1 else [commands[:1], commands[1:]]:
-            _run(together, lambda part: advance(part / len(commands)))
-        links = map(_symmetrize, load_lines(forward), load_lines(backward))
-        save_lines(out, (next(links) if line else "" for line in load_lines(source)))
+    """Write each pair's links between units. A line that is blank on one side is so on both."""
 
-
-def _numbered_words(path: Path) -> Iterator[str]:
-    """Numbers, because sil-thot gives words such as NULL a meaning of its own."""
-    numbers: dict[str, int] = {}
-    for line in filter(None, load_lines(path)):
-        words = split_words(line.casefold())
-        yield " ".join(str(numbers.setdefault(word, len(numbers))) for word in words)
-
-
-def _run(commands: Sequence[Sequence[str | Path]], advance: Callable[[float], None]) -> None:
-    # With more threads, sil-thot's sums would depend on their number.
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    with ExitStack() as stack:
-        errors = stack.enter_context(TemporaryFile("w+", errors="replace"))
-        processes = []
-        for command in commands:
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                env=environment,
+    def pairs() -> Iterator[tuple[_Viewed, _Viewed]]:
+        for left, right in zip(load_lines(source), load_lines(target), strict=True):
+            yield (
+                _view(text.source, left, linking.source),
+                _view(text.target, right, linking.target),
             )
-            processes.append(stack.enter_context(process))
-            stack.callback(process.kill)
-        for parts in zip_longest(*(process.stdout or () for process in processes)):
-            advance(sum(float(part) for part in parts if part))
-        for process in processes:
-            if status := process.wait():
-                errors.seek(0)
-                causes = [f"it ended with status {status}, perhaps out of memory"]
-                raise Error(
-                    f"the word aligner failed: {(causes + list(errors))[-1].strip()};"
-                    " try another --aligner, or give --alignments"
-                )
+
+    tokens = ((left[0], right[0]) for left, right in pairs())
+    if linking.aligner in THOT_ALIGNERS:
+        lines = align_with_thot(tokens, out.parent, linking.aligner, seed, threads, advance)
+    else:
+        bitext = _training.Bitext()
+        for pair in tokens:
+            bitext.add(*pair)
+        if linking.aligner == "monotone":
+            lines = _training.align_monotone(bitext, threads, advance)
+        else:
+            lines = _training.align_by_agreement(bitext, _THRESHOLD, threads, advance)
+    save_lines(out, map(_between_units, lines, pairs()))
 
 
-def _symmetrize(forward: str, backward: str) -> str:
-    from thot.common import WordAlignmentMatrix
+def _view(side: Side, line: str, view: str) -> _Viewed:
+    units = split_words(line)
+    if view == "units":
+        return [unit.casefold() for unit in units], [range(at, at + 1) for at in range(len(units))]
+    spans = side.word_spans(units)
+    words = [
+        LITERAL * (LITERAL in units[span.start]) + side.spelling(units[span.start : span.stop])
+        for span in spans
+    ]
+    words = [word.casefold() for word in words]
+    if view == "stems":
+        words = [word[:STEM_LETTERS] if word[:STEM_LETTERS].isalpha() else word for word in words]
+    return words, spans
 
-    sources, targets = (list(map(int, line.split())) for line in (forward, backward))
-    links = WordAlignmentMatrix(len(targets), len(sources))
-    links.put_list(sources)
-    other = WordAlignmentMatrix(len(sources), len(targets))
-    other.put_list(targets)
-    other.transpose()
-    links.grow_diag_final_and(other)
-    rows, columns = links.to_numpy().nonzero()
-    return " ".join(map("{}-{}".format, rows.tolist(), columns.tolist()))
+
+def _twins(source: list[str], target: list[str]) -> dict[int, int]:
+    """The links that need no aligner: all of a pair with equal sides, and else those of the spans
+    and numbers that stand equally often on both. Rules then have clean gaps in their places.
+    """
+    if source == target:
+        return {at: at for at in range(len(source))}
+    twins: dict[int, int] = {}
+    for token in {each for each in source if len(each) > 1 and _FIXED.match(each)}:
+        places = [
+            [at for at, each in enumerate(side) if each == token] for side in (source, target)
+        ]
+        if len(places[0]) == len(places[1]):
+            twins.update(zip(*places, strict=True))
+    return dict(sorted(twins.items()))
+
+
+def _between_units(line: str, pair: tuple[_Viewed, _Viewed]) -> str:
+    (source_tokens, source), (target_tokens, target) = pair
+    links = [(int(i), int(j)) for i, j in (link.split("-") for link in line.split())]
+    if twins := _twins(source_tokens, target_tokens):
+        taken = set(twins.values())
+        links = [*((i, j) for i, j in links if i not in twins and j not in taken), *twins.items()]
+    return " ".join([f"{f}-{e}" for i, j in links for f in source[i] for e in target[j]])

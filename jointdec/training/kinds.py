@@ -12,13 +12,14 @@ BINARIZE = "right"
 
 @dataclass(frozen=True)
 class TrainedKind:
+    rules: str  # what they are, in a user's words
     extractor: Callable[[int], _training.Extractor]  # from max_span
     weights: Mapping[str, float]  # to start from
 
 
 # Between those that tuning finds on the development sets of Multi30K and the Bible.
-_SHARED_WEIGHTS = {"lm": 1.0, "lm_oov": -1.0, "words": 0.55, "glue": -0.1}
-_WITH_CLASSES = {"lm": 0.65, "class_lm": 0.55, "words": 0.65}
+SHARED_WEIGHTS = {"lm": 1.0, "lm_oov": -1.0, "words": 0.55, "glue": -0.1}
+WITH_CLASSES = {"lm": 0.65, "class_lm": 0.55, "words": 0.65}
 _RULE_WEIGHTS = {
     "pef": 0.4,
     "pfe": 0.2,
@@ -35,21 +36,26 @@ _RULE_WEIGHTS = {
 
 TRAINED_KINDS = {
     "phrase": TrainedKind(
+        "phrase pairs, joined in order or swapped",
         _training.phrase_extractor,
         _RULE_WEIGHTS | {"straight": 0.0, "inverted": 0.0, "reordering": 0.6},
     ),
-    "hiero": TrainedKind(_training.hiero_extractor, _RULE_WEIGHTS),
-    "t2s": TrainedKind(lambda _: _training.t2s_extractor(), _RULE_WEIGHTS),
-    "s2t": TrainedKind(lambda _: _training.s2t_extractor(), _RULE_WEIGHTS),
-    "t2t": TrainedKind(lambda _: _training.t2t_extractor(), _RULE_WEIGHTS),
+    "hiero": TrainedKind("phrases with gaps", _training.hiero_extractor, _RULE_WEIGHTS),
+    "t2s": TrainedKind(
+        "rules over source trees", lambda _: _training.t2s_extractor(), _RULE_WEIGHTS
+    ),
+    "s2t": TrainedKind(
+        "rules that build target trees", lambda _: _training.s2t_extractor(), _RULE_WEIGHTS
+    ),
+    "t2t": TrainedKind(
+        "rules from tree to tree", lambda _: _training.t2t_extractor(), _RULE_WEIGHTS
+    ),
 }
 
 
-def choose_kinds(
-    asked: Iterable[str] | str | None, *, has_source_trees: bool, has_target_trees: bool
+def named_kinds(
+    asked: Iterable[str] | str, *, has_source_trees: bool, has_target_trees: bool
 ) -> list[str]:
-    if asked is None:
-        return ["hiero", "t2s"] if has_source_trees else ["hiero"]
     names = [name.strip() for name in asked.split(",")] if isinstance(asked, str) else list(asked)
     for name in names or [""]:
         if name not in TRAINED_KINDS:
@@ -59,12 +65,3 @@ def choose_kinds(
         if KINDS[name].builds_tree and not has_target_trees:
             raise Error(f"{name} needs the target side's trees: give --target-trees")
     return [name for name in TRAINED_KINDS if name in names]
-
-
-def starting_weights(kinds: Iterable[str], *, has_classes: bool) -> dict[str, float]:
-    weights = _SHARED_WEIGHTS | (_WITH_CLASSES if has_classes else {})
-    if all(KINDS[kind].reads_tree for kind in kinds):
-        del weights["glue"]
-    for kind in kinds:
-        weights |= {f"{kind}.{name}": value for name, value in TRAINED_KINDS[kind].weights.items()}
-    return weights

@@ -7,6 +7,7 @@ from pathlib import Path
 from jointdec import _ngram
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.files import replacing
+from jointdec.formats.arpa import check_order_limit
 
 MIN_ORDER = 2  # KenLM loads no unigram model
 MAX_ORDER = _ngram.MAX_ORDER
@@ -15,11 +16,7 @@ MAX_ORDER = _ngram.MAX_ORDER
 def check_lm_order(order: int) -> None:
     if order < MIN_ORDER:
         raise Error(f"the language model's order must be at least {MIN_ORDER}, not {order}")
-    if order > MAX_ORDER:
-        raise Error(
-            f"this build allows language models up to order {MAX_ORDER}, not {order}; "
-            f"install jointdec again with `--config-settings cmake.define.KENLM_MAX_ORDER={order}`"
-        )
+    check_order_limit(order)
 
 
 def estimate_lm(sentences: Iterable[Sequence[str]], order: int, arpa: Path) -> list[int]:

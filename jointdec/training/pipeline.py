@@ -1,41 +1,36 @@
-"""`jointdec.train`."""
+"""`jointdec.train`: from a corpus to a tuned system in a folder."""
 
 import logging
-import re
 import warnings
-from collections.abc import Sequence
-from dataclasses import fields, replace
-from functools import partial
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from jointdec.base.checks import check_choice, check_count
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.files import remove_leftovers
-from jointdec.base.paths import StrPath, as_paths
+from jointdec.base.overwriting import check_outputs
+from jointdec.base.paths import StrPath, as_paths, name_of
 from jointdec.decoding.options import thread_count
 from jointdec.decoding.system import System
+from jointdec.formats.encodings import encoded
 from jointdec.formats.lines import refuse_pipe
-from jointdec.store.config import DEFAULT_MAX_SPAN, FILE_NAME, KINDS, ModelConfig, SystemConfig
-from jointdec.store.packing import (
-    PACKED_CLASS_LM,
-    PACKED_LM,
-    packed_reordering_name,
-    packed_table_name,
-)
-from jointdec.text import UNITS, TextSettings
-from jointdec.training import stages
-from jointdec.training.alignment import ALIGNERS
-from jointdec.training.class_model import MOST_CLASSES
+from jointdec.store.config import FILE_NAME, KINDS
+from jointdec.training.building import Builder
+from jointdec.training.choosing import Choice, tune_and_choose
+from jointdec.training.design import design_system
+from jointdec.training.holding_out import TuningData, choose_tuning_data
 from jointdec.training.inputs import read_corpus_files
-from jointdec.training.kinds import BINARIZE, choose_kinds, starting_weights
-from jointdec.training.language_model import check_lm_order
-from jointdec.training.preparation import prepare, text_pipeline_in
-from jointdec.training.publishing import assemble, is_published, publish, refuse_to_overwrite
-from jointdec.training.workspace import FOLDER, digest_of, workspace_in
-from jointdec.tuning.development import read_development_set
-
-_LEAST_MEMORY = 256 << 20
-_MOST_SPAN = 50
+from jointdec.training.kinds import named_kinds
+from jointdec.training.options import TrainingOptions, bytes_in
+from jointdec.training.publishing import (
+    assemble,
+    is_published,
+    publish,
+    refuse_to_overwrite,
+    system_files,
+)
+from jointdec.training.report import closing_report, find_lm_problems, find_problems
+from jointdec.training.workspace import FOLDER, Workspace, digest_of, workspace_in
+from jointdec.tuning.development import DevelopmentSet, read_development_set
 
 _log = logging.getLogger("jointdec")
 
@@ -48,20 +43,23 @@ def train(
     models: Sequence[str] | str | None = None,
     source_lang: str | None = None,
     target_lang: str | None = None,
-    units: str = UNITS[0],
+    units: str | None = None,
+    source_units: str | None = None,
+    target_units: str | None = None,
     source_trees: StrPath | None = None,
     target_trees: StrPath | None = None,
     parser: str | None = None,
     alignments: StrPath | None = None,
-    aligner: str = ALIGNERS[0],
-    max_span: int = DEFAULT_MAX_SPAN,
+    aligner: str | None = None,
+    max_span: int | None = None,
     lm: StrPath | None = None,
     lm_text: Sequence[StrPath] | StrPath = (),
-    lm_order: int = 4,
+    lm_order: int | None = None,
     word_classes: int | None = None,
     dev_source: StrPath | None = None,
     dev_refs: Sequence[StrPath] | StrPath = (),
     dev_trees: StrPath | None = None,
+    encoding: str | None = None,
     seed: int = 1,
     threads: int | None = None,
     memory: int | str = "2G",
@@ -69,138 +67,171 @@ def train(
 ) -> System:
     """Train a system on two files of paired lines, write it to the folder `out`, and open it.
 
-    The options are those of `jointdec train`. A stopped call goes on when repeated.
+    Given the languages or the units, it builds the models that suit the corpus, tunes them, and
+    records the best way to decode. A stopped call goes on when it is repeated.
+
+    Args:
+        source: The file of source sentences, one on each line.
+        target: The file of their translations.
+        out: The system's folder.
+        models: The kinds of model to build in place of the default system: any of `phrase`,
+            `hiero`, `t2s`, `s2t` and `t2t`, as a list or with commas.
+        source_lang: The source's language, such as `en`. Without it, the source is taken to be
+            tokenised already.
+        target_lang: Likewise for the target.
+        units: What the models read and write on both sides: `word`, `subword` or `char`. By
+            default the corpus decides between words and subwords. `char` is for spelling.
+        source_units: The units of the source alone.
+        target_units: The units of the target alone.
+        source_trees: A file with a tree for each source sentence, for `t2s` and `t2t`.
+        target_trees: A file with a tree for each target sentence, for `s2t` and `t2t`.
+        parser: `spacy:MODEL`, which parses the source here and in decoding.
+        alignments: A file of word links, such as `0-0 1-2`, in place of the aligner's.
+        aligner: `hmm`, `monotone`, `eflomal` or `fast_align`. The default is `monotone` for
+            spelling, and otherwise `hmm`.
+        max_span: The most source units under one rule. The default is 10, or 6 for spelling.
+        lm: A finished language model, as an ARPA file or a KenLM binary.
+        lm_text: More text or word lists in the target language, for the language model.
+        lm_order: The length of its longest n-grams. The default is 4, or 7 for characters.
+        word_classes: The number of classes of a second language model. 0 builds none. By default
+            the vocabulary's size decides.
+        dev_source: The development set to tune on, as sentences, trees or a test set. Without one,
+            the default system is tuned on pairs that it holds out.
+        dev_refs: One or more files with its references.
+        dev_trees: A file with a tree for each of its sentences.
+        encoding: The encoding of all those text files, such as `cp1252`. The default is UTF-8.
+        seed: The seed of all random draws.
+        threads: How many threads to use. The default is one for each core. The result is the same.
+        memory: How much rule extraction may take, in bytes or as a size such as `4G`.
+        overwrite: Whether to replace a system that is in the folder.
     """
-    settings = TextSettings(source_lang, target_lang, units, units, parser=parser)
-    kinds = choose_kinds(
-        models,
-        has_source_trees=source_trees is not None or parser is not None,
-        has_target_trees=target_trees is not None,
+    has_source_trees = source_trees is not None or parser is not None
+    kinds = None
+    if models is not None:
+        kinds = named_kinds(
+            models, has_source_trees=has_source_trees, has_target_trees=target_trees is not None
+        )
+    options = TrainingOptions(
+        kinds=kinds,
+        has_source_trees=has_source_trees,
+        source_lang=source_lang,
+        target_lang=target_lang,
+        source_units=source_units or units,
+        target_units=target_units or units,
+        parser=parser,
+        aligner=aligner,
+        max_span=max_span,
+        lm=lm,
+        lm_order=lm_order,
+        word_classes=word_classes,
+        seed=seed,
     )
-    lm_texts, references = as_paths(lm_text), as_paths(dev_refs)
+    threads, memory = thread_count(threads), bytes_in(memory)
+    source, target = encoded(source, encoding), encoded(target, encoding)
+    dev_source = encoded(dev_source, encoding)
+    source_trees, target_trees = encoded(source_trees, encoding), encoded(target_trees, encoding)
+    alignments, dev_trees = encoded(alignments, encoding), encoded(dev_trees, encoding)
+    lm_texts, references = (encoded(as_paths(paths), encoding) for paths in (lm_text, dev_refs))
     if lm is not None and lm_texts:
         raise Error("--lm is a finished language model, so --lm-text cannot add to it")
-    check_choice("the aligner", aligner, ALIGNERS)
-    check_count("the max span", max_span, least=1, most=_MOST_SPAN)
-    check_count("the language model's order", lm_order, least=0)
-    check_lm_order(lm_order)
-    check_count("the number of word classes", word_classes or 0, least=0, most=MOST_CLASSES)
-    check_count("the seed", seed, least=0)
-    threads, memory = thread_count(threads), _bytes_in(memory)
-    needs_source_trees = any(KINDS[kind].reads_tree for kind in kinds)
-    if source_trees is not None and not needs_source_trees:
-        _warn_unused("--source-trees")
-        source_trees = None
-    if target_trees is not None and not any(KINDS[k].builds_tree for k in kinds):
-        _warn_unused("--target-trees")
-        target_trees = None
-
     for path in filter(None, [lm, dev_source, dev_trees, *references]):
         refuse_pipe(path)
+
     folder = Path(out)
     remove_leftovers(folder / FOLDER)
     if not overwrite and not (folder / FOLDER).exists():
         refuse_to_overwrite(folder)
-    _check_development_set(dev_source, references, dev_trees, kinds, parser)
+    corpus = [source, target, source_trees, target_trees, alignments, lm_texts]
+    # These are checked apart, because a stopped run's files are linked into its system.
+    for written in [folder / FOLDER], [folder / FILE_NAME, *system_files(folder)]:
+        check_outputs(written, [*corpus, lm, dev_source, references, dev_trees])
+    if source_trees is not None and not any(KINDS[kind].reads_tree for kind in options.listed):
+        _warn_of(["none of the models uses --source-trees"])
+        source_trees = None
+    if target_trees is not None and not any(KINDS[kind].builds_tree for kind in options.listed):
+        _warn_of(["none of the models uses --target-trees"])
+        target_trees = None
+    development = _read_development_set(dev_source, references, dev_trees, options)
+
     with workspace_in(folder) as workspace:
         files = read_corpus_files(
             workspace.scratch, source, target, source_trees, target_trees, alignments, lm_texts
         )
-        lm_key = lm_order if lm is None else digest_of(Path(lm))
-        # Marks the system in the folder as this run's own, which a rerun may take up.
-        published = workspace.path_of(
-            "published", (files, settings, kinds, aligner, max_span, lm_key, word_classes, seed)
-        )
-        if not overwrite and not published.exists():
-            refuse_to_overwrite(folder)
-
-        prepared = workspace.stage("text", (files, settings), partial(prepare, files, settings))
-        text = text_pipeline_in(prepared)
-        if lm is None:
-            lm_folder = stages.estimate_lm_stage(workspace, prepared / "lm_text", lm_order)
-        else:
-            lm_folder = stages.given_lm_stage(workspace, Path(lm))
-        class_files = stages.class_lm_stage(workspace, prepared / "lm_text", word_classes)
-        corpus = stages.AlignedCorpus(
-            *(prepared / field.name for field in fields(stages.AlignedCorpus))
-        )
-        if needs_source_trees and files.source_trees is None:
-            corpus = replace(
-                corpus, source_trees=stages.parse_stage(workspace, text, corpus.source)
-            )
-        if files.alignments is None:
-            links = stages.alignment_stage(workspace, corpus, aligner, seed, threads)
-            corpus = replace(corpus, links=links)
-        parts = [stages.rules_stage(workspace, k, corpus, max_span, threads, memory) for k in kinds]
-        if "phrase" in kinds:
-            parts.append(stages.reordering_stage(workspace, corpus, max_span))
-
-        config = SystemConfig(
-            {kind: _model_config(kind, max_span) for kind in kinds},
-            PACKED_LM,
-            starting_weights(kinds, has_classes=bool(class_files)),
-            text.settings.to_table(),
-            class_lm=PACKED_CLASS_LM if class_files else None,
-        )
-        parts += [*lm_folder.glob("lm.*"), *class_files, *(prepared / name for name in text.files)]
-
-        def tune_in(system: Path) -> None:
-            if dev_source is not None:
-                from jointdec.tuning.api import tune
-
-                tune(system, dev_source, references, trees=dev_trees, seed=seed, threads=threads)
-
-        # A first system can be used while it is tuned. An earlier one stays until then.
-        tunes_first = (folder / FILE_NAME).exists() and not published.exists()
-        if not is_published(folder, published):
-            system = workspace.path_of("system", (sorted(parts), dev_source, references, dev_trees))
-            assemble(system, parts, config)
-            if tunes_first:
-                tune_in(system)
-            publish(system, folder, published)
-        _log.info("wrote %s", out)
-        if not tunes_first:
-            tune_in(folder)
+        builder = Builder(files, options, design_system(options, files), threads, memory)
+        _make(builder, development, workspace, folder, overwrite=overwrite)
     return System(folder)
 
 
-def _check_development_set(
-    source: StrPath | None,
-    refs: list[StrPath],
-    trees: StrPath | None,
-    kinds: list[str],
-    parser: str | None,
+def _make(
+    builder: Builder,
+    development: DevelopmentSet | None,
+    workspace: Workspace,
+    out: Path,
+    *,
+    overwrite: bool,
 ) -> None:
+    files, options = builder.corpus, builder.options
+    # This marks the system in the folder as this run's own, which a rerun may take up.
+    lm_digest = options.lm and digest_of(Path(options.lm))
+    published = workspace.path_of("published", (files, options, lm_digest))
+    if not overwrite and not published.exists():
+        refuse_to_overwrite(out)
+    problems = _warn_of(find_problems(files, development))
+    data = choose_tuning_data(files, development, may_hold_out=builder.design.is_automatic)
+
+    build = builder.build(workspace)
+    if options.lm is not None:
+        problems += _warn_of(find_lm_problems(name_of(options.lm), build))
+    system = out
+    if not is_published(out, published):
+        system = workspace.path_of("system", sorted(build.files))
+        assemble(system, build.files, build.config)
+        # A first system can be used while it is tuned. An earlier one stays until then.
+        if not (out / FILE_NAME).exists():
+            publish(system, out, published)
+            system = out
+    choice = _tune(builder, data, workspace, system) if data else None
+    if system != out:
+        publish(system, out, published)
+    for line in closing_report(out, build, data, choice, problems):
+        _log.info("%s", line)
+
+
+def _tune(builder: Builder, data: TuningData, workspace: Workspace, system: Path) -> Choice:
+    """Store tuned weights in `system`. They are found with tables that lack the tuning pairs."""
+    trial = system
+    if data.leave_out:
+        apart = Workspace(workspace.folder, " for tuning")
+        build = builder.build(apart, data.leave_out)
+        trial = apart.path_of("system", sorted(build.files))
+        assemble(trial, build.files, build.config)
+    checkpoints, seed = workspace.folder / "tuning-run", builder.options.seed
+    choice = tune_and_choose(
+        trial, data, builder.design, checkpoints, seed=seed, threads=builder.threads
+    )
+    choice.store(system)
+    return choice
+
+
+def _read_development_set(
+    source: StrPath | None, refs: list[StrPath], trees: StrPath | None, options: TrainingOptions
+) -> DevelopmentSet | None:
     if source is None and not refs and trees is None:
-        return
+        return None
     if source is None or not refs:
         raise Error("tuning needs both --dev-source and --dev-refs")
-    tree_kinds = [kind for kind in kinds if KINDS[kind].reads_tree]
-    if not read_development_set(source, refs, trees).has_trees and tree_kinds and not parser:
-        message = f"the development set has no trees to tune {', '.join(tree_kinds)} with"
-        if tree_kinds == kinds:
-            raise Error(f"{message}; give --dev-trees")
-        warnings.warn(f"{message}; give --dev-trees", JointdecWarning, stacklevel=3)
+    development = read_development_set(source, refs, trees, language=options.target_lang)
+    tree_kinds = [kind for kind in options.listed if KINDS[kind].reads_tree]
+    if tree_kinds and not development.has_trees and not options.parser:
+        lack = f"the development set has no trees to tune {', '.join(tree_kinds)} with"
+        if tree_kinds == options.listed:
+            raise Error(f"{lack}; give --dev-trees")
+        _warn_of([f"{lack}; give --dev-trees"])
+    return development
 
 
-def _model_config(kind: str, max_span: int) -> ModelConfig:
-    rules = packed_table_name(kind)
-    reordering = packed_reordering_name(kind) if kind == "phrase" else None
-    return ModelConfig(kind, rules, None, "xml", max_span, BINARIZE, reordering)
-
-
-def _warn_unused(flag: str) -> None:
-    warnings.warn(f"none of the models uses {flag}", JointdecWarning, stacklevel=3)
-
-
-def _bytes_in(memory: int | str) -> int:
-    size = re.fullmatch(
-        r"([0-9]{1,15}(?:\.[0-9]+)?) ?(?:([KMGT])i?)?B?", str(memory), re.IGNORECASE
-    )
-    if size:
-        count = int(float(size[1]) * 1024 ** " KMGT".index((size[2] or " ").upper()))
-        if count >= _LEAST_MEMORY:
-            return min(count, 1 << 60)
-    raise Error(
-        f"--memory must be a size of {_LEAST_MEMORY >> 20}M or more, such as 4G, not {memory!r}"
-    )
+def _warn_of(problems: Iterable[str]) -> list[str]:
+    problems = list(problems)
+    for problem in problems:
+        warnings.warn(problem, JointdecWarning, stacklevel=3)
+    return problems

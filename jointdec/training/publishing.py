@@ -10,22 +10,23 @@ from jointdec.base.errors import Error
 from jointdec.base.files import replacing
 from jointdec.store.config import FILE_NAME, SystemConfig, write_config
 from jointdec.store.packing import (
-    ARPA_COPIES,
     PACKED_CLASS_LM,
     PACKED_LM,
+    context_network_name,
     packed_reordering_name,
     packed_table_name,
 )
+from jointdec.store.resources import ARPA_COPIES
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text.pipeline import TEXT_FILES
-from jointdec.training.kinds import TRAINED_KINDS
+from jointdec.training.recipes import MODEL_NAMES
 from jointdec.training.workspace import remove_other_versions
 
 
 def refuse_to_overwrite(out: Path) -> None:
     if (out / FILE_NAME).exists():
         raise Error(f"{out} holds a system already; choose another folder, or give --overwrite")
-    for path in _system_files(out):
+    for path in system_files(out):
         raise Error(f"{path} would be replaced; choose another folder, or give --overwrite")
 
 
@@ -59,9 +60,9 @@ def publish(system: Path, out: Path, mark: Path) -> None:
         remove_other_versions(mark)
         aside = mark.with_name("replaced-system")
         (aside / TUNED_FOLDER).mkdir(parents=True, exist_ok=True)
-        old = [*out.glob(FILE_NAME), *_system_files(out)]
+        old = [*out.glob(FILE_NAME), *system_files(out)]
         moves = [*((file, aside / file.relative_to(out)) for file in old), (aside, mark)]
-    new = [*_system_files(system), system / FILE_NAME]
+    new = [*system_files(system), system / FILE_NAME]
     moves += [(file, out / file.relative_to(system)) for file in new]
     for _, destination in moves:
         destination.parent.mkdir(exist_ok=True)
@@ -74,14 +75,10 @@ def publish(system: Path, out: Path, mark: Path) -> None:
         (out / TUNED_FOLDER).rmdir()  # if it is empty
 
 
-def _system_files(out: Path) -> Iterable[Path]:
+def system_files(out: Path) -> Iterable[Path]:
     """The files in `out` that training or tuning could have written."""
-    names = [
-        PACKED_LM,
-        *PACKED_CLASS_LM,
-        *ARPA_COPIES.values(),
-        *map(packed_table_name, TRAINED_KINDS),
-    ]
-    names += [packed_reordering_name("phrase"), *TEXT_FILES]
+    names = [PACKED_LM, *PACKED_CLASS_LM, *ARPA_COPIES.values(), *TEXT_FILES]
+    for name_for in packed_table_name, packed_reordering_name, context_network_name:
+        names += map(name_for, MODEL_NAMES)
     patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]
     return [path for pattern in patterns for path in out.glob(pattern)]

@@ -1,6 +1,7 @@
 """The stages of training that follow the preparation of the text. Each gives its result's path."""
 
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
@@ -11,34 +12,50 @@ from jointdec.base.errors import Error
 from jointdec.base.files import write_text
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.store.config import KINDS
+from jointdec.store.context_networks import write_context_network
 from jointdec.store.packing import (
-    ARPA_COPIES,
     PACKED_CLASS_LM,
     PACKED_LM,
+    context_network_name,
     pack_lm,
     packed_reordering_name,
     packed_table_name,
 )
+from jointdec.store.resources import ARPA_COPIES
 from jointdec.text import TextPipeline
-from jointdec.training.alignment import align
+from jointdec.training.alignment import Linking, align
 from jointdec.training.class_model import estimate_class_model
-from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
+from jointdec.training.kinds import BINARIZE
 from jointdec.training.language_model import estimate_lm
+from jointdec.training.recipes import Recipe
 from jointdec.training.workspace import Advance, Workspace, digest_of, load_lines, save_lines
 
 _LEAST_BYTES_PER_THREAD = 16 << 20
 
 
 @dataclass(frozen=True)
-class AlignedCorpus:
-    """Files with a line for each pair."""
+class Corpus:
+    """Files with a line for each pair. A pair counts once for each file of links."""
 
     source: Path
     target: Path
-    links: Path
-    source_trees: Path
-    target_trees: Path
+    links: Sequence[Path] = ()
+    source_trees: Path | None = None
+    target_trees: Path | None = None
+
+    def digests(self) -> list[str | None]:
+        files = self.source, self.target, *self.links, self.source_trees, self.target_trees
+        return [file and digest_of(file) for file in files]
+
+    def load(self) -> _training.Corpus:
+        pairs = _training.Corpus(_core.Binarize.__members__[BINARIZE])
+        for links in self.links:
+            files = self.source, self.target, links, self.source_trees, self.target_trees
+            columns = [load_lines(file) if file else repeat("") for file in files]
+            for lines in zip(*columns, strict=False):
+                if lines[0]:
+                    pairs.add(*lines)
+        return pairs
 
 
 def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
@@ -96,58 +113,75 @@ def parse_stage(workspace: Workspace, text: TextPipeline, source: Path) -> Path:
 
 
 def alignment_stage(
-    workspace: Workspace, corpus: AlignedCorpus, aligner: str, seed: int, threads: int
+    workspace: Workspace,
+    text: TextPipeline,
+    corpus: Corpus,
+    linking: Linking,
+    seed: int,
+    threads: int,
 ) -> Path:
     sides = corpus.source, corpus.target
 
     def make(folder: Path, advance: Advance) -> str:
         links = folder / "links"
-        align(*sides, links, aligner=aligner, seed=seed, threads=threads, advance=advance)
-        return f"{sum(line.count('-') for line in load_lines(links)):,} links by {aligner}"
+        align(*sides, links, text, linking, seed=seed, threads=threads, advance=advance)
+        return f"{sum(line.count('-') for line in load_lines(links)):,} links"
 
-    return workspace.stage("alignment", (*map(digest_of, sides), aligner, seed), make) / "links"
+    name = f"alignment of {linking}"
+    return workspace.stage(name, (*map(digest_of, sides), seed), make) / "links"
 
 
 def rules_stage(
-    workspace: Workspace, kind: str, corpus: AlignedCorpus, max_span: int, threads: int, memory: int
+    workspace: Workspace, recipe: Recipe, corpus: Corpus, threads: int, memory: int
 ) -> Path:
-    files = [
-        corpus.source,
-        corpus.target,
-        corpus.links,
-        corpus.source_trees if KINDS[kind].reads_tree else None,
-        corpus.target_trees if KINDS[kind].builds_tree else None,
-    ]
+    name = packed_table_name(recipe.name)
 
     def make(folder: Path, advance: Advance) -> str:
         sort_bytes = memory // 2  # the rest is for the corpus, the lexicon and Python
         count = _training.train_table(
-            _load_corpus(files),
-            TRAINED_KINDS[kind].extractor(max_span),
-            os.fsencode(folder / packed_table_name(kind)),
+            corpus.load(),
+            recipe.extractor(),
+            os.fsencode(folder / name),
             os.fsencode(workspace.scratch),
             min(threads, sort_bytes // _LEAST_BYTES_PER_THREAD),
             sort_bytes,
             advance,
         )
         if count == 0:
-            lack = "word links and a tree" if any(files[3:]) else "word links that allow one"
-            raise Error(f"found no {kind} rule: no sentence pair has {lack}; check the links")
+            has_trees = corpus.source_trees or corpus.target_trees
+            lack = "word links and a tree" if has_trees else "word links that allow one"
+            raise Error(
+                f"found no {recipe.name} rule: no sentence pair has {lack}; check the links"
+            )
         return f"{count:,}"
 
-    digests = [file and digest_of(file) for file in files]
-    return workspace.stage(f"{kind} rules", (digests, max_span), make) / packed_table_name(kind)
+    return workspace.stage(f"{recipe.name} rules", (corpus.digests(), recipe), make) / name
 
 
-def reordering_stage(workspace: Workspace, corpus: AlignedCorpus, max_span: int) -> Path:
-    files, name = [corpus.source, corpus.target, corpus.links], packed_reordering_name("phrase")
+def reordering_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus) -> Path:
+    name = packed_reordering_name(recipe.name)
 
     def make(folder: Path, _: Advance) -> str:
-        pairs = _load_corpus([*files, None, None])
-        joins = _training.train_reordering(pairs, max_span, os.fsencode(folder / name))
-        return f"from {joins:,} joins"
+        path = os.fsencode(folder / name)
+        return f"from {_training.train_reordering(corpus.load(), recipe.max_span, path):,} joins"
 
-    return workspace.stage("reordering", ([*map(digest_of, files)], max_span), make) / name
+    return workspace.stage(f"{recipe.name} reordering", (corpus.digests(), recipe), make) / name
+
+
+def context_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus, seed: int) -> Path:
+    name = context_network_name(recipe.name)
+
+    def make(folder: Path, advance: Advance) -> str:
+        units = {unit for line in load_lines(corpus.source) for unit in split_words(line)}
+        word_ends = sorted(u for u in units if len(u) > 1 or unicodedata.category(u)[0] not in "LM")
+        network = _training.train_context_network(
+            corpus.load(), recipe.context_window, word_ends, seed, advance
+        )
+        write_context_network(folder / name, network)
+        return f"{len(network) / 1e6:.1f} MB"
+
+    depends_on = corpus.digests(), recipe, seed
+    return workspace.stage(f"{recipe.name} context network", depends_on, make) / name
 
 
 def _store_lm(source: Path, binary: Path) -> None:
@@ -155,12 +189,3 @@ def _store_lm(source: Path, binary: Path) -> None:
     pack_lm(source, binary)
     if not is_binary_lm(source):
         write_text(binary.with_name(ARPA_COPIES[binary.name]), read_lines(source))
-
-
-def _load_corpus(files: Sequence[Path | None]) -> _training.Corpus:
-    pairs = _training.Corpus(_core.Binarize.__members__[BINARIZE])
-    columns = [load_lines(file) if file else repeat("") for file in files]
-    for lines in zip(*columns, strict=False):
-        if lines[0]:
-            pairs.add(*lines)
-    return pairs

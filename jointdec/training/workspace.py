@@ -16,7 +16,7 @@ from jointdec.base.progress import progress_bar
 from jointdec.store.locking import locked
 
 FOLDER = ".training"
-_FORMAT = 1  # raise it when a stage's files change, so that older ones are not resumed from
+_FORMAT = 2  # raise it when a stage's files change, so that older ones are not resumed from
 _PERCENT = 100
 
 _log = logging.getLogger("jointdec")
@@ -59,13 +59,14 @@ def remove_other_versions(stage: Path) -> None:
 
 
 class Workspace:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, label: str = "") -> None:
+        """Stages of one name but of different labels are kept side by side."""
+        self.folder, self._label = folder, label
         self.scratch = folder / ".scratch"  # for files that no later run needs
 
     def path_of(self, name: str, depends_on: object) -> Path:
         key = hashlib.sha256(repr((_FORMAT, depends_on)).encode()).hexdigest()[:16]
-        return self.folder / f"{name}-{key}"
+        return self.folder / f"{name}{self._label}-{key}"
 
     def stage(self, name: str, depends_on: object, make: Callable[[Path, Advance], str]) -> Path:
         """The folder that `make` fills, now or in an earlier run with an equal `depends_on`.
@@ -73,6 +74,7 @@ class Workspace:
         `make` returns a summary for the user.
         """
         folder = self.path_of(name, depends_on)
+        name += self._label
         if folder.exists():
             _log.info("%s: %s (from an earlier run)", name, *load_lines(folder / "summary"))
             return folder

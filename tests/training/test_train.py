@@ -6,13 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from training.corpora import DEMO, TOY, as_flags, cipher_corpus, contents, write_corpus
 
 import jointdec
 from jointdec.training import stages
-from jointdec.training.alignment import ALIGNERS, _symmetrize, align
+from jointdec.training.alignment import ALIGNERS
 from jointdec.training.workspace import workspace_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:the language model's text is too small")
@@ -44,22 +45,6 @@ def test_default_models_follow_the_trees(tmp_path):
         "lm.kenlm",
         "lm.arpa.gz",
     }
-
-
-@pytest.mark.parametrize("aligner", ALIGNERS)
-def test_aligner_finds_a_cipher(tmp_path, aligner):
-    corpus = {name: ["", *lines] for name, lines in cipher_corpus(150).items()}
-    files, out = write_corpus(tmp_path, corpus), tmp_path / "links"
-    align(files["source"], files["target"], out, aligner=aligner, seed=1, threads=2, advance=float)
-    found = out.read_text().split("\n")[:-1]
-    assert found[0] == ""
-    assert sum(a == b for a, b in zip(found, corpus["alignments"], strict=True)) > 140
-
-
-def test_symmetrisation_is_grow_diag_final_and():
-    # Both have 0-0. 0-1 touches it, and 2-3 joins two unaligned words; 2-5 does neither.
-    assert _symmetrize("1 1 0 3 0 0", "1 0 0") == "0-0 0-1 2-3"
-    assert _symmetrize("1 0 0 3 0 3", "1 0 4") == "0-0 2-3"
 
 
 @pytest.mark.parametrize("aligner", ALIGNERS)
@@ -100,7 +85,6 @@ def test_moses_xml_trees_give_the_same_system(tmp_path):
         (lambda data: data.replace(b"\n", b"\n\xe9", 1), ", line 2: not UTF-8"),
         (lambda data: data.decode().encode("utf-16"), ", line 1: .*UTF-8"),
         (lambda data: gzip.compress(data)[:-9], ", line .: the gzip file is damaged or cut off"),
-        (lambda data: data.replace(b"\n", b"\r"), ".* with CR alone"),
     ],
 )
 def test_an_unreadable_file_is_named_with_the_cause(tmp_path, name, damage, message):
@@ -151,7 +135,6 @@ def test_skipped_pairs_and_failed_parses_are_counted(tmp_path, log):
     [
         ({"target": TOY["target"][:3]}, r"source.txt has 4 lines, but .*target.txt has 3 lines"),
         ({"source_trees": TOY["source_trees"] * 2}, r"4 lines, but .*trees.txt has 8 trees"),
-        ({"target": [*TOY["target"], " "]}, r"5 lines; remove the blank lines at the end of"),
         ({"alignments": []}, r"4 lines, but .*alignments.txt has 0 lines"),
         ({"alignments": ["", "0-3", "", ""]}, r"alignments.txt, line 2: the link 0-3 is out of"),
         ({"alignments": ["", "", "0 1", ""]}, r"alignments.txt, line 3: expected links"),
@@ -248,8 +231,10 @@ def test_a_users_file_is_not_replaced(tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
-    with workspace_in(tmp_path / "out"), pytest.raises(jointdec.Error, match="another run"):
-        jointdec.train(**write_corpus(tmp_path), out=tmp_path / "out")
+    with workspace_in(tmp_path / "out"), ThreadPoolExecutor() as pool:
+        second = pool.submit(jointdec.train, **write_corpus(tmp_path), out=tmp_path / "out")
+        with pytest.raises(jointdec.Error, match="another (run|command)"):
+            second.result()
 
 
 def test_a_rerun_makes_again_only_what_depends_on_a_change(tmp_path, monkeypatch, log):
@@ -312,7 +297,7 @@ def test_training_ends_by_tuning_and_resumes_there(tmp_path, monkeypatch, log):
     }
     files, out = write_corpus(tmp_path, **dev), tmp_path / "out"
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("jointdec.tuning.api.tune", interrupt)
+        patch.setattr("jointdec.tuning.tuner.Tuner.tune", interrupt)
         jointdec.train(**files, out=out)
     assert jointdec.load(out).translate(tree=BLUE_HOUSE).translation == "la maison bleue"
     with pytest.raises(jointdec.Error, match="holds a system already"):

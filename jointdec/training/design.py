@@ -1,0 +1,129 @@
+"""What `train` builds from a corpus: the user's choices, completed by defaults that suit it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import regex
+
+from jointdec.store.config import KINDS
+from jointdec.text import TextSettings
+from jointdec.training.inputs import CorpusFiles
+from jointdec.training.kinds import SHARED_WEIGHTS, TRAINED_KINDS, WITH_CLASSES
+from jointdec.training.options import TrainingOptions
+from jointdec.training.recipes import Recipe, for_spelling, joint_recipes, listed_recipes
+
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_SAMPLE_LINES = 500_000
+_FEWEST_WORDS = 5000  # A smaller text has too few words to learn subwords from.
+_MOST_PHONES = 500  # A side with more different tokens is no transcription.
+# A side is cut into subwords if new text will have a larger share of unknown words than this.
+_SOURCE_UNKNOWN, _TARGET_UNKNOWN = 0.02, 0.12
+_LM_ORDER, _SPELLING_LM_ORDER = 4, 7
+
+_COPY_WEIGHTS = {"copies": 0.0, "copy_rate": 0.5}
+_SPELLING_WEIGHTS = {
+    "lm": 0.4,
+    "lm_oov": 0.0,
+    "class_lm": 0.0,
+    "words": 0.2,
+    "glue": 0.0,
+    "context": 1.0,
+    "pef": 0.2,
+    "pfe": 0.1,
+    "lexef": 0.0,
+    "lexfe": 0.05,
+    "deleted": 0.0,
+    "inserted": 0.0,
+    "rules": -0.1,
+    "unknown": -20.0,
+}
+
+
+@dataclass(frozen=True)
+class Design:
+    text: TextSettings
+    recipes: Sequence[Recipe]
+    lm_order: int
+    metric: str  # what tuning maximises
+    is_spelling: bool
+    # Whether `train` chose the models. Only then does it hold out pairs and choose the mode too.
+    is_automatic: bool
+
+    def starting_weights(self, *, has_classes: bool, has_pieces: bool) -> dict[str, float]:
+        weights = SHARED_WEIGHTS | (WITH_CLASSES if has_classes else {})
+        if has_pieces:
+            weights |= _COPY_WEIGHTS
+        if all(KINDS[recipe.kind].reads_tree for recipe in self.recipes):
+            del weights["glue"]
+        for recipe in self.recipes:
+            own = {**TRAINED_KINDS[recipe.kind].weights}
+            if recipe.context_window:
+                own["context"] = 0.0
+            weights |= {f"{recipe.name}.{name}": value for name, value in own.items()}
+        changes = _SPELLING_WEIGHTS if self.is_spelling else {}
+        return {name: changes.get(name.split(".")[-1], value) for name, value in weights.items()}
+
+
+def design_system(options: TrainingOptions, files: CorpusFiles) -> Design:
+    is_spelling = options.source_units == "char" and (
+        options.target_units == "char" or _is_transcription(files.target, options.target_units)
+    )
+    text = _text_settings(options, files, is_spelling)
+    are_words = text.source_units == text.target_units == "word"
+    is_tokenised = are_words and not (text.source_lang or text.target_lang)
+    is_automatic = options.kinds is None and not is_tokenised
+    aligner = options.aligner or ("monotone" if is_spelling else "hmm")
+    has_subwords = not (are_words or is_spelling)
+
+    recipes = listed_recipes(options.listed, aligner, has_subwords=has_subwords)
+    if is_spelling:
+        recipes = list(map(for_spelling, recipes))
+    elif is_automatic:
+        recipes = [*joint_recipes(aligner), *recipes[1:]]
+    if files.alignments:
+        # Models that would differ only in their links are then one and the same.
+        recipes = [replace(each, linkings=()) for each in recipes if each.name == each.kind]
+    if options.max_span:
+        recipes = [replace(each, max_span=options.max_span) for each in recipes]
+
+    metric = "bleu"
+    if is_spelling:
+        metric = "cer"
+    lm_order = options.lm_order or (
+        _SPELLING_LM_ORDER if text.target_units == "char" or is_spelling else _LM_ORDER
+    )
+    return Design(text, recipes, lm_order, metric, is_spelling, is_automatic)
+
+
+def _text_settings(options: TrainingOptions, files: CorpusFiles, is_spelling: bool) -> TextSettings:
+    def units(given: str | None, language: str | None, lines: Iterable[str], most: float) -> str:
+        if given or not language or is_spelling:
+            return given or "word"
+        return "subword" if _unknown_share(lines) > most else "word"
+
+    return TextSettings(
+        options.source_lang,
+        options.target_lang,
+        units(options.source_units, options.source_lang, files.source, _SOURCE_UNKNOWN),
+        units(options.target_units, options.target_lang, files.target, _TARGET_UNKNOWN),
+        source_pieces=2000,
+        target_pieces=2000,
+        parser=options.parser,
+    )
+
+
+def _unknown_share(lines: Iterable[str]) -> float:
+    """Good and Turing's estimate for new text: the share of the words that occur only once."""
+    sample = islice(lines, _SAMPLE_LINES)
+    counts = Counter(word for line in sample for word in _WORD.findall(line.casefold()))
+    if counts.total() < _FEWEST_WORDS:
+        return 0.0
+    return sum(count == 1 for count in counts.values()) / counts.total()
+
+
+def _is_transcription(lines: Iterable[str], units: str | None) -> bool:
+    """Whether a side is written as phones are: in few different tokens, with spaces between."""
+    tokens = {token for line in islice(lines, _SAMPLE_LINES) for token in line.split()}
+    return units != "subword" and len(tokens) <= _MOST_PHONES

@@ -1,0 +1,102 @@
+"""Choosing the pairs that `train` tunes on, and keeping them out of the tables that it tunes.
+
+A system translates its own training pairs almost perfectly, with their longest rules. Weights that
+are fitted to such pairs trust those rules far too much.
+"""
+
+import unicodedata
+import warnings
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
+
+from jointdec.base.errors import JointdecWarning
+from jointdec.training.inputs import CorpusFiles
+from jointdec.tuning.development import DevelopmentSet, source_text
+
+_FEWEST_PAIRS = 500  # A smaller corpus cannot spare enough pairs to tune on.
+_FEWEST_SEGMENTS = 30  # Weights from fewer are worse than the starting weights.
+_HELD_SHARE, _FEWEST_HELD, _MOST_HELD = 0.15, 100, 1000
+_BLOCK = 10  # Neighbouring lines share their words, so they are held out together.
+_LONGEST_HELD = 400  # in characters
+# If no more of the development set than this stands in the corpus, tuning does without those
+# segments. That saves building the tables twice.
+_NEGLIGIBLE_SHARE = 0.05
+
+_Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class TuningData:
+    development: DevelopmentSet
+    leave_out: frozenset[int]  # the numbers, from 0, of the pairs that tuning's tables must lack
+    is_held_out: bool  # from the corpus, and not the user's own set
+    overlap: int = 0  # the segments of the user's set that stand in the corpus
+
+
+def choose_tuning_data(
+    files: CorpusFiles, given: DevelopmentSet | None, *, may_hold_out: bool
+) -> TuningData | None:
+    """None if there is nothing to tune on."""
+    if given and len(given.items) < _FEWEST_SEGMENTS and files.source.count >= _FEWEST_PAIRS:
+        message = (
+            f"the development set has only {len(given.items)} segments, so it is not used; weights"
+            f" from fewer than {_FEWEST_SEGMENTS} would make the system worse"
+        )
+        warnings.warn(message, JointdecWarning, stacklevel=2)
+        given = None
+    if given:
+        return _apart_from_corpus(given, _pairs(files))
+    return _held_out(files, _pairs(files)) if may_hold_out else None
+
+
+def _pairs(files: CorpusFiles) -> list[_Pair]:
+    return list(zip(map(_plain, files.source), map(_plain, files.target), strict=True))
+
+
+def _plain(line: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", line).split())
+
+
+def _apart_from_corpus(given: DevelopmentSet, pairs: Sequence[_Pair]) -> TuningData:
+    in_corpus = set(filter(all, pairs))
+    own = [
+        frozenset((_plain(source_text(item)), _plain(text)) for text in texts)
+        for item, texts in zip(given.items, given.references.texts, strict=True)
+    ]
+    new = [number for number, each in enumerate(own) if in_corpus.isdisjoint(each)]
+    overlap = len(own) - len(new)
+    if overlap <= _NEGLIGIBLE_SHARE * len(own):
+        return TuningData(_part(given, new), frozenset(), False, overlap)
+    shared = frozenset[_Pair]().union(*own) & in_corpus
+    if shared == in_corpus:
+        message = (
+            "every training pair is in the development set too, so the weights and the score say"
+            " nothing of new text; give other pairs"
+        )
+        warnings.warn(message, JointdecWarning, stacklevel=2)
+        return TuningData(given, frozenset(), False)
+    # A common word of a word list is new to those tables too, and must not count many times.
+    distinct = sorted({each: number for number, each in enumerate(own)}.values())
+    return TuningData(_part(given, distinct), _numbers_of(shared, pairs), False, overlap)
+
+
+def _held_out(files: CorpusFiles, pairs: Sequence[_Pair]) -> TuningData | None:
+    usable = {pair: number for number, pair in enumerate(pairs) if all(pair)}
+    numbers = sorted(n for pair, n in usable.items() if max(map(len, pair)) <= _LONGEST_HELD)
+    if len(numbers) < _FEWEST_PAIRS:
+        return None
+    blocks = int(min(max(_HELD_SHARE * len(numbers), _FEWEST_HELD), _MOST_HELD)) // _BLOCK
+    starts = ((2 * block + 1) * len(numbers) // (2 * blocks) for block in range(blocks))
+    chosen = [number for start in starts for number in numbers[start : start + _BLOCK]]
+    columns = [list(file) for file in (files.source, files.target, files.source_trees) if file]
+    development = DevelopmentSet.of_pairs(*([column[n] for n in chosen] for column in columns))
+    return TuningData(development, _numbers_of({pairs[n] for n in chosen}, pairs), True)
+
+
+def _numbers_of(wanted: Container[_Pair], pairs: Sequence[_Pair]) -> frozenset[int]:
+    return frozenset(number for number, pair in enumerate(pairs) if pair in wanted)
+
+
+def _part(whole: DevelopmentSet, numbers: Sequence[int]) -> DevelopmentSet:
+    references = replace(whole.references, texts=[whole.references.texts[n] for n in numbers])
+    return replace(whole, items=[whole.items[n] for n in numbers], references=references)

@@ -1,0 +1,76 @@
+"""The models that `train` builds. A recipe says from which links, and with which rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from jointdec import _training
+from jointdec.store.config import DEFAULT_MAX_SPAN, KINDS, ModelConfig
+from jointdec.store.packing import context_network_name, packed_reordering_name, packed_table_name
+from jointdec.training.alignment import Linking
+from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
+
+_WORD_MODEL = "hiero_words"
+MODEL_NAMES = (*TRAINED_KINDS, _WORD_MODEL)
+
+_SPELLING_SPAN = 6
+_CONTEXT_WINDOW = 5
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    kind: str
+    linkings: tuple[Linking, ...]  # Its table counts the rules of them all. None: the user's links.
+    max_span: int = DEFAULT_MAX_SPAN
+    context_window: int = 0  # the units on either side that its context network sees; 0 is none
+    is_pruned: bool = False  # whether it leaves out the rules with gaps that were seen only once
+
+    @property
+    def is_monotone(self) -> bool:
+        aligners = {linking.aligner for linking in self.linkings}
+        return self.kind == "hiero" and aligners == {"monotone"}
+
+    def extractor(self) -> _training.Extractor:
+        if self.is_monotone:
+            return _training.monotone_extractor(self.max_span)
+        extractor = TRAINED_KINDS[self.kind].extractor(self.max_span)
+        extractor.drops_single_gapped = self.is_pruned
+        return extractor
+
+    def config(self) -> ModelConfig:
+        rules = "rules that keep the order" if self.is_monotone else TRAINED_KINDS[self.kind].rules
+        links = "; ".join(map(str, self.linkings))
+        return ModelConfig(
+            self.kind,
+            packed_table_name(self.name),
+            escape="xml",
+            max_span=self.max_span,
+            binarize=BINARIZE,
+            reordering=packed_reordering_name(self.name) if self.kind == "phrase" else None,
+            context=context_network_name(self.name) if self.context_window else None,
+            description=f"{rules}, from {f'links of {links}' if links else 'the given links'}",
+        )
+
+
+def listed_recipes(kinds: Sequence[str], aligner: str, *, has_subwords: bool) -> list[Recipe]:
+    """One model of each kind. A tree's nodes are made of words, so tree models link words."""
+    recipes = []
+    for kind in kinds:
+        view = "words" if has_subwords and any(KINDS[kind]) else "units"
+        recipes.append(Recipe(kind, kind, (Linking(view, view, aligner),)))
+    return recipes
+
+
+def joint_recipes(aligner: str) -> list[Recipe]:
+    """Three models that need no parser. Their links differ, and so they make different errors."""
+    return [
+        Recipe("hiero", "hiero", (Linking("units", "stems", aligner),)),
+        Recipe(_WORD_MODEL, "hiero", (Linking("words", "words", aligner),)),
+        Recipe("phrase", "phrase", (Linking("stems", "stems", aligner),)),
+    ]
+
+
+def for_spelling(recipe: Recipe) -> Recipe:
+    """With a context network, which sees further than its rules, so that those can be short."""
+    span = _SPELLING_SPAN if recipe.is_monotone else recipe.max_span
+    return replace(recipe, max_span=span, context_window=_CONTEXT_WINDOW)

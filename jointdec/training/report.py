@@ -1,0 +1,104 @@
+"""What `train` tells its user: what looks wrong before the work, and what it made afterwards."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from jointdec.formats.arpa import load_lm
+from jointdec.formats.lines import split_words
+from jointdec.store.description import describe_units
+from jointdec.store.packing import PACKED_LM
+from jointdec.training.building import Build
+from jointdec.training.choosing import Choice
+from jointdec.training.corpus_checks import (
+    Text,
+    check_corpus,
+    check_development_set,
+    check_lm,
+    check_lm_text,
+)
+from jointdec.training.holding_out import TuningData
+from jointdec.training.inputs import CorpusFiles, InputFile
+from jointdec.training.workspace import load_lines
+from jointdec.tuning.development import DevelopmentSet, source_text
+
+
+def find_problems(files: CorpusFiles, development: DevelopmentSet | None) -> list[str]:
+    source, target = _text(files.source), _text(files.target)
+    problems = check_corpus(source, target)
+    for file in files.lm_text:
+        problems += check_lm_text(_text(file), source, target)
+    if development:
+        sources = Text("the development set's source", list(map(source_text, development.items)))
+        references = Text("its references", [texts[0] for texts in development.references.texts])
+        problems += check_development_set(source, target, sources, references)
+    return problems
+
+
+def find_lm_problems(name: str, build: Build) -> list[str]:
+    """Whether the finished language model that the user gave suits the target side's units."""
+    lm = load_lm(next(file for file in build.files if file.name == PACKED_LM))
+    sentences = map(split_words, load_lines(build.prepared / "target"))
+    return check_lm(name, lambda unit: lm.score([unit])[1] == 0, sentences)
+
+
+def closing_report(
+    out: Path, build: Build, data: TuningData | None, choice: Choice | None, problems: Sequence[str]
+) -> Iterator[str]:
+    settings = build.text.settings
+    source = describe_units(settings.source_lang, settings.source_units)
+    target = describe_units(settings.target_lang, settings.target_units)
+    yield f"wrote {out}, which translates {source} into {target}"
+    yield f"  corpus: {next(load_lines(build.prepared / 'summary'))}"
+    yield f"  unknown words: {_unknown_words(build, data)}"
+    for name, model in build.config.models.items():
+        has_share = choice and len(choice.shares) > 1 and name in choice.shares
+        share = (
+            f"; it wrote {choice.shares[name]:.0%} of the output" if choice and has_share else ""
+        )
+        yield f"  model {name}: {model.description}{share}"
+    yield f"  development score: {_score(data, choice)}"
+    for problem in problems or ["nothing"]:
+        yield f"  what looks wrong: {problem}"
+
+
+def _text(file: InputFile) -> Text:
+    return Text(file.name, list(file))
+
+
+def _unknown_words(build: Build, data: TuningData | None) -> str:
+    side = build.text.source
+
+    def count(sentences: Iterable[Sequence[str]]) -> Counter[str]:
+        words = (word.casefold() for units in sentences for word in side.words(units))
+        return Counter(word for word in words if word[:1].isalpha())
+
+    known = count(map(split_words, load_lines(build.prepared / "source")))
+    if data and not data.is_held_out:
+        new = count(side.tokenize(source_text(item)) for item in data.development.items)
+        unknown = sum(times for word, times in new.items() if word not in known)
+        rate = f"{unknown / max(new.total(), 1):.1%} of the development set's source words"
+    else:
+        # Good and Turing's estimate is the share of the words that occur only once.
+        once = sum(times == 1 for times in known.values())
+        rate = f"expect about {once / max(known.total(), 1):.1%} in new text of this kind"
+    if build.text.settings.source_units == "word":
+        return f"{rate}; they are copied"
+    return f"{rate}; they are translated from their parts"
+
+
+def _score(data: TuningData | None, choice: Choice | None) -> str:
+    if not (data and choice):
+        return "none, and the weights are untuned; `jointdec tune` fits them to a development set"
+    best = choice.best
+    score = (
+        f"{best.metric} {best.score:.2f} with the mode {best.setting.mode}, on {best.segments:,}"
+    )
+    if data.is_held_out:
+        return f"{score} held-out pairs, which were then trained on too"
+    if data.leave_out:
+        repeats = f"the {len(data.leave_out):,} training pairs that repeat them"
+        return f"{score} distinct segments, with tables that lacked {repeats}"
+    if data.overlap:
+        return f"{score} segments; {data.overlap:,} more are training pairs, and were not used"
+    return f"{score} segments"

@@ -1,0 +1,110 @@
+"""Character systems, on a made-up pronunciation whose rules a test can state."""
+
+import math
+import random
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from support import EXACT, TOLERANCE
+from training.corpora import write_corpus
+
+import jointdec
+from jointdec.training.exporting import export
+
+pytestmark = pytest.mark.filterwarnings("ignore:the language model's text is too small")
+
+STORED = Path(__file__).parents[1] / "stored" / "context-1"
+
+
+def pronounce(word):
+    """A vowel is long two letters before an e, which is silent. Only the source shows that."""
+    sounds = re.sub("[aio](?=.e)", lambda vowel: vowel[0].upper(), word)
+    return " ".join(sounds.replace("x", "ks").replace("e", ""))
+
+
+def words(count, seed):
+    draw = random.Random(seed)
+
+    def syllable():
+        return draw.choice("bdklmnprstx") + draw.choice("aio") + draw.choice("bdklmnprst")
+
+    return [
+        "".join(syllable() + draw.choice(["", "e"]) for _ in range(draw.randint(1, 2)))
+        for _ in range(count)
+    ]
+
+
+@pytest.fixture(scope="module")
+def phones(tmp_path_factory):
+    folder, train = tmp_path_factory.mktemp("phones"), words(150, 1)
+    files = write_corpus(folder, {"source": train, "target": list(map(pronounce, train))})
+    return jointdec.train(**files, out=folder / "out", source_units="char", max_span=1)
+
+
+def test_the_context_network_sees_what_rules_and_language_model_cannot(phones):
+    def correct(**options):
+        found = phones.translate_batch(new, **options)
+        return sum(a.translation == pronounce(b) for a, b in zip(found, new, strict=True))
+
+    new = words(100, 2)
+    blind = phones.forest("a").weights | {"hiero.context": 0.0}
+    assert correct() >= 97
+    assert correct(weights=blind) < 60
+
+
+def test_the_feature_is_a_distribution_over_what_a_letter_may_become(phones):
+    forest = phones.forest("bakex", table_limit=0)
+    for position in 1, 4:
+        edges = [e for e in forest.edges if forest.nodes[e.head].span == (position, position + 1)]
+        values = [edge.features["hiero.context"] for edge in edges if edge.kind == "table"]
+        assert 0.98 < sum(map(math.exp, values)) <= 1 + TOLERANCE
+
+
+def test_search_forcing_and_features_agree(phones):
+    weights = phones.forest("a").weights
+    for entry in phones.translate("bakemit", nbest=4, **EXACT).nbest:
+        forced = phones.force("bakemit", translation=entry.translation, **EXACT)
+        assert forced.score == pytest.approx(entry.score, abs=TOLERANCE)
+        product = sum(weights[name] * value for name, value in entry.features.items())
+        assert product == pytest.approx(entry.score, abs=TOLERANCE)
+
+
+def test_pack_and_export_keep_the_network(phones, tmp_path):
+    export(phones.folder, tmp_path / "text", models=None, inputs=None, compress=False)
+    jointdec.pack(tmp_path / "text", tmp_path / "packed")
+    again = jointdec.load(tmp_path / "packed").translate("xotelib")
+    assert again.features == pytest.approx(phones.translate("xotelib").features, abs=TOLERANCE)
+    assert again.translation == "k s O t l i b"
+
+
+def test_sentences_are_respelled_and_a_word_list_helps(tmp_path):
+    draw, stock = random.Random(1), words(60, 3)
+    new = [" ".join(draw.sample(stock, 3)).capitalize() + "." for _ in range(80)]
+    old = [re.sub("s(?=[a-z])", "ſ", line).replace("k", "ck") for line in new]
+    files = write_corpus(tmp_path, {"source": old, "target": new, "lm_text": ["quiz"]})
+    system = jointdec.train(**files, out=tmp_path / "out", units="char")
+    assert system.translate("Baſe ckoſt, ſicke bas.").translation == "Base kost, sike bas."
+    assert system.translate("quiz").features["lm_oov"] == 0
+
+
+def test_a_stored_network_of_version_1():
+    assert jointdec.load(STORED).translate("bate").translation == "b A t"
+    assert jointdec.load(STORED).translate("bat").translation == "b a t"
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data[:-9], "damaged or cut off"),
+        (lambda data: data[:99] + bytes([data[99] ^ 1]) + data[100:], "damaged or cut off"),
+        (lambda data: data.replace(b"format 1", b"format 2"), "newer format 2"),
+        (lambda data: b"weights", "not a context network"),
+    ],
+)
+def test_a_damaged_network_is_refused(tmp_path, damage, message):
+    network = shutil.copytree(STORED, tmp_path / "system") / "hiero.context"
+    network.write_bytes(damage(network.read_bytes()))
+    with pytest.raises(jointdec.Error, match=f"hiero.context.*{message}"):
+        jointdec.load(network.parent).translate("bat")
