@@ -44,7 +44,7 @@ def _respellings(lm: Path, in_tables: Collection[str]) -> dict[str, str]:
         for word in filter(ESCAPED.search, split_words(line)[1:2]):
             spellings[_core.unescape_entities(word)].add(word)
     used = {_core.unescape_entities(word): word for word in in_tables}
-    changes = {}
+    changes: dict[str, str] = {}
     for plain, words in spellings.items():
         kept = used.get(plain) or max(sorted(words), key=len)
         changes |= {word: plain if word == kept else word + _UNUSED for word in words}

@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import warnings
 from pathlib import Path
 
 import pytest
@@ -288,13 +289,12 @@ def test_windows_files_give_the_same_system(tmp_path):
         assert Path(tmp_path, "again", name).read_bytes() == (clean / name).read_bytes()
 
 
-@pytest.mark.filterwarnings("default:.*lacks </s>")
 def test_a_real_moses_ini(data, cli):
     folder = data / "formats/moses/phrase"
-    done = cli(
-        "import", folder / "moses.ini", "--out", "s", "--look-in", data / "formats/arpa/irstlm"
-    )
-    assert "early-distortion-cost" in done.stderr
+    with warnings.catch_warnings(action="default"):
+        look_in = data / "formats/arpa/irstlm"
+        done = cli("import", folder / "moses.ini", "--out", "s", "--look-in", look_in)
+    assert "early-distortion-cost" in done.stderr and "lacks </s>" in done.stderr
     done = cli("decode", folder / "to-translate.txt", "--system", "s")
     assert "warning" not in done.stderr
     assert done.stdout.splitlines()[2].startswith("democracy and leadership , both XXXX")

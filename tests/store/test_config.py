@@ -9,6 +9,7 @@ import pytest
 
 import jointdec
 from jointdec.store.config import Defaults, read_config, write_config
+from jointdec.store.conventions import Conventions
 
 STORED = Path(__file__).parents[1] / "stored"
 SAMPLE = STORED / "defaults-2"
@@ -20,6 +21,16 @@ def test_the_stored_sample_opens_whole():
     assert config.tuning_metric == "chrf"
     assert config.models["single"].description == "One word at a time"
     assert jointdec.load(SAMPLE).translate("guten tag").translation == "hello"
+
+
+def test_the_stored_conventions_open_whole():
+    system = jointdec.load(STORED / "conventions-2")
+    assert system.translate("es &apos;s gut", models="labelled").translation == "it is gut"
+    assert system.translate("es gut", models="pairs").translation == "it gut"
+    models = read_config(system.folder).models
+    assert models["labelled"].conventions == Conventions(
+        copy_matched=False, match_entities=True, max_gap=2, copy_label="X", glue_labels=("S", "X")
+    )
 
 
 def test_pack_keeps_the_new_keys(cli, tmp_path):
