@@ -1,4 +1,4 @@
-"""Passes over a large forest, the mass that the search misses, and how good confidence is."""
+"""Passes over a large forest, the mass and cost of mtd's sums, and how good confidence is."""
 
 import argparse
 import math
@@ -42,23 +42,27 @@ def _seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def missed_mass(system: jointdec.System, trees: Sequence[str], options: dict[str, Any]) -> None:
-    print("| sharing | mass found, median | mean | least | above exact | changed by rescore 10 |")
-    print("| --- | --- | --- | --- | --- | --- |")
+def sum_mass(system: jointdec.System, trees: Sequence[str], options: dict[str, Any]) -> None:
+    """The share of its exact sum that an mtd score holds, and CPU seconds beside mdd's."""
+    print("| sharing | mass, median | mean | least | above exact | mdd, s | mtd, s | ratio |")
+    print("| --- | --- | --- | --- | --- | --- | --- | --- |")
     for sharing in ("edge", "node"):
-        run = {"trees": trees, "mode": "mtd", "sharing": sharing, "threads": 1, **options}
-        searched = system.translate_batch(**run)
-        forced = system.force_batch(translations=[each.words for each in searched], **run)
+        run = {"trees": trees, "sharing": sharing, "threads": 1, **options}
+        system.translate_batch(mode="mdd", pop_limit=1, **run)  # reads the tables from disk
+        start = time.process_time()
+        system.translate_batch(mode="mdd", **run)
+        middle = time.process_time()
+        summed = system.translate_batch(mode="mtd", **run)
+        mdd, mtd = middle - start, time.process_time() - middle
+        forced = system.force_batch(translations=[each.words for each in summed], mode="mtd", **run)
         shares = [
             math.exp(each.score - exact.score) if exact else math.inf
-            for each, exact in zip(searched, forced, strict=True)
+            for each, exact in zip(summed, forced, strict=True)
         ]
-        rescored = system.translate_batch(rescore=10, **run)
-        changed = sum(a.words != b.words for a, b in zip(searched, rescored, strict=True))
-        above = sum(map(_is_above, searched, forced))
+        above = sum(map(_is_above, summed, forced))
         print(
-            f"| {sharing} | {median(shares):.0%} | {mean(shares):.0%} | {min(shares):.1%}"
-            f" | {above} of {len(trees)} | {changed} |"
+            f"| {sharing} | {median(shares):.1%} | {mean(shares):.1%} | {min(shares):.1%}"
+            f" | {above} of {len(trees)} | {mdd:.1f} | {mtd:.1f} | {mtd / mdd:.2f} |"
         )
 
 
@@ -102,7 +106,7 @@ def main() -> None:
     if arguments.what == "passes":
         time_passes(system, trees, options)
     elif arguments.what == "mass":
-        missed_mass(system, trees, options)
+        sum_mass(system, trees, options)
     elif arguments.refs:
         confidence(system, trees, arguments.refs, options)
     else:

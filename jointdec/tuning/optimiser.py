@@ -50,12 +50,14 @@ def optimise(
             start = rescale(point, start, _SCALE_FACTOR)
         return climb(point, start, geometry.directions(random), reach * geometry.size(start))
 
-    centre = smooth_optimum(point, pool.objective, geometry, weights, radius)
+    centre = smooth_optimum(
+        point, pool.objective, geometry, weights, radius, scale_matters=scale_matters
+    )
     scatter = _SCATTER * radius * geometry.size(centre)
     shifts = scatter * geometry.random_directions(_START_PAIRS, random)
     peaks = [peak(centre + shift, radius) for shift in (*shifts, *-shifts)]
     # The mean of the peaks carries over to new text better than the highest (Cettolo et al. 2011).
-    best = peak(np.mean(peaks, axis=0), radius, scale_matters)
+    best = peak(np.mean(peaks, axis=0), radius)
     if score_at(best) <= score_at(weights):
         # On a small set the smooth score can mislead, and the next change may lie far away.
         other = peak(weights, _FAR_REACH, scale_matters)

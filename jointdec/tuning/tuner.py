@@ -42,6 +42,9 @@ logger = logging.getLogger("jointdec")
 # With weights this many times larger, a translation's best derivation makes up all of its sum, so
 # that mtd chooses as mdd does.
 _VITERBI_SCALE = 256
+# Tuning for mtd goes on from mdd's weights times this. On development sets, the best scale for sums
+# lay between 1.5 and 3.
+_SUM_SCALE = 2
 
 
 class Keywords(SearchKeywords, TuningKeywords, total=False):
@@ -177,7 +180,7 @@ def _tune_models(
     history = run_mert(
         forests.decode if forests else decoder,
         objective,
-        [weights * _VITERBI_SCALE, weights] if sums else [weights],
+        [weights * _VITERBI_SCALE, weights * _SUM_SCALE] if sums else [weights],
         iterations=options.iterations,
         seed=options.seed,
         threads=decoder.threads,

@@ -6,10 +6,12 @@ from sacrebleu import corpus_bleu
 
 from jointdec import Error
 from jointdec.tuning.checkpoint import Checkpoint
+from jointdec.tuning.geometry import Geometry
 from jointdec.tuning.loop import best_iteration, run_mert
 from jointdec.tuning.objective import Objective
 from jointdec.tuning.optimiser import optimise
 from jointdec.tuning.pool import Candidates, Pool
+from jointdec.tuning.smoothing import smooth_optimum
 
 HIDDEN = np.array([1.0, -2.0, 0.5, 0.0, 3.0])
 START = np.array([1.0, 1.0, 1.0, 1.0, 1.0])
@@ -121,6 +123,15 @@ def test_the_scale_decides_between_one_good_derivation_and_many_fair_ones():
     assert optimise(many, np.array([3.0]), scale_matters=True) < np.log(3)
     one = one_segment(Candidates(["a b c d", "x"], features, [1, 3]))
     assert optimise(one, np.array([0.3]), scale_matters=True) > np.log(3)
+
+
+@pytest.mark.parametrize(("texts", "sign"), [(["x", "a b c d"], -1), (["a b c d", "x"], 1)])
+def test_the_smooth_climb_moves_the_scale_only_if_it_matters(texts, sign):
+    pool = one_segment(Candidates(texts, [[-1], [-2], [-2], [-2]], [1, 3]))
+    tie = np.log([3.0])
+    arguments = pool.at(tie), pool.objective, Geometry(pool), tie, 0.15
+    assert smooth_optimum(*arguments) == pytest.approx(tie)
+    assert 0.1 < sign * np.log(smooth_optimum(*arguments, scale_matters=True) / tie) < 2
 
 
 def test_equal_derivations_both_count_but_one_seen_again_does_not():
