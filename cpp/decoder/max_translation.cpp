@@ -16,7 +16,7 @@ using Entry = SummedTranslations::Entry;
 // The choice is made among the strings with the best derivations. A long sentence has more strings
 // that come close, so it gets more of them. Their number also grows with a pop limit above 100.
 size_t proposal_count(size_t words, uint32_t pop_limit) {
-  return std::clamp<size_t>(2 * words, 16, 64) * std::clamp<size_t>(pop_limit, 100, 1600) / 100;
+  return std::clamp<size_t>(3 * words / 2, 16, 64) * std::clamp<size_t>(pop_limit, 100, 1600) / 100;
 }
 
 // These prune the sums. They were chosen on development sets, over words, subwords and characters,
@@ -24,7 +24,7 @@ size_t proposal_count(size_t words, uint32_t pop_limit) {
 constexpr uint32_t kItemsPerString = 16;
 // A summand counts if it lies within a margin of its node's best substring. The margin has a part
 // in nats, and a part in LM weights for the error of the words' estimated LM scores.
-constexpr double kMarginNats = 2, kMarginLmWeights = 1.5;
+constexpr double kMarginNats = 3, kMarginLmWeights = 1.5;
 // A node that only poor derivations have loses this share of its slack from its margin.
 constexpr double kSlackShare = 0.7;
 

@@ -128,10 +128,10 @@ def test_the_scale_decides_between_one_good_derivation_and_many_fair_ones():
 @pytest.mark.parametrize(("texts", "sign"), [(["x", "a b c d"], -1), (["a b c d", "x"], 1)])
 def test_the_smooth_climb_moves_the_scale_only_if_it_matters(texts, sign):
     pool = one_segment(Candidates(texts, [[-1], [-2], [-2], [-2]], [1, 3]))
-    tie = np.log([3.0])
-    arguments = pool.at(tie), pool.objective, Geometry(pool), tie, 0.15
-    assert smooth_optimum(*arguments) == pytest.approx(tie)
-    assert 0.1 < sign * np.log(smooth_optimum(*arguments, scale_matters=True) / tie) < 2
+    start = np.log([3.0]) + 0.01 * sign  # the right translation has just taken the lead
+    arguments = pool.at(start), pool.objective, Geometry(pool), start, 0.15
+    assert smooth_optimum(*arguments) == pytest.approx(start)
+    assert 0.1 < sign * np.log(smooth_optimum(*arguments, scale_matters=True) / start) < 2
 
 
 def test_equal_derivations_both_count_but_one_seen_again_does_not():
