@@ -64,7 +64,7 @@ def catalogs(options: argparse.Namespace, work: Path) -> None:
         for pair in zip(sources, outputs, strict=True)
     ]
     damaged = [at for at, (source, output) in enumerate(found) if source != output]
-    # A compiled catalog has lost its flags. A message counts as c-format if its translator's passes.
+    # A compiled catalog has lost its flags. A message is c-format if its translator's passes.
     formats = [at for at in range(len(test)) if "%" in sources[at]]
     formats = [formats[at] for at in _passing([test[at] for at in formats], work)]
     passing = _passing([(sources[at], outputs[at]) for at in formats], work)
@@ -102,7 +102,7 @@ def case(options: argparse.Namespace, work: Path) -> None:
             ("paragraphs", _translate(system, _paragraphs(lines)), _paragraphs(references)),
         )
     ]
-    print_table(["input", "BLEU", "lowercased"], rows)
+    print_table(options.test.name, ["input", "BLEU", "lowercased"], rows)
     print(f"text handling takes {_share_of_text(system, lines):.1%} of decoding's CPU time")
 
 

@@ -13,7 +13,13 @@ from jointdec.results.wording import word_map
 from jointdec.text import TextPipeline
 from jointdec.text.assembling import assemble, needs_assembling
 from jointdec.text.reading import Line, Sentence
-from jointdec.text.writing import capital_for, needs_links, needs_words, write_sentence
+from jointdec.text.writing import (
+    apart_from_terms,
+    capital_for,
+    needs_links,
+    needs_words,
+    write_sentence,
+)
 
 if TYPE_CHECKING:
     from jointdec._core import _Step
@@ -46,7 +52,9 @@ def write(
     """The translation that has these entries for the line's sentences."""
     if text.is_tokenised:
         return _with_offsets(entries[0], line) if detail else entries[0]
-    sentence, units = line.sentences[0], entries[0].units
+    pairs = list(zip(line.sentences, entries, strict=True))
+    spelled = [apart_from_terms(sentence, entry.units) for sentence, entry in pairs]
+    sentence, units = line.sentences[0], spelled[0]
     if not (detail or len(entries) > 1 or needs_words(sentence, units, text)):
         capital = capital_for(text.habits.style_for(sentence.style))
         plain = text.target.detokenize(units, capital=capital)
@@ -55,8 +63,8 @@ def write(
             return entries[0]
     linked = needs_derivations(line, text)
     sentences = [
-        write_sentence(each, entry.units, _links(each, entry) if linked else (), text)
-        for each, entry in zip(line.sentences, entries, strict=True)
+        write_sentence(each, own, _links(each, entry) if linked else (), text)
+        for (each, entry), own in zip(pairs, spelled, strict=True)
     ]
     for words, start in zip(
         sentences, accumulate((len(e.units) for e in entries), initial=0), strict=False

@@ -6,10 +6,11 @@ from jointdec import _core
 from jointdec.base.errors import Error
 from jointdec.decoding.options import Options
 from jointdec.decoding.searcher import Searcher
-from jointdec.decoding.sources import constraints_of, make_source
+from jointdec.decoding.sources import with_terms
 from jointdec.results.confidence import word_confidence
 from jointdec.results.translation import Translation, from_core
 from jointdec.text import TextPipeline
+from jointdec.text.protection import has_its_numbers
 from jointdec.text.reading import Sentence, Term
 from jointdec.text.tokens import Kind
 from jointdec.text.writing import has_order, is_in_order
@@ -37,8 +38,8 @@ def decide(
 ) -> list[Translation]:
     """Search under the plan's mode, with the units' confidence if the plan asks for it.
 
-    Translations that lose all the words, or swap arguments that go by their order, are passed over
-    while there are others. Of those that spell the same text, only the best is kept.
+    Translations that lose a number or all the words, or swap arguments that go by their order, are
+    passed over while there are others. Of those that spell the same text, only the best is kept.
     """
 
     def search(count: int) -> list[Translation]:
@@ -51,12 +52,14 @@ def decide(
     entries = search(count := nbest)
     if text.is_tokenised:
         return entries
+    if sentence.reserves and not has_its_numbers(sentence, entries[0].units, text):
+        source = with_terms(sentence, source, sentence.reserves)
+        entries = search(count)
     most = min(max(_MOST_WIDENING * nbest, _SECOND_LOOK), _core.MAX_NBEST)
     while len(kept := usable(entries, sentence, text)) < nbest and len(entries) == count < most:
         entries = search(count := min(2 * count if kept else max(2 * count, _SECOND_LOOK), most))
     if not kept and not _has_word(entries[0]) and len(sentence.terms) < len(sentence.tokens):
-        _copy_words(sentence, text)
-        source = make_source(sentence.units, source.tree or None, constraints_of(sentence))
+        source = with_terms(sentence, source, _copies_of_words(sentence, text))
         return search(nbest)
     return kept or entries
 
@@ -64,6 +67,7 @@ def decide(
 def usable(entries: list[Translation], sentence: Sentence, text: TextPipeline) -> list[Translation]:
     if text.source.language and any(token.kind is Kind.WORD for token in sentence.tokens):
         entries = list(filter(_has_word, entries))
+    entries = [entry for entry in entries if has_its_numbers(sentence, entry.units, text)]
     if has_order(sentence):
         entries = [entry for entry in entries if is_in_order(sentence, entry.alignment)]
     if len(entries) < 2:
@@ -78,11 +82,10 @@ def _has_word(entry: Translation) -> bool:
     return any(map(str.isalnum, entry.translation))
 
 
-def _copy_words(sentence: Sentence, text: TextPipeline) -> None:
+def _copies_of_words(sentence: Sentence, text: TextPipeline) -> list[Term]:
     taken = {at for term in sentence.terms for at in range(term.begin, term.end)}
-    sentence.terms += [
+    return [
         Term(at, at + 1, [text.target.units_for(token.text)], "copy")
         for at, token in enumerate(sentence.tokens)
         if token.kind is Kind.WORD and at not in taken
     ]
-    sentence.terms.sort()

@@ -12,14 +12,16 @@ from jointdec.decoding.decisions import decide, usable
 from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.searcher import Searcher, searching
-from jointdec.decoding.sources import Segment, SourceReader
-from jointdec.decoding.unknowns import Unknowns, copied_words
+from jointdec.decoding.sources import Segment, SourceReader, with_terms
+from jointdec.decoding.unknowns import Unknowns, chosen_copies, copied_words
 from jointdec.formats.inputs import Input
+from jointdec.formats.lines import split_words
 from jointdec.neural import require_extra
 from jointdec.results.translation import Translation
 from jointdec.results.wording import Wording
 from jointdec.store.resources import Resources
 from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, warn_of_mismatch
+from jointdec.text.protection import has_its_numbers
 from jointdec.text.reading import Sentence
 
 if TYPE_CHECKING:
@@ -39,7 +41,11 @@ class Run:
         tables = {name: resources.table(name) for name in self.names.models}
         tree_tables = [tables[name] for name in tables if resources.config.models[name].reads_tree]
         self.reader = SourceReader(
-            self.text, plan.glossary, list(tables.values()), reads_trees=self.searcher.reads_trees
+            self.text,
+            plan.glossary,
+            list(tables.values()),
+            reads_trees=self.searcher.reads_trees,
+            trusts_rules=len(tables) == len(plan.setting.models),
         )
         self.splits_sentences = True  # A forest is of one search, so its pictures turn this off.
         self._unknowns = Unknowns(self.text, list(tables.values()), tree_tables)
@@ -79,8 +85,9 @@ class Run:
                 self._search(*each, nbest, linked, stop)
                 for each in zip(segment.line.sentences, segment.sources, unknown, strict=True)
             ]
-        for at, sentence in enumerate(segment.line.sentences if foreign else ()):
-            unknown[at] = list({*unknown[at], *copied_words(sentence, lists[at][0])})
+        for at, sentence in enumerate(segment.line.sentences):
+            copied = copied_words(sentence, lists[at][0]) if foreign else set()
+            unknown[at] = list({*unknown[at], *copied, *chosen_copies(sentence, lists[at][0])})
         detail = derivations or self.plan.confidence
         entries = compose(segment.line, lists, self.text, nbest, detail)
         return self._result(item, segment, entries, unknown)
@@ -121,9 +128,14 @@ class Run:
         line, (source,) = self.reader.segment(item, split=False)
         with searching(item.where):
             graph = self.searcher.decoder.forest(source, lm)
+            if (sentence := line.sentences[0]).reserves:
+                best = _core.KBest(graph, False).find(graph.node_count - 1, 0)
+                if not (best and has_its_numbers(sentence, split_words(best.text), self.text)):
+                    source = with_terms(sentence, source, sentence.reserves)
+                    graph = self.searcher.decoder.forest(source, lm)
         wording = Wording(self.text.target)
         if not self.text.is_tokenised and (self.text.settings.format > 1 or line.clean.spans):
-            style = self.text.habits.style_for(line.sentences[0].style)
+            style = self.text.habits.style_for(sentence.style)
             wording = Wording(self.text.target, source_map(line, self.text), style)
         return Forest(graph, wording, self.names.tree_targeted)
 

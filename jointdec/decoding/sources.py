@@ -11,7 +11,7 @@ from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline
 from jointdec.text.glossary import Entries, Glossary
 from jointdec.text.protection import protect
-from jointdec.text.reading import Line, Sentence, read_line
+from jointdec.text.reading import Line, Sentence, Term, read_line
 
 
 class Constraints(NamedTuple):
@@ -50,6 +50,11 @@ def constraints_of(sentence: Sentence, origins: Container[str] | None = None) ->
     )
 
 
+def with_terms(sentence: Sentence, source: _core.Source, terms: Sequence[Term]) -> _core.Source:
+    sentence.add_terms(terms)
+    return make_source(sentence.units, source.tree or None, constraints_of(sentence))
+
+
 class SourceReader:
     def __init__(
         self,
@@ -58,8 +63,10 @@ class SourceReader:
         tables: Sequence[_core.Table],
         *,
         reads_trees: bool,
+        trusts_rules: bool,
     ) -> None:
         self._text, self._tables, self._reads_trees = text, tables, reads_trees
+        self._trusts_rules = trusts_rules  # See `protect`.
         self._glossary = Glossary(glossary, text) if glossary else None
         self.needs_parser = False  # `load_parser` may find that it does.
 
@@ -107,7 +114,8 @@ class SourceReader:
                 raise LimitError(
                     f"the sentence has {count} {noun}, and the limit is {limit}", "split it"
                 )
-            protect(sentence, text, self._glossary.find(sentence) if self._glossary else ())
+            terms = self._glossary.find(sentence) if self._glossary else ()
+            protect(sentence, text, terms, trusts_rules=self._trusts_rules)
             if tree is None and sentence.units and self._reads_trees and text.has_parser:
                 tree = parse_tree(text.parse(sentence.units))
         if tree:

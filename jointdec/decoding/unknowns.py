@@ -96,5 +96,12 @@ def copied_words(sentence: Sentence, entry: Translation) -> set[int]:
     return {owners[at] for step in steps if step.kind == "unknown" for at, _ in step._links}
 
 
+def chosen_copies(sentence: Sentence, entry: Translation) -> set[int]:
+    """The unseen words that the search was free to translate by their subwords, but copied."""
+    written = f" {' '.join(entry.units)} "
+    unseen = (copy for copy in sentence.copies if copy.token in sentence.unseen)
+    return {copy.token for copy in unseen if f" {' '.join(copy.units)} " in written}
+
+
 def _warn(message: str) -> None:
     warnings.warn(message, JointdecWarning, stacklevel=3)

@@ -98,7 +98,9 @@ class _Assembler:
         linked = set().union(*(self._words[at].sources for pair in target.pairs for at in pair))
         lacking = sorted(source.pairs, key=lambda pair: not linked.isdisjoint(pair))
         lacking = lacking[: max(len(source.pairs) - len(target.pairs), 0)]
-        own = next((word.text for word in stray if word.text in KINDS[kind]), None)
+        # A mark that the models chose in place of the source's shows the target's typography.
+        chosen = (word.text for word in stray if word.text not in ours and word.spaced)
+        own = next((mark for mark in chosen if mark in KINDS[kind]), None)
         for first, last in sorted(lacking, key=lambda pair: pair[1] - pair[0]):
             marks = (own, KINDS[kind][own][0]) if own else (ours[first], ours[last])
             if target.pairs:

@@ -1,7 +1,7 @@
 """Truecasing: a word gets the case that it has inside an ordinary sentence, and gets it back."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -38,8 +38,9 @@ class Casing:
         cls, lines: Iterable[Sequence[Token]], *, dotless: bool
     ) -> tuple[Self, Counter[str], Counter[str]]:
         """Also gives the counts of words inside sentences, and those of the other words."""
-        inside, others, stopped, going_on = (Counter[str]() for _ in range(4))
-        capital_lead = 0
+        inside, others = Counter[str](), Counter[str]()
+        followers = defaultdict[str, list[str]](list)  # the words after a word and a full stop
+        capital_lead, openers = 0, set[str]()
         for tokens in lines:
             words = [token.form for token in tokens if token.kind is Kind.WORD]
             is_heading = len(words) > 2 and not any(map(str.islower, words))
@@ -54,9 +55,9 @@ class Casing:
                 elif text in STOPS:
                     is_due = True
                     if text == "." and 0 < at < len(tokens) - 2:
-                        stopped[word := tokens[at - 1].form.lower()] += 1
-                        going_on[word] += tokens[at + 1].form[0].islower()
+                        followers[tokens[at - 1].form.lower()].append(tokens[at + 1].form)
             if words:
+                openers.add(words[0])
                 capital_lead += words[0][0].isupper() - words[0][0].islower()
         totals, letters, small = Counter[str](), 0, 0
         for word, count in (inside + others).items():
@@ -64,12 +65,15 @@ class Casing:
             letters += count * len(word)
             small += count * sum(map(str.islower, word))
         cased = 2 * small > letters
+        openers |= {word.title() for word in inside if word.islower()}
         abbreviations = [
             word
-            for word, count in stopped.items()
-            if len(word) <= _LONGEST_ABBREVIATION
-            and count > 0.7 * totals[word] > 0
-            and (count > 2 or (cased and going_on[word]))
+            for word, following in followers.items()
+            if len(word) <= (_LONGEST_ABBREVIATION if cased else 2)
+            and len(following) > 0.7 * totals[word] > 0
+            and (len(following) > 2 or following[0][0].islower())
+            # An ordinary word with a capital shows that a sentence has begun.
+            and 3 * sum(each in openers for each in following) < len(following)
         ]
         # A tie goes to the lower-case form.
         forms = sorted(inside, key=lambda form: (-inside[form], form.swapcase())) if cased else []
@@ -209,7 +213,7 @@ class Casing:
                 is_due = False
             elif token.form in STOPS and is_due:
                 token.ends_sentence = True
-                stop = stop and token
+                stop = token
             elif token.form in STOPS:
                 ahead = _signs_and_next_word(tokens, at)
                 is_inner = ahead[-1].kind is not Kind.PUNCTUATION

@@ -67,7 +67,7 @@ def _rows(path: StrPath) -> Iterator[tuple[str, str]]:
     for number, line in rest:
         cells = [cell.strip() for cell in _cells(line, separator)]
         # A note may have line breaks, inside quotation marks.
-        if len(cells) > 2 and cells[-1].startswith('"') and line.count('"') % 2:
+        if any(cell.startswith('"') for cell in cells[2:]) and line.count('"') % 2:
             next((text for _, text in rest if text.count('"') % 2), None)
         filled = list(filter(None, cells))
         if not filled or (line.startswith("#") and (len(filled) == 1 or line[1:2] == " ")):

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from jointdec.text.casing import CAPITAL, LOWER, STYLES, TITLE, UPPER
 from jointdec.text.copying import Copying
-from jointdec.text.numbers import learn_separators
+from jointdec.text.numbers import learn_number_words, learn_separators
 from jointdec.text.sides import Side
 from jointdec.text.stored import restore
 from jointdec.text.tokens import Kind, Token
@@ -24,6 +24,7 @@ class Habits:
     unfollowed: list[str] = field(default_factory=list)  # styles of case that the target drops
     keeps_typography: bool = True  # A word that is copied keeps its own kind of apostrophe.
     separators: dict[str, str] = field(default_factory=dict)  # See numbers.py.
+    number_words: dict[str, str] = field(default_factory=dict)  # likewise
     copying: Copying = field(default_factory=Copying)
 
     @classmethod
@@ -55,6 +56,7 @@ class Habits:
             unfollowed,
             apostrophes[False] <= 0.05 * apostrophes.total(),
             learn_separators((ours, theirs) for ours, theirs in numbers),
+            learn_number_words([(n[0], pair[1]) for n, pair in zip(numbers, pairs, strict=True)]),
             Copying.learn(read, source) if source.pieces else Copying(),
         )
 

@@ -5,6 +5,8 @@ spelt the same whatever touches it.
 """
 
 import re
+import unicodedata
+from collections.abc import Sequence
 
 JOINER = "￭"  # There was no space on this side of the unit.
 CONTINUATION = "⁀"  # The unit is a piece of the word that the unit before it began.
@@ -25,6 +27,23 @@ _ESCAPE_SEQUENCE = re.compile(f"{_ESCAPE}(.)")
 def escape(text: str) -> str:
     """The text without a space, a tab or a character that could be taken for a mark."""
     return text if text.isalnum() else _NEEDS_ESCAPE.sub(lambda found: _ESCAPED[found[0]], text)
+
+
+def continues(before: str, unit: str) -> bool:
+    """Whether a unit goes on with a word. The search may put a word's end after anything."""
+    if not unit.startswith(CONTINUATION) or LITERAL in before or before == SPACE:
+        return False
+    letter = before.lstrip(JOINER)[:1]
+    is_sign = letter not in f"{CONTINUATION}'’" and unicodedata.category(letter)[0] in "PSZ"
+    return not is_sign
+
+
+def detached(units: Sequence[str]) -> list[str]:
+    """The units, with each end of a word that follows no word as a word of its own."""
+    return [
+        unit if continues(before, unit) else unit.removeprefix(CONTINUATION)
+        for before, unit in zip([SPACE, *units], units, strict=False)
+    ]
 
 
 def unmark(marked: str) -> str:

@@ -1,4 +1,4 @@
-"""Writing a number with the target corpus's separators and digits, and with the same value."""
+"""Numbers keep their value, though the target corpus may write them in its own way."""
 
 import re
 import unicodedata
@@ -6,8 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 _SHAPE = re.compile(r"(\d{1,3}(?:([^\d:/])\d{3})(?:\2\d{3})*|\d+)(?:([.,٫])(\d+))?")
+_WRITTEN = re.compile(r"\d+(?:[.,:/'’٫٬]\d+|[ \xa0\u202f\u2009]\d{3}(?!\d))*")
 _LEAST_EXAMPLES = 3
 _LEAST_SHARE = 0.7
+_LEAST_LIFT = 4
 
 
 def learn_separators(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> dict[str, str]:
@@ -34,6 +36,48 @@ def learn_separators(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> di
         for key, (written, count) in usual.items()
         if count >= max(_LEAST_EXAMPLES, _LEAST_SHARE * votes[key].total())
     }
+
+
+def learn_number_words(pairs: Sequence[tuple[Sequence[str], str]]) -> dict[str, str]:
+    """From each pair's source numbers and target text, the numbers that the rules know well.
+
+    Each comes with the word that the target spells it out as, or else with an empty string.
+    """
+    targets = [set(re.findall(r"\w+", text.lower())) for _, text in pairs]
+    overall = Counter(word for words in targets for word in words)
+    counts, lacking = Counter[str](), defaultdict[str, list[set[str]]](list)
+    for (numbers, text), words in zip(pairs, targets, strict=True):
+        for number in set(numbers):
+            counts[number] += 1
+            if _digits(number) not in _digits(text):
+                lacking[number].append(words)
+    known = {number: "" for number in sorted(counts) if counts[number] > 1}
+    for number, examples in lacking.items():
+        together = Counter(word for words in examples for word in sorted(words))
+        # The word must come with most of those pairs, and far more often than by chance.
+        for word, count in together.most_common():
+            if count < max(_LEAST_EXAMPLES, _LEAST_SHARE * len(examples)):
+                break
+            if count * len(pairs) > _LEAST_LIFT * overall[word] * len(examples):
+                known[number] = word
+                break
+    return known
+
+
+def keeps_numbers(numbers: Sequence[str], text: str, words: Mapping[str, str]) -> bool:
+    """Whether a translation has these numbers, in digits or as the corpus's `words` for them."""
+    spelled = set(re.findall(r"\w+", text.lower()))
+    wanted = Counter(_value(number) for number in numbers if words.get(number) not in spelled)
+    # A space may group the digits of one number, or stand between two.
+    readings = text, text.replace(" ", "  ")
+    return any(wanted <= Counter(map(_value, _WRITTEN.findall(each))) for each in readings)
+
+
+def _value(number: str) -> str:
+    """The same for two spellings of one number."""
+    if shape := _SHAPE.fullmatch(number):
+        return f"{_digits(shape[1])}.{_digits(shape[4] or '')}"
+    return " ".join(map(_digits, re.findall(r"\d+", number)))
 
 
 def spellings(number: str, separators: Mapping[str, str]) -> list[str]:

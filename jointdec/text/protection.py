@@ -4,16 +4,22 @@ from collections.abc import Iterator, Sequence
 
 from jointdec.text.character_side import CharacterSide
 from jointdec.text.copying import is_new_capital
-from jointdec.text.marks import JOINER
-from jointdec.text.numbers import spellings
+from jointdec.text.marks import JOINER, LITERAL
+from jointdec.text.numbers import keeps_numbers, spellings
 from jointdec.text.pipeline import TextPipeline
 from jointdec.text.reading import Copy, Sentence, Term
 from jointdec.text.sides import MarkedSide, Side
 from jointdec.text.tokens import Kind, Token
 
 
-def protect(sentence: Sentence, text: TextPipeline, glossary_terms: Sequence[Term]) -> None:
-    """Give the sentence its terms: the glossary's, and then spans, numbers and copied words."""
+def protect(
+    sentence: Sentence, text: TextPipeline, glossary_terms: Sequence[Term], *, trusts_rules: bool
+) -> None:
+    """Give the sentence its terms: the glossary's, and then spans, numbers and copied words.
+
+    With `trusts_rules`, the caller checks the translation, and so known numbers are left to rules,
+    which translate the words around them better.
+    """
     if not text.source.protects and not text.source.pieces:
         sentence.terms = list(glossary_terms)
         return
@@ -30,7 +36,9 @@ def protect(sentence: Sentence, text: TextPipeline, glossary_terms: Sequence[Ter
             terms.append(Term(at, at + 1, _joined(units, sentence, at, text), "span"))
         elif token.kind is Kind.NUMBER:
             units = list(map(text.target.units_for, spellings(token.text, text.habits.separators)))
-            terms.append(Term(at, at + 1, _joined(units, sentence, at, text), "number"))
+            is_known = trusts_rules and token.text in text.habits.number_words
+            term = Term(at, at + 1, _joined(units, sentence, at, text), "number")
+            (sentence.reserves if is_known else terms).append(term)
         else:
             if source.pieces and copying.is_unseen(token, source):
                 unseen.append(at)
@@ -43,6 +51,14 @@ def protect(sentence: Sentence, text: TextPipeline, glossary_terms: Sequence[Ter
         sentence.spell(source)
     if source.pieces:
         sentence.copies = list(_optional_copies(sentence, text))
+
+
+def has_its_numbers(sentence: Sentence, units: Sequence[str], text: TextPipeline) -> bool:
+    terms = (term for term in (*sentence.terms, *sentence.reserves) if term.origin == "number")
+    if not (numbers := [sentence.tokens[term.begin].text for term in terms]):
+        return True
+    written = text.detokenize([unit for unit in units if LITERAL not in unit])
+    return keeps_numbers(numbers, written, text.habits.number_words)
 
 
 def _optional_copies(sentence: Sentence, text: TextPipeline) -> Iterator[Copy]:

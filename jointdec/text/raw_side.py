@@ -1,5 +1,6 @@
 """Raw text in any language, as units that join up to the same text."""
 
+import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain, islice, pairwise
@@ -9,13 +10,23 @@ from jointdec.formats.lines import split_words
 from jointdec.text import refitting
 from jointdec.text.casing import STOPS, Casing
 from jointdec.text.languages import CHINESE
-from jointdec.text.marks import CONTINUATION, JOINER, LITERAL, NO_CAPITAL, SPACE, escape, unmark
+from jointdec.text.marks import (
+    CONTINUATION,
+    JOINER,
+    LITERAL,
+    NO_CAPITAL,
+    SPACE,
+    detached,
+    escape,
+    unmark,
+)
 from jointdec.text.sides import SAMPLE_LINES, MarkedSide
 from jointdec.text.stored import restore
 from jointdec.text.subwords import Subwords
 from jointdec.text.tokens import Kind, Span, Token
 from jointdec.text.words import APOSTROPHES, WordSplitter, chinese_segmenter, is_unspaced
 
+_MAY_BE_DETACHED = re.compile(f"{LITERAL}| {CONTINUATION}(?<=[\\W_]..)")
 _DOTLESS = {"tr", "az"}
 
 
@@ -102,10 +113,16 @@ class RawSide(MarkedSide):
         return units
 
     def detokenize(self, units: Sequence[str], *, capital: bool | None = None) -> str:
-        if SPACE in units or self.splitter.unspaced:
-            units = self._spaced(units)
+        marked = " ".join(units)
+        if _MAY_BE_DETACHED.search(marked):
+            marked = " ".join(units := detached(units))
+        if SPACE in marked or self.unspaced:
+            marked = " ".join(self._spaced(units))
         capital = self.casing.capitalizes if capital is None else capital
-        return unmark(self.casing.recase(" ".join(units), capital=capital))
+        return unmark(self.casing.recase(marked, capital=capital))
+
+    def word_spans(self, units: Sequence[str]) -> list[range]:
+        return super().word_spans(detached(units))
 
     def text_of(self, words: Sequence[str]) -> str:
         return refitting.text_of_leaves(words, "zh" if self.unspaced else self.language or "")

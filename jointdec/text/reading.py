@@ -37,6 +37,8 @@ class Sentence:
     units: list[str] = field(default_factory=list)
     bounds: list[int] = field(default_factory=list)  # Token n has the units from n to n + 1.
     terms: list[Term] = field(default_factory=list)
+    # Numbers that the rules know. They become terms only if the rules lose or change one.
+    reserves: list[Term] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
     shouted: Sequence[int] = ()  # the tokens that were in capitals, in an ordinary sentence
     unseen: Sequence[int] = ()  # the tokens that the corpus has only in pieces
@@ -48,6 +50,13 @@ class Sentence:
             list(chain.from_iterable(units)),
             [0, *accumulate(map(len, units))],
         )
+
+    def add_terms(self, terms: Sequence[Term]) -> None:
+        """For a second search. The terms take the place of what else their tokens had."""
+        taken = {term.begin for term in terms}
+        self.terms = sorted([*self.terms, *terms])
+        self.reserves = [term for term in self.reserves if term.begin not in taken]
+        self.copies = [copy for copy in self.copies if copy.token not in taken]
 
     def first_unit(self, token: int) -> int:
         """The token's first unit, after any that stands for a space before it."""

@@ -178,14 +178,7 @@ class MarkedSide(Side):
         return unmark(" ".join(unit for unit in units if unit != SPACE).replace(JOINER, ""))
 
     def word_spans(self, units: Sequence[str]) -> list[range]:
-        starts = [
-            at
-            for at, unit in enumerate(units)
-            if not at
-            or unit[:1] != CONTINUATION
-            or LITERAL in units[at - 1]
-            or units[at - 1] == SPACE
-        ]
+        starts = [at for at, unit in enumerate(units) if not (at and unit[:1] == CONTINUATION)]
         return [range(*bounds) for bounds in pairwise([*starts, len(units)])]
 
     def spelling(self, units: Sequence[str]) -> str:

@@ -29,12 +29,20 @@ class Subwords:
         for word, count in counts.items():
             for run in _runs(word):
                 runs[run] += count
-        merged = cls(_learn_pieces(runs, size))
-        uses = Counter[str]()
-        for run, count in runs.items():
-            for piece in merged._cut_run(run):
-                uses[piece] += count
-        return cls(merged.pieces, [piece for piece in merged.pieces if uses[piece] < _LEAST_USES])
+        pieces, rare = _learn_pieces(runs, size), set[str]()
+        cuts, stale = dict[str, list[str]](), list(runs)
+        # Undoing a rare piece gives its uses to its parts, which may then be common enough.
+        while True:
+            subwords = cls(pieces, sorted(rare))
+            cuts |= {run: subwords._cut_run(run) for run in stale}
+            uses = Counter[str]()
+            for run, count in runs.items():
+                for piece in cuts[run]:
+                    uses[piece] += count
+            if not (undone := {piece for piece in pieces if 0 < uses[piece] < _LEAST_USES} - rare):
+                return cls(pieces, [piece for piece in pieces if uses[piece] < _LEAST_USES])
+            rare |= undone
+            stale = [run for run in runs if not undone.isdisjoint(cuts[run])]
 
     def cut(self, word: str) -> Sequence[str]:
         """Pieces that spell the word, which must not contain ▁."""

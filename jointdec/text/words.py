@@ -105,6 +105,7 @@ class WordSplitter:
         inner = r"\-‐·״׳" + regex.escape(self.letters)
         inner += APOSTROPHES if self.apostrophe == "inside" else ""
         word = f"{letter}++(?:[{inner}]{letter}++)*+"
+        word += r"(?:-(?=,? ))?"  # as in "Obst- und Gemüsemarkt"
         if self.apostrophe == "before":
             word += rf"(?:[{APOSTROPHES}](?=\p{{L}}))?"
         elif self.apostrophe == "after":

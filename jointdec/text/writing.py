@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from jointdec.text.casing import CAPITAL, LOWER, TITLE, UPPER
-from jointdec.text.marks import LITERAL, SPACE
+from jointdec.text.marks import CONTINUATION, LITERAL, SPACE
 from jointdec.text.pipeline import TextPipeline
 from jointdec.text.reading import Sentence
 from jointdec.text.sides import Side
@@ -52,6 +52,16 @@ def words_of(units: Sequence[str], side: Side, style: str) -> list[Word]:
 
 def capital_for(style: str) -> bool | None:
     return None if not style else style != LOWER
+
+
+def apart_from_terms(sentence: Sentence, units: list[str]) -> list[str]:
+    """The units, where no subword adds to a word of the glossary or to one that is copied."""
+    for term in sentence.terms:
+        for own in term.translations if term.origin in ("glossary", "copy") else ():
+            for at in range(len(own), len(units)):
+                if units[at][0] == CONTINUATION and units[at - len(own) : at] == own:
+                    units = [*units[:at], units[at][1:] or CONTINUATION, *units[at + 1 :]]
+    return units
 
 
 def needs_links(sentence: Sentence) -> bool:

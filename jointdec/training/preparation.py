@@ -59,7 +59,7 @@ def prepare(
         for line in chain(*files.lm_text):
             lm_text.write(" ".join(text.target.tokenize(line)) + "\n")
 
-    if 2 * counts["misfit"] > counts["trees"]:
+    if 2 * counts["misfit"] > counts["trees"] - counts["failed"]:
         raise misfits[0]
     if misfits:
         _warn(f"skipped trees that do not fit: {counts['misfit']}; the first is {misfits[0]}")

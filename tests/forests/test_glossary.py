@@ -9,6 +9,7 @@ from enumeration import dot, leaves, lm_features, translation_scores
 from support import assert_best_list
 
 import jointdec
+from jointdec.text.glossary import read_glossary
 
 
 def renamed(tree, old, new):
@@ -84,6 +85,10 @@ def test_forests_and_forcing_keep_to_the_glossary():
         b"a b\tone two\n#tag\tthree\n",
         b"\xef\xbb\xbf# terms\r\n\r\n a  b \t\tone  two\t\r\n\t\r\n#tag\tthree",
         b'"a b"\t"one two"\n"#tag"\t"three"\n',
+        "a b\xa0\tone two\ta note\n#tag\tthree\t\n".encode(),
+        b"Source\tTarget\na b\tone two\n#tag\tthree\n",
+        b'term,translation,note\na b,one two,"first, and\nsecond line"\n#tag,three,\n',
+        b"a b;one two;1,5\n#tag;three;\n",
         gzip.compress(b"a b\tone two\n#tag\tthree\n", mtime=0),  # the bytes are in the test's id
     ],
 )
@@ -91,6 +96,17 @@ def test_files_as_they_are_saved(tmp_path, content):
     (tmp_path / "terms").write_bytes(content)
     assert translate("a b", tmp_path / "terms").translation == "one two"
     assert translate("#tag", tmp_path / "terms").translation == "three"
+    assert translate("source term", tmp_path / "terms").translation == "source term"
+
+
+def test_a_glossary_is_read_again_only_when_it_has_changed(tmp_path):
+    mapping = {"a": ["1"]}
+    assert read_glossary(mapping) is read_glossary({"a": ["1"]})
+    mapping["a"][0] = "2"
+    assert translate("a", mapping).translation == "2"
+    for text in "34":
+        (tmp_path / "terms").write_text(f"a\t{text}")
+        assert translate("a", tmp_path / "terms").translation == text
 
 
 @pytest.mark.parametrize(
