@@ -2,10 +2,13 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from hypothesis import settings
+from support import run_command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,23 +28,47 @@ def data():
 
 
 @pytest.fixture
-def cli(tmp_path):
-    """Run the command in a scratch folder, and check its exit status and for tracebacks."""
+def cli(tmp_path, monkeypatch, capfd):
+    """Run the command in this process, in a scratch folder, and check its exit status."""
 
     def run(*arguments, stdin=b"", status=0):
-        done = subprocess.run(
-            [sys.executable, "-m", "jointdec", *map(str, arguments)],
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            cwd=tmp_path,
-            timeout=600,
-        )
-        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == status, done.stderr
-        return done
+        reader, writer = os.pipe()
+        Thread(target=_feed, args=[writer, stdin], daemon=True).start()
+        capfd.readouterr()
+        with monkeypatch.context() as patch, os.fdopen(reader, encoding="utf-8") as stream:
+            patch.chdir(tmp_path)
+            patch.setattr(sys, "stdin", stream)
+            returned = run_command(arguments)
+        printed = capfd.readouterr()
+        assert returned == status, printed.err
+        return subprocess.CompletedProcess(arguments, returned, printed.out, printed.err)
 
     return run
+
+
+def _feed(descriptor, text):
+    with suppress(BrokenPipeError), os.fdopen(descriptor, "wb") as pipe:
+        pipe.write(text.encode() if isinstance(text, str) else text)
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start the command in a process of its own, with pipes, for tests of signals and streams.
+
+    Whatever still runs at the end is killed.
+    """
+    processes = []
+
+    def start(*arguments, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [sys.executable, "-m", "jointdec", *map(str, arguments)]
+        processes.append(subprocess.Popen(command, cwd=tmp_path, bufsize=0, **pipes | options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,15 @@
-"""Helpers that the decoding tests share."""
+"""Helpers that many tests share."""
 
+import gc
+import logging
 import os
+import signal
+import warnings
+from contextlib import ExitStack
 
 import pytest
+
+from jointdec.cli import main
 
 EXACT = {"pop_limit": 0, "table_limit": 0}
 TOLERANCE = 1e-4  # KenLM and our tables store floats
@@ -15,6 +22,29 @@ def slow(*cases):
     )
     rows = (case if isinstance(case, tuple) else (case,) for case in cases)
     return [pytest.param(*row, marks=mark) for row in rows] or mark
+
+
+def run_command(arguments):
+    """Run a command line in this process and give its exit status.
+
+    A command takes over the process's logging, warnings and signals, so they are put back.
+    """
+    logger = logging.getLogger("jointdec")
+    with ExitStack() as undo:
+        for name in "handlers", "propagate":
+            undo.callback(setattr, logger, name, getattr(logger, name))
+        undo.callback(logger.setLevel, logger.level)
+        for kind in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            undo.callback(signal.signal, kind, signal.getsignal(kind))
+        undo.callback(gc.unfreeze)
+        # These are the filters of a new interpreter, whatever the test's own are.
+        undo.enter_context(warnings.catch_warnings(action="default"))
+        for hidden in DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning:
+            warnings.simplefilter("ignore", hidden)
+        try:
+            return main(list(map(str, arguments)))
+        except SystemExit as stop:  # which is how argparse ends
+            return stop.code
 
 
 def assert_best_list(found, answers, count, answers_are_complete=True):

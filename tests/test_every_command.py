@@ -7,7 +7,6 @@ import gzip
 import json
 import re
 import shutil
-import warnings
 from contextlib import chdir
 from importlib.util import find_spec
 from itertools import product
@@ -15,11 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from support import run_command
 from training.corpora import contents, write_corpus
 
 import jointdec
 from jointdec._core import MAX_LM_ORDER
-from jointdec.cli import main
 from jointdec.training.exporting import export
 
 pytestmark = pytest.mark.filterwarnings("ignore:the language model's text is too small")
@@ -134,12 +133,10 @@ def clean_folder(tmp_path_factory):
 def run(clean_folder, tmp_path, monkeypatch, capfd):
     """Runs a command in a copy of the clean files. `run.messages` is its standard error."""
     monkeypatch.chdir(shutil.copytree(clean_folder, tmp_path / "files", symlinks=True))
-    monkeypatch.setattr("jointdec.tuning.api.plot_progress", lambda *_: None)  # it is slow
 
     def run(name, *more):
         shutil.rmtree("out", ignore_errors=True)
-        with warnings.catch_warnings(action="always"):
-            status = main([*COMMANDS.get(name, [name])[0].split(), *more])
+        status = run_command([*COMMANDS.get(name, [name])[0].split(), *more])
         printed, run.messages = capfd.readouterr()
         printed = re.sub("[0-9,]+ bytes", "", printed)  # of `info`
         # Less the stages kept for a rerun, and copies of the user's own text.

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from support import write_system
 
@@ -55,20 +52,3 @@ def house(tmp_path):
         lm=ARPA,
         weights=WEIGHTS,
     )
-
-
-@pytest.fixture
-def start(tmp_path):
-    """Start the command with pipes. Whatever still runs at the end is killed."""
-    processes = []
-
-    def start(*arguments, **options):
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        command = [sys.executable, "-m", "jointdec", *map(str, arguments)]
-        processes.append(subprocess.Popen(command, cwd=tmp_path, bufsize=0, **pipes | options))
-        return processes[-1]
-
-    yield start
-    for process in processes:
-        with process:
-            process.kill()

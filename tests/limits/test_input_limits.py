@@ -2,15 +2,12 @@
 
 import gzip
 import json
-import warnings
-from types import SimpleNamespace
 
 import pytest
 from support import write_system
 
 import jointdec
 from jointdec import Error, _core
-from jointdec.cli import main
 from jointdec.formats.lines import MAX_LINE_BYTES, read_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
@@ -58,18 +55,9 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def run(folder, monkeypatch, capfd):
+def run(folder, cli):
     """Runs a command line in this process, for the cases that need no cap on memory or time."""
-    monkeypatch.chdir(folder)
-
-    def run(line, *, status):
-        with warnings.catch_warnings():  # the command replaces the way in which they are shown
-            found = main(line.split())
-        stdout, stderr = capfd.readouterr()
-        assert found == status, stderr
-        return SimpleNamespace(stdout=stdout, stderr=stderr)
-
-    return run
+    return lambda line, *, status: cli(*line.split(), status=status)
 
 
 def test_a_line_of_gigabytes_is_refused_in_little_memory(capped, folder):

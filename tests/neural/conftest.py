@@ -3,8 +3,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-
-from jointdec.cli import main
+from support import run_command
 
 if find_spec("torch") is None:
     collect_ignore = ["test_network.py", "test_imagine.py", "test_joint.py"]
@@ -46,7 +45,7 @@ def train_toy(toy):
             *("--embedding-size", 32, "--hidden-size", 32, "--batch-size", 32, "--threads", 1),
             *("--learning-rate", 0.01, "--device", "cpu", *(described if images else []), *options),
         ]
-        return main(list(map(str, arguments)))
+        return run_command(arguments)
 
     return train
 

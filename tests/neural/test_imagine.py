@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from support import run_command
 
-from jointdec.cli import main
 from jointdec.neural import model as storage
 from jointdec.neural.corpus import read_described_images
 from jointdec.neural.vocabulary import Subwords
@@ -21,7 +21,7 @@ STORED = Path(__file__).parents[1] / "stored" / "imagination-1"
 def imagine(capfd):
     def run(*arguments, status=0):
         capfd.readouterr()
-        returned = main(["imagine", *map(str, arguments), "--threads", "1"])
+        returned = run_command(["imagine", *arguments, "--threads", "1"])
         done = capfd.readouterr()
         assert returned == status, done.err
         return done

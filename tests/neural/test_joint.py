@@ -9,10 +9,9 @@ from pathlib import Path
 
 import pytest
 import torch
-from support import EXACT, write_system
+from support import EXACT, run_command, write_system
 
 import jointdec
-from jointdec.cli import main
 from jointdec.neural.model import load_model
 from jointdec.neural.search import Ensemble
 from jointdec.store.config import read_config
@@ -30,7 +29,7 @@ OWN_WEIGHTS = "imagination = {log_probability=2, words=0, proposed=0, unreachabl
 
 
 def command(*arguments):
-    return main(list(map(str, arguments)))
+    return run_command(arguments)
 
 
 @pytest.fixture

@@ -28,12 +28,6 @@ for model in ("hiero", "t2s"):
     HIDDEN |= {f"{model}.p": 1, f"{model}.q": -1, f"{model}.rules": 0, f"{model}.unknown": -9}
 
 
-@pytest.fixture(autouse=True)
-def no_pictures(monkeypatch):
-    """Drawing takes longer than these runs of tuning."""
-    monkeypatch.setattr("jointdec.tuning.plot.find_spec", lambda _: None)
-
-
 @pytest.fixture
 def toy(tmp_path):
     """A random system, and a development set that it gets all right with hidden weights."""

@@ -1,5 +1,4 @@
 import pytest
-from in_process import cli  # noqa: F401
 from support import write_system
 
 # Each is markup in HTML, XML, JSON or DOT.
