@@ -18,7 +18,6 @@ _SAMPLE_LINES = 2000
 _FEWEST_BYTES = 1000  # of text whose language is to be judged
 _SENTENCE_BYTES = 25  # Shorter lines are words or names, which may well repeat or stay the same.
 _SAME_LANGUAGE = 0.7  # the least `_likeness` of two texts in one language
-_PARAGRAPH_SENTENCES, _PARAGRAPH_BYTES = 4, 500
 _COMMON_WORDS = 200
 
 _Profile = NDArray[np.float64]
@@ -36,22 +35,6 @@ def check_corpus(source: Text, target: Text) -> list[str]:
     pairs = list(zip(source.lines, target.lines, strict=True))
     copies = _check_copies(source, target, pairs)
     return [*_check_slips(source, target), *copies, *_check_repeats(source, pairs)]
-
-
-def check_paragraphs(text: Text) -> list[str]:
-    """Whether many lines hold several sentences, in which words are hard to align."""
-    sample = _sample(text.lines)
-    count = sum(
-        len(line.encode()) > _PARAGRAPH_BYTES
-        and len(re.findall(r"[.!?।؟።][\"'”’»)]?\s|[。！？]", line)) >= _PARAGRAPH_SENTENCES - 1
-        for line in sample
-    )
-    if count <= 0.25 * len(sample):
-        return []
-    return [
-        f"{count / len(sample):.0%} of the lines of {text.name} are paragraphs, from which little"
-        " can be learnt; give one sentence on each line"
-    ]
 
 
 def check_development_set(

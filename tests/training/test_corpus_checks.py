@@ -8,7 +8,6 @@ from jointdec.training.corpus_checks import (
     check_development_set,
     check_lm,
     check_lm_text,
-    check_paragraphs,
 )
 
 SOURCE, TARGET = map(Text, ("train.src", "train.trg"), parallel_sentences(600))
@@ -22,7 +21,7 @@ def only(messages):
 
 
 def test_clean_text_gets_no_message():
-    assert check_corpus(SOURCE, TARGET) == check_paragraphs(SOURCE) == []
+    assert check_corpus(SOURCE, TARGET) == []
     assert check_development_set(SOURCE, TARGET, DEV_SOURCE, DEV_TARGET) == []
     assert check_lm_text(DEV_TARGET, SOURCE, TARGET) == []
     words = Text("words", sorted({word for line in TARGET.lines for word in line[:-1].split()}))
@@ -32,7 +31,7 @@ def test_clean_text_gets_no_message():
 @pytest.mark.parametrize("lines", [[], [""], ["a"], [""] * 50])
 def test_next_to_no_text_gets_no_message(lines):
     text, other = Text("a", lines), Text("b", [f"{line}б" for line in lines])
-    assert check_corpus(text, other) == check_paragraphs(text) == []
+    assert check_corpus(text, other) == []
     assert (
         check_development_set(text, other, text, other) == check_lm_text(other, text, other) == []
     )
@@ -67,11 +66,6 @@ def test_repeated_sentences_are_reported_and_repeated_words_are_not():
     words = [Text("", [line.split()[0] for line in source.lines])]
     words.append(Text("", [word.upper() for word in words[0].lines]))
     assert check_corpus(*words) == []
-
-
-def test_paragraphs_are_reported():
-    paragraphs = [" ".join(SOURCE.lines[at : at + 20]) for at in range(0, 600, 20)]
-    assert "100% of the lines of p are paragraphs" in only(check_paragraphs(Text("p", paragraphs)))
 
 
 def test_a_swapped_or_shifted_development_set_is_reported():
@@ -135,9 +129,7 @@ REAL = {
 def test_real_corpora_get_no_message_until_they_are_spoilt(data, folder):
     paths = [data / "data" / folder / name for name in REAL[folder].split()]
     source, target, *development = (Text(path.name, list(read_lines(path))) for path in paths)
-    assert (
-        check_corpus(source, target) == check_paragraphs(source) == check_paragraphs(target) == []
-    )
+    assert check_corpus(source, target) == []
     assert check_development_set(source, target, *development) == []
     assert "swapped" in only(check_development_set(source, target, *development[::-1]))
     slipped = Text("", [*target.lines[:299], *target.lines[300:800], ""])

@@ -233,7 +233,7 @@ def test_a_users_file_is_not_replaced(tmp_path):
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with workspace_in(tmp_path / "out"), ThreadPoolExecutor() as pool:
         second = pool.submit(jointdec.train, **write_corpus(tmp_path), out=tmp_path / "out")
-        with pytest.raises(jointdec.Error, match="another (run|command)"):
+        with pytest.raises(jointdec.Error, match=r"another (run|command)"):
             second.result()
 
 
