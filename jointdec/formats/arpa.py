@@ -4,6 +4,7 @@ import math
 import os
 import re
 import warnings
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -51,6 +52,14 @@ def load_lm(path: Path, binary_out: Path | None = None) -> _core.LanguageModel:
             return _core.LanguageModel.load(source, name, os.fsencode(binary_out or ""))
     except OSError as error:
         raise file_error("write", f"a copy of {name} in {gettempdir()}", error) from None
+
+
+def check_lm(path: Path) -> None:
+    """Refuse a file that is no language model. An ARPA file is read without being kept."""
+    if is_binary_lm(path):
+        load_lm(path)
+    else:
+        deque(_strict_lines(path), maxlen=0)
 
 
 def _strict_lines(path: Path) -> Iterator[str]:

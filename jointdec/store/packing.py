@@ -1,5 +1,10 @@
-"""Writing a system in the binary form that opens at once."""
+"""Writing a system in the binary form that opens at once.
 
+A stranger's system may name, or link to, any file on this machine. So a file is copied only after
+it has been read as what the system says it is, and a private one cannot reach the output.
+"""
+
+import json
 import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -16,10 +21,11 @@ from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, writ
 from jointdec.store.resources import ARPA_COPIES as ARPA_COPIES
 from jointdec.store.resources import Resources
 from jointdec.store.tables import load_table
-from jointdec.store.weights import TUNED_FOLDER
+from jointdec.store.weights import TUNED_FOLDER, read_weights
 
 PACKED_LM = "lm.kenlm"
 PACKED_CLASS_LM = ClassLmConfig("classes.txt", "classes.kenlm")
+_MAX_NETWORK_HEADER_BYTES = 100_000_000  # as in the library safetensors
 
 
 def packed_table_name(model: str) -> str:
@@ -94,6 +100,7 @@ def copy_records(resources: Resources, models: Collection[str], out: Path) -> No
     others = set(resources.config.names).difference(models)
     for tuned in resources.tuned_files:
         if others.isdisjoint(tuned.name.partition(".")[0].split("+")):
+            read_weights(tuned)
             (out / TUNED_FOLDER).mkdir(exist_ok=True)
             shutil.copyfile(tuned, out / TUNED_FOLDER / tuned.name)
 
@@ -104,9 +111,27 @@ def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConf
     for file, copy in zip(files, copies, strict=True):
         if not file.is_file():
             raise Error(f"the model {name} needs {file}, which is not a file; check its path")
+        _check_network(file)
         with replacing(out / copy) as partial:
             shutil.copyfile(file, partial)
     return replace(model, networks=copies)
+
+
+def _check_network(path: Path) -> None:
+    """Look for our key in the safetensors header, which needs none of the extra `neural`."""
+    with path.open("rb") as stream:
+        size = int.from_bytes(stream.read(8), "little")
+        header = stream.read(min(size, _MAX_NETWORK_HEADER_BYTES))
+    try:
+        parts = json.loads(header)
+        parts.pop("__metadata__")["jointdec"]
+        end = max(tensor["data_offsets"][1] for tensor in parts.values())
+        is_whole = 8 + size + end == path.stat().st_size
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        is_whole = False
+    if not is_whole:
+        cause = "is cut off, or was not written by `jointdec imagine train`"
+        raise Error(f"{path} {cause}; copy it again")
 
 
 def pack_lm(source: Path, out: Path) -> None:

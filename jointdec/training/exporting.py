@@ -15,7 +15,7 @@ from jointdec.base.progress import progress_bar
 from jointdec.decoding.options import Options
 from jointdec.decoding.plan import make_plan
 from jointdec.decoding.run import Run
-from jointdec.formats.arpa import is_binary_lm
+from jointdec.formats.arpa import check_lm, is_binary_lm
 from jointdec.formats.inputs import Inputs
 from jointdec.formats.lines import read_lines
 from jointdec.store.config import KINDS, ModelConfig, write_config
@@ -44,7 +44,7 @@ def export(
             for name in chosen
         }
         lm = config.lm and _write_lm(folder, config.lm, partial / f"lm.arpa{suffix}")
-        if config.class_lm:
+        if config.class_lm and resources.class_lm:  # loading checks the file of classes
             classes, ngrams = config.class_lm
             write_text(partial / PACKED_CLASS_LM.classes, resources.checked_lines(classes))
             ngrams = _write_lm(folder, ngrams, partial / f"classes.arpa{suffix}")
@@ -122,6 +122,7 @@ def _write_lm(folder: Path, name: str, path: Path) -> str:
     lm = folder / name
     if name in ARPA_COPIES and (folder / ARPA_COPIES[name]).exists():
         lm = folder / ARPA_COPIES[name]
+    check_lm(lm)
     if not is_binary_lm(lm):
         write_text(path, read_lines(lm))
         return path.name
