@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import TYPE_CHECKING
 
 from jointdec.results.derivation import sum_by_name
@@ -24,6 +24,8 @@ from jointdec.text.writing import (
 if TYPE_CHECKING:
     from jointdec._core import _Step
 
+_TRIES_PER_ENTRY = 20  # Two choices of units may come to the same text, as in capitals.
+
 
 def needs_derivations(line: Line, text: TextPipeline) -> bool:
     """Whether the line's markup, spans or marks may have to be placed by the words' links."""
@@ -38,7 +40,7 @@ def compose(
     Without `detail`, an entry's words and offsets are not worked out unless its text needs them.
     """
     found: dict[str, Translation] = {}
-    for entries in _best_combinations(lists):
+    for entries in islice(_best_combinations(lists), _TRIES_PER_ENTRY * count):
         written = write(line, entries, text, detail)
         found.setdefault(written.translation, written)
         if len(found) == count:

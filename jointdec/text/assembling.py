@@ -99,7 +99,8 @@ class _Assembler:
         lacking = sorted(source.pairs, key=lambda pair: not linked.isdisjoint(pair))
         lacking = lacking[: max(len(source.pairs) - len(target.pairs), 0)]
         # A mark that the models chose in place of the source's shows the target's typography.
-        chosen = (word.text for word in stray if word.text not in ours and word.spaced)
+        known = set(ours)
+        chosen = (word.text for word in stray if word.text not in known and word.spaced)
         own = next((mark for mark in chosen if mark in KINDS[kind]), None)
         for first, last in sorted(lacking, key=lambda pair: pair[1] - pair[0]):
             marks = (own, KINDS[kind][own][0]) if own else (ours[first], ours[last])

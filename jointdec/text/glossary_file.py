@@ -15,6 +15,7 @@ from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import STDIN, StrPath, name_of, place
 from jointdec.formats.languages import language_code
 from jointdec.formats.lines import read_lines, split_words
+from jointdec.text.languages import code_of_name
 
 GlossaryLike: TypeAlias = StrPath | Mapping[str, str | Sequence[str]]
 Entries: TypeAlias = tuple[tuple[str, str], ...]  # a term, and one translation of it
@@ -62,7 +63,7 @@ def is_language_header(entry: tuple[str, str], source: str | None, target: str |
 def _rows(path: StrPath) -> Iterator[tuple[str, str]]:
     """Columns after the second are notes."""
     lines = list(read_lines(path))
-    separator, is_first = _separator(lines), True
+    separator, is_first, is_reversed = _separator(lines), True, False
     rest = enumerate(lines, 1)
     for number, line in rest:
         cells = [cell.strip() for cell in _cells(line, separator)]
@@ -78,8 +79,10 @@ def _rows(path: StrPath) -> Iterator[tuple[str, str]]:
         if len(fields) < 2 or not all(fields):
             name = {"\t": "tab", ",": "comma", ";": "semicolon"}[separator]
             raise Error(f"{where}: give a term, a {name} and its translation, not only one of them")
-        if not (is_first and _is_header(*fields)):
-            yield _entry(fields, where)
+        if is_first and _is_header(*fields):
+            is_reversed = bool(_TARGET_HEADING.fullmatch(fields[0]))
+        else:
+            yield _entry(fields[::-1] if is_reversed else fields, where)
         is_first = False
 
 
@@ -100,7 +103,12 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _is_header(left: str, right: str) -> bool:
-    return bool(_SOURCE_HEADING.fullmatch(left) and _TARGET_HEADING.fullmatch(right))
+    """The names of two different languages are a header too, since neither translates the other."""
+    codes = {code_of_name(left), code_of_name(right)}
+    return (len(codes) == 2 and None not in codes) or any(
+        _SOURCE_HEADING.fullmatch(source) and _TARGET_HEADING.fullmatch(target)
+        for source, target in ((left, right), (right, left))
+    )
 
 
 def _entry(fields: Sequence[object], where: str) -> tuple[str, str]:

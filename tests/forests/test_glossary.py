@@ -88,6 +88,8 @@ def test_forests_and_forcing_keep_to_the_glossary():
         "a b\xa0\tone two\ta note\n#tag\tthree\t\n".encode(),
         b"Source\tTarget\na b\tone two\n#tag\tthree\n",
         b'term,translation,note\na b,one two,"first, and\nsecond line"\n#tag,three,\n',
+        b"Target,Source\none two,a b\nthree,#tag\n",
+        b"English\tDeutsch\na b\tone two\n#tag\tthree\n",
         b"a b;one two;1,5\n#tag;three;\n",
         gzip.compress(b"a b\tone two\n#tag\tthree\n", mtime=0),  # the bytes are in the test's id
     ],
@@ -96,7 +98,7 @@ def test_files_as_they_are_saved(tmp_path, content):
     (tmp_path / "terms").write_bytes(content)
     assert translate("a b", tmp_path / "terms").translation == "one two"
     assert translate("#tag", tmp_path / "terms").translation == "three"
-    assert translate("source term", tmp_path / "terms").translation == "source term"
+    assert len(read_glossary(tmp_path / "terms")) == 2
 
 
 def test_a_glossary_is_read_again_only_when_it_has_changed(tmp_path):

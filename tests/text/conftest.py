@@ -23,7 +23,7 @@ def train(tmp_path_factory):
         for name, lines in columns.items():
             (folder / name).write_text("".join(f"{line}\n" for line in lines), "utf-8")
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*fixed discounts")
+            warnings.filterwarnings("ignore", ".*(fixed discounts|hold the same text)")
             return jointdec.train(
                 **{name: folder / name for name in columns},
                 out=folder / "system",
