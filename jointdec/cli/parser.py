@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any, NoReturn
 
 
@@ -27,6 +26,8 @@ class Parser(argparse.ArgumentParser):
         flag = next((word.partition("=")[0] for word in unknown if word.startswith("-")), None)
         if flag is None:
             self.error(f"{unknown[0]} is one argument too many")
+        from difflib import get_close_matches
+
         close = get_close_matches(flag, self._option_string_actions, n=1, cutoff=0.7)
         self.error(f"there is no option {flag}{f' (did you mean {close[0]}?)' if close else ''}")
 

@@ -44,8 +44,7 @@ def as_in_tables(leaves: Sequence[str], tables: Sequence[_core.Table]) -> list[s
     """
 
     def spelled(leaf: str) -> str:
-        lacking = [table for table in tables if not table.has_word(leaf)]
-        if not lacking or leaf.isalnum():
+        if leaf.isalnum() or not (lacking := [t for t in tables if not t.has_word(leaf)]):
             return leaf
         coded = leaf
         for code, plain in _CODES.items():

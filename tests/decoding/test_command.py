@@ -45,7 +45,7 @@ def test_the_opening_line_and_the_closing_summary(cli, house):
     (house / "in.tree").write_text(f"{TREE}\n(())\n(NN haus)\nno tree\n")
     done = cli("decode", "in.txt", "--trees", "in.tree", status=1)
     assert done.stdout == "this home\nthe boot\nhome\n\n"
-    opening, fault, summary = done.stderr.splitlines()
+    opening, fault, summary, shares = done.stderr.splitlines()
     assert opening.endswith("hiero,t2s, edge sharing, mdd; weights from [weights] in jointdec.toml")
     assert fault.startswith("jointdec: error: in.tree, line 4: not a tree")
     assert re.fullmatch(
@@ -53,6 +53,7 @@ def test_the_opening_line_and_the_closing_summary(cli, house):
         r" t2s [34]; failed parses: 1; unknown words: 1; not translated: 1",
         summary,
     )
+    assert shares == "jointdec: output by hiero 20.0%; t2s 60.0%; copied input 20.0%"
 
 
 def test_a_faulty_sentence_keeps_its_place_in_every_format(cli, house):
