@@ -1,6 +1,6 @@
 """Each kind of awkward input, given to each command that reads it.
 
-The commands run in this process. tests/decoding/ has the finer points, and the Python API.
+tests/decoding/ has the finer points, and the Python API.
 """
 
 import gzip
@@ -152,6 +152,11 @@ def assert_refused(run, name, message):
     assert re.search(message, run.messages), run.messages
 
 
+def respaced(line, spacing):
+    """A model's description is free text, whose spaces are its own."""
+    return line if line.startswith("description = ") else line.replace(" ", spacing)
+
+
 @reading()
 def test_files_as_editors_save_them(run, name):
     expected = run(name)
@@ -160,7 +165,7 @@ def test_files_as_editors_save_them(run, name):
         lines = Path(file).read_text().splitlines()
         spacing = "  " if file == "terms.tsv" else " \t "
         # With a BOM on each line, as if many files had been joined.
-        text = "\r\n".join(f"\ufeff{line.replace(' ', spacing)} \t" for line in lines)
+        text = "\r\n".join(f"\ufeff{respaced(line, spacing)} \t" for line in lines)
         Path(file).write_bytes(gzip.compress(text.encode()))
     assert run(name) == expected
 

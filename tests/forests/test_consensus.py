@@ -121,9 +121,10 @@ def test_tuned_weights_decode_to_the_score_that_tuning_reports(demo, tmp_path):
 
 def test_confidence_is_the_chance_that_a_source_word_gives_the_word(split_vote):
     system = jointdec.load(split_vote)
+    # The word b is unknown, and a copy earns no confidence.
     listed = system.translate("a b a", confidence=True, nbest=2).nbest
-    assert listed[0].confidence == pytest.approx([0.4, 1, 0.4], abs=TOLERANCE)
-    assert sorted(listed[1].confidence) == pytest.approx([0.25, 0.4, 0.6, 1], abs=TOLERANCE)
+    assert listed[0].confidence == pytest.approx([0.4, 0, 0.4], abs=TOLERANCE)
+    assert sorted(listed[1].confidence) == pytest.approx([0, 0.25, 0.4, 0.6], abs=TOLERANCE)
     assert system.translate("a").confidence is None
 
 
@@ -139,7 +140,7 @@ def test_the_command_writes_alignments_and_confidence(cli, split_vote):
     done = cli(*command, "--confidence", "--format", "jsonl", stdin="b a\n\n")
     first, blank = map(json.loads, done.stdout.splitlines())
     assert (first["source"], first["words"]) == (["b", "a"], ["b", "cat"])
-    assert (first["alignment"], first["confidence"]) == ([[0, 0], [1, 1]], [1, 0.4])
+    assert (first["alignment"], first["confidence"]) == ([[0, 0], [1, 1]], [0, 0.4])
     assert blank["alignment"] == blank["confidence"] == []
     done = cli(*command, "--confidence", "--format", "moses", stdin="b a\n")
     assert done.stdout.endswith(" ||| 0-0 1-1\n")
