@@ -10,8 +10,8 @@ from itertools import pairwise
 import pytest
 from enumeration import lm_features
 from random_systems import Case, arpa_text, random_case, random_ngrams
+from search.test_exact_search import check_against_enumeration
 from support import EXACT, TOLERANCE
-from test_exact_search import check_against_enumeration
 from training.corpora import write_corpus
 
 import jointdec

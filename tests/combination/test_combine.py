@@ -9,7 +9,7 @@ from jointdec import Error, JointdecWarning
 from jointdec.combination.weights import read_weights
 from jointdec.training.language_model import estimate_lm
 
-STORED = Path(__file__).parent / "stored/combination-1.toml"
+STORED = Path(__file__).parents[1] / "stored/combination-1.toml"
 
 
 def write(path, lines):

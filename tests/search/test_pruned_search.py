@@ -8,7 +8,7 @@ from support import TOLERANCE, write_system
 import jointdec
 from jointdec.store.weights import read_weights
 
-DEMO = Path(__file__).parents[1] / "grammars/demo"
+DEMO = Path(__file__).parents[2] / "grammars/demo"
 TREES = (DEMO / "test.tree").read_text("utf-8").splitlines()
 WEIGHTS = read_weights(DEMO / "weights/hiero+t2s.edge.mdd.toml")
 SHORT = ["法国 总统 发表 了 演讲", "会见 了 非洲 的 学生", "中国 支持 联合国 的 计划"]

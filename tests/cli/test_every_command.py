@@ -27,7 +27,7 @@ TABLES = "sys/hiero.rules sys/t2s.rules"
 LMS = "sys/lm.arpa sys/classes.txt sys/classes.arpa"
 SYSTEM = f"sys/jointdec.toml {TABLES} {LMS}"
 INPUT = "in.txt --trees in.tree --system sys"
-NETWORK = Path(__file__).parent / "stored" / "imagination-1"
+NETWORK = Path(__file__).parents[1] / "stored" / "imagination-1"
 SMALL = "--epochs 1 --embedding-size 4 --hidden-size 4 --device cpu"
 
 # Each command's arguments, and the files that it reads beside those that they name.

@@ -7,8 +7,8 @@ from itertools import combinations, permutations
 import pytest
 from enumeration import translation_scores
 from random_systems import random_case
+from search.test_exact_search import check_against_enumeration
 from support import EXACT, TOLERANCE
-from test_exact_search import check_against_enumeration
 
 import jointdec
 from jointdec.store.resources import DEMO_FOLDER

@@ -17,7 +17,7 @@ SETTINGS = [
     (["hiero", "t2s"], "edge"),
     (["hiero", "t2s"], "node"),
 ]
-SLIDES = Path(__file__).parents[1] / "grammars" / "slides"
+SLIDES = Path(__file__).parents[2] / "grammars" / "slides"
 
 
 def check_against_enumeration(case, system, models, sharing):
