@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import signal
 import warnings
 from contextlib import ExitStack
@@ -13,15 +12,6 @@ from jointdec.cli import main
 
 EXACT = {"pop_limit": 0, "table_limit": 0}
 TOLERANCE = 1e-4  # KenLM and our tables store floats
-
-
-def slow(*cases):
-    """A mark for a test, or these cases with it. They run only if JOINTDEC_SLOW is set."""
-    mark = pytest.mark.skipif(
-        not os.environ.get("JOINTDEC_SLOW"), reason="JOINTDEC_SLOW is not set"
-    )
-    rows = (case if isinstance(case, tuple) else (case,) for case in cases)
-    return [pytest.param(*row, marks=mark) for row in rows] or mark
 
 
 def run_command(arguments):

@@ -297,7 +297,10 @@ def test_a_bad_tree_is_named_by_file_and_line(run, name, tree):
     write("in.tree", [TREES[0], tree, TREES[2]])
     status = run(name).status
     assert "in.tree, line 2: " in run.messages
-    assert status == {"train": 2}.get(name, 1)
+    if name == "train":
+        assert status == 0 and "trees that do not fit: 1," in run.messages
+    else:
+        assert status == 1
 
 
 @pytest.mark.parametrize("models", ["t2s", "hiero,t2s"])

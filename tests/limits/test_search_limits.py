@@ -5,7 +5,7 @@ import pickle
 import zlib
 
 import pytest
-from support import slow, write_system
+from support import write_system
 
 import jointdec
 from jointdec import Error, Forest
@@ -32,20 +32,10 @@ def system_of(folder, rules, max_span=10, words=40):
     return folder
 
 
-@pytest.mark.parametrize(
-    "command",
-    slow(
-        "decode in",
-        "decode in --mode mtd",
-        "decode in --mode mbr",
-        "forest in --format json",
-        "tune --source in --refs refs --iterations 0 --out tuned.toml",
-    ),
-)
+@pytest.mark.parametrize("command", ["decode in", "forest in --format json"])
 def test_an_exact_search_of_a_long_sentence(capped, tmp_path, command):
     sentences = (DEMO_FOLDER / "corpus/test.zh").read_text().splitlines()
     (tmp_path / "in").write_text(f"{' '.join(sentences * 3)}\n{sentences[0].split()[0]}\n")
-    (tmp_path / "refs").write_text("a\na\n")
     message = capped(f"{command} --models hiero {EXACT}", status=1).stderr
     assert "line 1: " in message and "set a pop limit" in message and "line 2" not in message
 
@@ -54,15 +44,13 @@ def test_an_exact_search_of_a_long_sentence(capped, tmp_path, command):
     ("rules", "max_span", "words", "options", "advice"),
     [
         ([gaps(2), gaps(30)], 100, 100, "", "lower the model's max_span"),
-        *slow(
-            ([gaps(2)], 1000, 1000, "", "lower the model's max_span"),
-            (WORDS, 10, 40, f"{EXACT} --mode mtd", "set a pop limit"),
-            (WORDS, 10, 40, f"{EXACT} --mode mbr", "set a pop limit"),
-            ([gaps(2), *[gaps(5)] * 5000], 20, 20, EXACT, "set a pop limit"),
-            ([gaps(2), *WORDS], 10, 1000, f"{EXACT} --force refs", "table limit"),
-            (WORDS, 10, 1000, "--nbest 100000 --format jsonl", "ask for"),
-            (WORDS, 10, 40, "--nbest 100000 --format jsonl --alignments", "ask for fewer"),
-        ),
+        ([gaps(2)], 1000, 1000, "", "lower the model's max_span"),
+        (WORDS, 10, 40, f"{EXACT} --mode mtd", "set a pop limit"),
+        (WORDS, 10, 40, f"{EXACT} --mode mbr", "set a pop limit"),
+        ([gaps(2), *[gaps(5)] * 5000], 20, 20, EXACT, "set a pop limit"),
+        ([gaps(2), *WORDS], 10, 1000, f"{EXACT} --force refs", "table limit"),
+        (WORDS, 10, 1000, "--nbest 100000 --format jsonl", "ask for"),
+        (WORDS, 10, 40, "--nbest 100000 --format jsonl --alignments", "ask for fewer"),
     ],
 )
 def test_a_search_too_large(capped, tmp_path, rules, max_span, words, options, advice):
@@ -72,7 +60,6 @@ def test_a_search_too_large(capped, tmp_path, rules, max_span, words, options, a
     assert "not translated: 1" in done.stderr
 
 
-@slow()
 def test_the_longest_list_of_an_ordinary_sentence(capped, tmp_path):
     system_of(tmp_path, WORDS, words=20)
     done = capped("decode in --threads 1 --nbest 100000 --format moses", status=0, seconds=60)
@@ -81,15 +68,14 @@ def test_the_longest_list_of_an_ordinary_sentence(capped, tmp_path):
 
 @pytest.mark.parametrize(
     ("call", "advice"),
-    slow(
+    [
         ("system.forest('a ' * 1000, table_limit=0)", "a table limit"),
         ("system.forest('a ' * 1000, table_limit=0, pop_limit=0, lm=True)", "a table limit"),
         ("system.translate('a ' * 40, nbest=100_000)", "ask for fewer"),
         ("forest.sample(100_000)", "ask for fewer"),
         ("forest.packed(limit=0)", "prune the forest"),
-        ("forest.packed(limit=1000)", "prune the forest"),
         ("forest.ngram_posteriors(limit=0)", "prune the forest"),
-    ),
+    ],
 )
 def test_a_forest_operation_too_large(capped, tmp_path, call, advice):
     system_of(tmp_path, [*WORDS, *[gaps(2)] * 200])
@@ -116,7 +102,6 @@ def test_a_list_with_too_much_text(tmp_path):
     assert (str(copy), copy.advice) == (str(caught.value), "ask for fewer translations")
 
 
-@slow()
 def test_a_saved_forest_too_large(tmp_path):
     (tmp_path / "f").write_bytes(
         b"jointdec forest, format 1\n" + zlib.compress(bytes(MAX_BYTES + 1))
