@@ -81,7 +81,6 @@ def case(options: argparse.Namespace, work: Path) -> None:
     system = jointdec.load(options.system)
     lines, references = list(read_lines(options.test)), list(read_lines(options.refs))
     plain = _translate(system, lines)
-    titles = [re.sub(r"(?<!\S)\w", lambda first: first[0].upper(), line) for line in lines]
     rows = [
         [
             name,
@@ -97,7 +96,7 @@ def case(options: argparse.Namespace, work: Path) -> None:
                 _translate(system, [line.upper() for line in lines]),
                 [r.upper() for r in references],
             ),
-            ("Title Case", _translate(system, titles), references),
+            ("Title Case", _translate(system, _titles(lines)), _titles(references)),
             ("apart, scored as paragraphs", _paragraphs(plain), _paragraphs(references)),
             ("paragraphs", _translate(system, _paragraphs(lines)), _paragraphs(references)),
         )
@@ -143,6 +142,10 @@ def _train(
 
 def _translate(system: jointdec.System, lines: Sequence[str]) -> list[str]:
     return [each.translation for each in system.translate_batch(lines, threads=1)]
+
+
+def _titles(lines: Sequence[str]) -> list[str]:
+    return [re.sub(r"(?<!\S)\w", lambda first: first[0].upper(), line) for line in lines]
 
 
 def _paragraphs(lines: Sequence[str]) -> list[str]:

@@ -56,11 +56,14 @@ def capital_for(style: str) -> bool | None:
 
 def apart_from_terms(sentence: Sentence, units: list[str]) -> list[str]:
     """The units, where no subword adds to a word of the glossary or to one that is copied."""
-    for term in sentence.terms:
-        for own in term.translations if term.origin in ("glossary", "copy") else ():
-            for at in range(len(own), len(units)):
-                if units[at][0] == CONTINUATION and units[at - len(own) : at] == own:
-                    units = [*units[:at], units[at][1:] or CONTINUATION, *units[at + 1 :]]
+    fixed = (term for term in sentence.terms if term.origin in ("glossary", "copy"))
+    for own, count in Counter(tuple(each) for term in fixed for each in term.translations).items():
+        ends = range(len(own), len(units) + 1)
+        found = [at for at in ends if tuple(units[at - len(own) : at]) == own]
+        glued = [at for at in found if at < len(units) and units[at][0] == CONTINUATION]
+        # Another word of the sentence may merely begin like the term.
+        for at in glued if len(found) - len(glued) < count else ():
+            units = [*units[:at], units[at][1:] or CONTINUATION, *units[at + 1 :]]
     return units
 
 

@@ -4,10 +4,13 @@ import json
 import pickle
 import re
 import warnings
+from itertools import product
 
 import pytest
 
 import jointdec
+from jointdec.text.reading import Sentence, Term
+from jointdec.text.writing import apart_from_terms
 
 MARKS = re.compile("[￭⁀▸⇣␣]")
 # "Tables" is no word of the corpus, and an accent makes NFC shorter than the line.
@@ -56,6 +59,24 @@ def test_a_term_matches_whole_words(german):
     )
     assert found.translation.startswith("Der Köter (m.) sieht")
     assert "x" not in found.words
+
+
+def test_no_subword_is_glued_to_a_term():
+    sentence = Sentence([], 0, "", "", terms=[Term(0, 1, [["dog"]], "glossary")])
+    assert apart_from_terms(sentence, ["dog", "⁀s"]) == ["dog", "s"]
+    assert apart_from_terms(sentence, ["dog", "⁀s", "dog"]) == ["dog", "⁀s", "dog"]
+
+
+def test_a_name_is_copied_whole_only_where_the_corpus_copies_names(train):
+    names = [f"{a}{b}{c}" for a, b, c in product("KLM", ["an", "or", "ik"], ["ta", "su", "be"])]
+    for respell in str, _in_greek:
+        pairs = [(f"we see {name}", f"wir sehen {respell(name)}") for name in names]
+        output = train(pairs, "en", "de", units="subword").translate("we see Kortabe").words[-1]
+        assert (output == "Kortabe") == (respell is str)
+
+
+def _in_greek(name):
+    return name.translate(str.maketrans("KLManoriktsube", "ΚΛΜανορικτσυβε"))
 
 
 def test_a_term_is_found_inside_a_script_without_spaces(train):
