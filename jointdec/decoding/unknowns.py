@@ -30,6 +30,7 @@ class Unknowns:
         self._tree_tables = [table for table in tree_tables if not table.is_flat]
         self._words = self._raw_words = 0
         self._expects_tokens = bool(tables) and not text.source.protects
+        self._known_tags: set[str] = set()
         self._has_named_labels = False
 
     def words_in(self, sentence: Sentence, unknown_units: int) -> list[int]:
@@ -69,7 +70,10 @@ class Unknowns:
     def has_foreign_labels(self, tree: _core.Tree) -> bool:
         """Whether most of the tree's tags are unknown to every tree model. The first time, warn."""
         tags = _TAG.findall(str(tree)) if tree and self._tree_tables else []
-        foreign = [t for t in tags if not any(table.has_word(t) for table in self._tree_tables)]
+        for tag in set(tags) - self._known_tags:
+            if any(table.has_word(tag) for table in self._tree_tables):
+                self._known_tags.add(tag)
+        foreign = [tag for tag in tags if tag not in self._known_tags]
         if 2 * len(foreign) <= len(tags):
             return False
         if not self._has_named_labels:

@@ -77,7 +77,7 @@ class Copying:
     def copies(self, token: Token, style: str, side: Side) -> bool:
         """Whether a normalised word must be copied."""
         word = token.form.lower()
-        is_name = 0 < self.copy_counts.get(word, 0) == self.counts.get(word) <= _MOST_RARE
+        is_name = 0 < self.copy_counts.get(word, 0) == self.counts.get(word, 0) <= _MOST_RARE
         is_unseen = self.is_unseen(token, side)
         if not (is_name or is_unseen or is_new_capital(token, side)):
             return False

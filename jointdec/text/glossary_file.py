@@ -1,6 +1,5 @@
 """Reading a glossary from a mapping, or from a file as editors and spreadsheets save it."""
 
-import csv
 import re
 import warnings
 from collections import deque
@@ -96,6 +95,8 @@ def _separator(lines: Sequence[str]) -> str:
 
 
 def _cells(line: str, separator: str) -> list[str]:
+    import csv
+
     try:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:  # No spreadsheet wrote these quotation marks, so they are text.

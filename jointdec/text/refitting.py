@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from jointdec._core import escape_brackets
-from jointdec.formats.treebank import plain_spelling
+from jointdec.formats.treebank import LEAF, plain_spelling
 from jointdec.text.marks import SPACE
 from jointdec.text.projection import bracket
 from jointdec.text.version1.detokenizer import detokenize
@@ -37,7 +37,9 @@ def fit_tree(tree: str, words: Sequence[str]) -> str:
     text = "".join(spellings)
     # A parser repeats the stop of an abbreviation that ends the sentence.
     if not words or "".join(leaves) not in (text, text + "." * text.endswith(".")):
-        return tree
+        # Leaves that do fit take our spelling, so that an error names the first that does not.
+        fitting = (w if a == b else None for w, a, b in zip(words, spellings, leaves, strict=False))
+        return LEAF.sub(lambda leaf: escape_brackets(next(fitting, None) or "") or leaf[0], tree)
     starts = _bounds(spellings)[:-1]
     shares = pairwise([*(bisect_left(starts, at) for at in _bounds(leaves)[:-1]), len(words)])
     stack: list[tuple[str, list[str]]] = [("", [])]

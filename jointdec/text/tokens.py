@@ -34,4 +34,4 @@ def token_at(text: str, begin: int, end: int, kind: Kind) -> Token:
 
 def kind_of(word: str) -> Kind:
     """For a word that some other tokeniser has made."""
-    return Kind.WORD if any(map(str.isalnum, word)) else Kind.PUNCTUATION
+    return Kind.WORD if word.isalnum() or any(map(str.isalnum, word)) else Kind.PUNCTUATION

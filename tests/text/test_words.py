@@ -71,8 +71,9 @@ def test_a_name_is_copied_whole_only_where_the_corpus_copies_names(train):
     names = [f"{a}{b}{c}" for a, b, c in product("KLM", ["an", "or", "ik"], ["ta", "su", "be"])]
     for respell in str, _in_greek:
         pairs = [(f"we see {name}", f"wir sehen {respell(name)}") for name in names]
-        output = train(pairs, "en", "de", units="subword").translate("we see Kortabe").words[-1]
-        assert (output == "Kortabe") == (respell is str)
+        best = train(pairs, "en", "de", units="subword").translate("we see Kortabe")
+        fixed = [step.words for step in best.derivation if step.kind == "glossary"]
+        assert fixed == ([["Kortabe"]] if respell is str else [])
 
 
 def _in_greek(name):
@@ -120,6 +121,11 @@ def test_trees_are_over_words(train, tmp_path):
 def test_a_parsers_spelling_fits(german, text, leaves):
     tree = f"(S {' '.join(f'(X {leaf})' for leaf in leaves.split())})"
     assert german.translate(text, tree=tree).translation == german.translate(text).translation
+
+
+def test_the_leaf_that_does_not_fit_is_named(german):
+    with pytest.raises(jointdec.Error, match="leaf 2 of the tree is 'cat'"):
+        german.translate("The dog sees…", tree="(S (X The) (X cat) (X sees) (X ...))")
 
 
 def test_a_long_derivation_prints_as_a_tree():
