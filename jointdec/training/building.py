@@ -54,7 +54,7 @@ class Builder:
             ),
             text.settings.to_table(),
             class_lm=PACKED_CLASS_LM if class_files else None,
-            tuning_metric=None if design.metric == "bleu" else design.metric,
+            tuning_metric="cer" if design.is_spelling else None,
         )
         files = [*lm.glob("lm.*"), *class_files, *(prepared / name for name in text.files)]
         return Build(config, [*files, *self._models(workspace, prepared, text)], prepared, text)

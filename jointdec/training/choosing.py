@@ -2,29 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from jointdec.base.errors import Error
-from jointdec.decoding.dispatch import translate_all
 from jointdec.decoding.options import DEFAULT_MODE, Options
-from jointdec.decoding.plan import make_plan
-from jointdec.decoding.run import Run
 from jointdec.store.config import Defaults, read_config, write_config
 from jointdec.store.resources import Resources
 from jointdec.training.design import Design
 from jointdec.training.holding_out import TuningData
+from jointdec.training.probing import probe, translate_sample
 from jointdec.tuning.api import store_tuned
 from jointdec.tuning.development import DevelopmentSet
 from jointdec.tuning.tuner import Keywords, Tuned, Tuner
 
 # The default system has several models and short units, so its search is dear. Tuning first gets
 # near with a narrow search, whose weights suit the full one too.
-_NARROW: Keywords = {"pop_limit": 30, "nbest": 50, "iterations": 6}
-_FULL: Keywords = {"nbest": 30, "iterations": 2}
-_OTHER_MODES = ("mbr",)
-_SURVEYED_SEGMENTS = 200
+NARROW_TUNING: Keywords = {"pop_limit": 30, "nbest": 50, "iterations": 6}
+_OTHER_MODES: list[Keywords] = [{"mode": "mbr", "nbest": 30, "iterations": 1}]
 
 
 @dataclass(frozen=True)
@@ -32,6 +27,7 @@ class Choice:
     tuned: Sequence[Tuned]  # one for each mode that was tried
     best: Tuned
     shares: dict[str, float]  # of the best one's output, by the model whose rules wrote it
+    metric: str | None  # if it was chosen here
 
     def describe_shares(self) -> str:
         return ", ".join(f"{model} {share:.0%}" for model, share in self.shares.items())
@@ -42,8 +38,10 @@ class Choice:
             is_shared = each is self.best and len(self.shares) > 1
             notes = [f"share of the output: {self.describe_shares()}"] if is_shared else []
             store_tuned(each, each.setting.weights_path(system), notes)
-        if (mode := self.best.setting.mode) != DEFAULT_MODE:
-            write_config(system, replace(read_config(system), defaults=Defaults(mode=mode)))
+        config, mode = read_config(system), self.best.setting.mode
+        defaults = Defaults(mode=None if mode == DEFAULT_MODE else mode)
+        metric = self.metric or config.tuning_metric
+        write_config(system, replace(config, defaults=defaults, tuning_metric=metric))
 
 
 def tune_and_choose(
@@ -51,20 +49,27 @@ def tune_and_choose(
 ) -> Choice:
     resources, development = Resources(system), data.development
 
-    def tuner(mode: str, keywords: Keywords) -> Tuner:
-        chosen: Keywords = {**keywords, "mode": mode, "seed": seed}
-        return Tuner(resources, development, **chosen)
-
-    first = tuner(DEFAULT_MODE, _NARROW if design.is_automatic else {})
-    if not data.is_held_out and (flaw := first.find_flaw(threads)):
+    keywords: Keywords = {"mode": DEFAULT_MODE, "seed": seed}
+    if not data.is_held_out and (
+        flaw := Tuner(resources, development, **keywords).find_flaw(threads)
+    ):
         raise Error(f"{flaw}; correct the set, and give the command again")
-    tuned = [first.tune(threads=threads, checkpoints=checkpoints)]
-    if design.is_automatic and not design.is_spelling:
-        for mode in _OTHER_MODES:
-            other = tuner(mode, {**_FULL, "weights": tuned[0].weights})
-            tuned.append(other.tune(threads=threads, checkpoints=checkpoints))
+    is_joint = design.is_automatic and not design.is_spelling
+    if is_joint:
+        weights, metric = probe(resources, development, threads)
+        keywords |= {**NARROW_TUNING, "weights": weights, "metric": metric}
+
+    def tune(changes: Keywords) -> Tuned:
+        tuner = Tuner(resources, development, **(keywords | changes))
+        return tuner.tune(threads=threads, checkpoints=checkpoints)
+
+    tuned = [tune({})]
+    if is_joint:
+        tuned += [tune({**other, "weights": tuned[0].weights}) for other in _OTHER_MODES]
     best = max(tuned, key=lambda each: each.objective)
-    return Choice(tuned, best, _shares(resources, development, best, threads))
+    return Choice(
+        tuned, best, _shares(resources, development, best, threads), keywords.get("metric")
+    )
 
 
 def _shares(
@@ -74,12 +79,7 @@ def _shares(
     if len(models) == 1:
         return {models[0]: 1.0}
     options = Options(models=models, mode=tuned.setting.mode, weights=tuned.weights)
-    run = Run(resources, make_plan(resources, options, has_trees=development.has_trees))
-    items = development.items[:: len(development.items) // _SURVEYED_SEGMENTS + 1]
     units = Counter(dict.fromkeys(models, 0))
-    with closing(translate_all(run, items, threads, nbest=1, derivations=True)) as results:
-        for _, result in results:
-            for step in () if isinstance(result, Error) else result.derivation:
-                if step.model:
-                    units[step.model] += sum(isinstance(part, str) for part in step.target)
+    for found in translate_sample(resources, development, options, threads):
+        units.update(dict(zip(found._names.models, found._words_by_origin, strict=False)))
     return {model: count / max(units.total(), 1) for model, count in units.items()}

@@ -1,42 +1,61 @@
 """What `train` builds from a corpus: the user's choices, completed by defaults that suit it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import regex
 
 from jointdec.store.config import KINDS
 from jointdec.text import TextSettings
+from jointdec.text.settings import DEFAULT_PIECES
 from jointdec.training.inputs import CorpusFiles
 from jointdec.training.kinds import SHARED_WEIGHTS, TRAINED_KINDS, WITH_CLASSES
 from jointdec.training.options import TrainingOptions
 from jointdec.training.recipes import Recipe, for_spelling, joint_recipes, listed_recipes
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
-_SAMPLE_LINES = 500_000
 _FEWEST_WORDS = 5000  # A smaller text has too few words to learn subwords from.
 _MOST_PHONES = 500  # A side with more different tokens is no transcription.
 # A side is cut into subwords if new text will have a larger share of unknown words than this.
-_SOURCE_UNKNOWN, _TARGET_UNKNOWN = 0.02, 0.12
+_SOURCE_UNKNOWN, _TARGET_UNKNOWN = 0.02, 0.04
+_PIECES_PER_ROOT, _FEWEST_PIECES = 10, 2000  # for each unit of the square root of a side's words
 _LM_ORDER, _SPELLING_LM_ORDER = 4, 7
 
-_COPY_WEIGHTS = {"copies": 0.0, "copy_rate": 0.5}
-_SPELLING_WEIGHTS = {
-    "lm": 0.4,
-    "lm_oov": 0.0,
-    "class_lm": 0.0,
-    "words": 0.2,
-    "glue": 0.0,
-    "context": 1.0,
+_COPY_WEIGHTS = {"copies": 0.0, "copy_rate": 0.6}
+# These starting weights replace those of kinds.py. They lie among those that tuning found on the
+# development sets of Cherokee-English, French-Bambara and Dutch pronunciations.
+_JOINT_WEIGHTS = {
+    "lm": 0.75,
+    "class_lm": 0.25,
+    "words": 0.85,
+    "glue": -0.2,
     "pef": 0.2,
-    "pfe": 0.1,
-    "lexef": 0.0,
-    "lexfe": 0.05,
+    "pfe": 0.15,
+    "lexef": 0.07,
+    "lexfe": 0.22,
+    "rare_source": -0.45,
     "deleted": 0.0,
     "inserted": 0.0,
-    "rules": -0.1,
+    "swapped": -0.25,
+    "rules": -0.8,
+    "unknown": -5.0,
+}
+_SPELLING_WEIGHTS = {
+    "lm": 0.55,
+    "lm_oov": 0.0,
+    "class_lm": 0.0,
+    "words": -0.5,
+    "glue": -0.25,
+    "context": 1.0,
+    "pef": 0.2,
+    "pfe": 0.15,
+    "lexef": -0.05,
+    "lexfe": 0.0,
+    "deleted": -1.0,
+    "inserted": 0.0,
+    "rules": -0.2,
     "unknown": -20.0,
 }
 
@@ -46,7 +65,6 @@ class Design:
     text: TextSettings
     recipes: Sequence[Recipe]
     lm_order: int
-    metric: str  # what tuning maximises
     is_spelling: bool
     # Whether `train` chose the models. Only then does it hold out pairs and choose the mode too.
     is_automatic: bool
@@ -62,7 +80,9 @@ class Design:
             if recipe.context_window:
                 own["context"] = 0.0
             weights |= {f"{recipe.name}.{name}": value for name, value in own.items()}
-        changes = _SPELLING_WEIGHTS if self.is_spelling else {}
+        changes = (
+            _SPELLING_WEIGHTS if self.is_spelling else _JOINT_WEIGHTS if self.is_automatic else {}
+        )
         return {name: changes.get(name.split(".")[-1], value) for name, value in weights.items()}
 
 
@@ -88,42 +108,40 @@ def design_system(options: TrainingOptions, files: CorpusFiles) -> Design:
     if options.max_span:
         recipes = [replace(each, max_span=options.max_span) for each in recipes]
 
-    metric = "bleu"
-    if is_spelling:
-        metric = "cer"
     lm_order = options.lm_order or (
         _SPELLING_LM_ORDER if text.target_units == "char" or is_spelling else _LM_ORDER
     )
-    return Design(text, recipes, lm_order, metric, is_spelling, is_automatic)
+    return Design(text, recipes, lm_order, is_spelling, is_automatic)
 
 
 def _text_settings(options: TrainingOptions, files: CorpusFiles, is_spelling: bool) -> TextSettings:
-    def units(given: str | None, language: str | None, lines: Iterable[str], most: float) -> str:
-        if given or not language or is_spelling:
-            return given or "word"
-        return "subword" if _unknown_share(lines) > most else "word"
+    def choose(
+        given: str | None, language: str | None, lines: Iterable[str], most_unknown: float
+    ) -> tuple[str, int]:
+        """A side's units, and its number of subwords."""
+        if is_spelling or not (language or given == "subword"):
+            return given or "word", DEFAULT_PIECES
+        counts = Counter(word for line in lines for word in _WORD.findall(line.casefold()))
+        # Good and Turing's estimate for new text is the share of the words that occur only once.
+        once, total = sum(count == 1 for count in counts.values()), counts.total()
+        is_sparse = total >= _FEWEST_WORDS and once > most_unknown * total
+        pieces = max(_FEWEST_PIECES, round(_PIECES_PER_ROOT * math.sqrt(total)))
+        return given or ("subword" if is_sparse else "word"), pieces
 
+    source = choose(options.source_units, options.source_lang, files.source, _SOURCE_UNKNOWN)
+    target = choose(options.target_units, options.target_lang, files.target, _TARGET_UNKNOWN)
     return TextSettings(
         options.source_lang,
         options.target_lang,
-        units(options.source_units, options.source_lang, files.source, _SOURCE_UNKNOWN),
-        units(options.target_units, options.target_lang, files.target, _TARGET_UNKNOWN),
-        source_pieces=2000,
-        target_pieces=2000,
+        source_units=source[0],
+        target_units=target[0],
+        source_pieces=source[1],
+        target_pieces=target[1],
         parser=options.parser,
     )
 
 
-def _unknown_share(lines: Iterable[str]) -> float:
-    """Good and Turing's estimate for new text: the share of the words that occur only once."""
-    sample = islice(lines, _SAMPLE_LINES)
-    counts = Counter(word for line in sample for word in _WORD.findall(line.casefold()))
-    if counts.total() < _FEWEST_WORDS:
-        return 0.0
-    return sum(count == 1 for count in counts.values()) / counts.total()
-
-
 def _is_transcription(lines: Iterable[str], units: str | None) -> bool:
     """Whether a side is written as phones are: in few different tokens, with spaces between."""
-    tokens = {token for line in islice(lines, _SAMPLE_LINES) for token in line.split()}
+    tokens = {token for line in lines for token in line.split()}
     return units != "subword" and len(tokens) <= _MOST_PHONES

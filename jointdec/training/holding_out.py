@@ -6,7 +6,8 @@ are fitted to such pairs trust those rules far too much.
 
 import unicodedata
 import warnings
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jointdec.base.errors import JointdecWarning
@@ -17,7 +18,7 @@ _FEWEST_PAIRS = 500  # A smaller corpus cannot spare enough pairs to tune on.
 _FEWEST_SEGMENTS = 30  # Weights from fewer are worse than the starting weights.
 _HELD_SHARE, _FEWEST_HELD, _MOST_HELD = 0.15, 100, 1000
 _BLOCK = 10  # Neighbouring lines share their words, so they are held out together.
-_LONGEST_HELD = 400  # in characters
+_LONGEST_HELD, _LONGEST_WORD = 400, 25  # in characters
 # If no more of the development set than this stands in the corpus, tuning does without those
 # segments. That saves building the tables twice.
 _NEGLIGIBLE_SHARE = 0.05
@@ -67,17 +68,15 @@ def _apart_from_corpus(given: DevelopmentSet, pairs: Sequence[_Pair]) -> TuningD
     overlap = len(own) - len(new)
     if overlap <= _NEGLIGIBLE_SHARE * len(own):
         return TuningData(_part(given, new), frozenset(), False, overlap)
-    shared = frozenset[_Pair]().union(*own) & in_corpus
-    if shared == in_corpus:
+    leave_out = _repeats_of([pair for each in own for pair in each], pairs)
+    if len(leave_out) >= sum(map(all, pairs)):
         message = (
             "every training pair is in the development set too, so the weights and the score say"
             " nothing of new text; give other pairs"
         )
         warnings.warn(message, JointdecWarning, stacklevel=2)
         return TuningData(given, frozenset(), False)
-    # A common word of a word list is new to those tables too, and must not count many times.
-    distinct = sorted({each: number for number, each in enumerate(own)}.values())
-    return TuningData(_part(given, distinct), _numbers_of(shared, pairs), False, overlap)
+    return TuningData(given, leave_out, False, overlap)
 
 
 def _held_out(files: CorpusFiles, pairs: Sequence[_Pair]) -> TuningData | None:
@@ -90,11 +89,21 @@ def _held_out(files: CorpusFiles, pairs: Sequence[_Pair]) -> TuningData | None:
     chosen = [number for start in starts for number in numbers[start : start + _BLOCK]]
     columns = [list(file) for file in (files.source, files.target, files.source_trees) if file]
     development = DevelopmentSet.of_pairs(*([column[n] for n in chosen] for column in columns))
-    return TuningData(development, _numbers_of({pairs[n] for n in chosen}, pairs), True)
+    return TuningData(development, _repeats_of([pairs[n] for n in chosen], pairs), True)
 
 
-def _numbers_of(wanted: Container[_Pair], pairs: Sequence[_Pair]) -> frozenset[int]:
-    return frozenset(number for number, pair in enumerate(pairs) if pair in wanted)
+def _repeats_of(tuning: Sequence[_Pair], pairs: Sequence[_Pair]) -> frozenset[int]:
+    """The numbers of the `pairs` that repeat a tuning pair.
+
+    A common word recurs in new text too, so a list of words loses only one of its pairs for each
+    time that the tuning pairs have it.
+    """
+    left, numbers = Counter(tuning), []
+    for number, pair in enumerate(pairs):
+        if left[pair] and all(pair):
+            numbers.append(number)
+            left[pair] -= " " not in pair[0] and len(pair[0]) <= _LONGEST_WORD
+    return frozenset(numbers)
 
 
 def _part(whole: DevelopmentSet, numbers: Sequence[int]) -> DevelopmentSet:

@@ -98,7 +98,7 @@ def _score(data: TuningData | None, choice: Choice | None) -> str:
         return f"{score} held-out pairs, which were then trained on too"
     if data.leave_out:
         repeats = f"the {len(data.leave_out):,} training pairs that repeat them"
-        return f"{score} distinct segments, with tables that lacked {repeats}"
+        return f"{score} segments, with tables that lacked {repeats}"
     if data.overlap:
         return f"{score} segments; {data.overlap:,} more are training pairs, and were not used"
     return f"{score} segments"
