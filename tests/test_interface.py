@@ -125,6 +125,7 @@ def test_the_keys_of_machine_readable_output(cli, tmp_path):
     done = cli("decode", "--system", SLIDES, *options, stdin=f"{TREE}\n(((\n", status=1)
     good, faulty = map(json.loads, done.stdout.splitlines())
     entry = {"translation", "score", "features", "source", "words", "alignment", "confidence"}
+    entry |= {"source_offsets", "offsets"}
     assert (good.keys(), good["nbest"][0].keys()) == ({"id", *entry, "nbest"}, entry)
     assert faulty.keys() == {"id", "translation", "score", "features", "error", "nbest"}
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from jointdec.base.checks import check_keywords
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.overwriting import check_outputs
 from jointdec.base.paths import StrPath, as_paths
@@ -105,6 +106,7 @@ def tune(
         line_search: `nbest` searches the pooled lists, and `forest` also whole forests.
         seed: The seed of the optimiser's random draws.
     """
+    check_keywords("tune", keywords, Keywords)
     resources = (system if isinstance(system, System) else System(system))._resources
     source, refs = encoded(source, encoding), encoded(as_paths(refs), encoding)
     trees = encoded(trees, encoding)

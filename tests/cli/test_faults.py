@@ -167,6 +167,7 @@ def test_ctrl_c_that_a_library_turns_into_another_error():
 def test_ctrl_c_leaves_no_aligner_running(tmp_path):
     files, out = write_corpus(tmp_path, cipher_corpus(3000), alignments=None), tmp_path / "out"
     command = [sys.executable, "-m", "jointdec", "train", *as_flags(files), "--out", out]
+    command += ["--aligner", "eflomal"]  # which runs in processes of its own
     with subprocess.Popen([*command, "--threads", "2"], start_new_session=True) as process:
         while len(psutil.Process(process.pid).children()) < 2:
             assert process.poll() is None
