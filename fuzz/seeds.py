@@ -14,7 +14,7 @@ from jointdec import _core
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 
-from test_dialects import SPELLINGS  # noqa: E402
+from formats.test_dialects import SPELLINGS  # noqa: E402
 
 # In the order of cpp/grammar's kKinds and Dialect.
 KINDS = ("phrase", "hiero", "t2s", "s2t", "t2t")
@@ -65,9 +65,13 @@ def trees() -> Iterator[bytes]:
 
 def forest() -> Iterator[bytes]:
     system = jointdec.load(ROOT / "grammars/slides")
-    parses = ["(IP (VP (VV fabiao) (NN yanjiang)))", "(S (VV fabiao) (N new) yanjiang)", "(())"]
-    for tree, lm, sharing in product(parses, (False, True), ("edge", "node")):
-        yield system.forest(tree=tree, lm=lm, sharing=sharing)._graph.store()
+    parses = {
+        "(IP (VP (VV fabiao) (NN yanjiang)))": "fabiao yanjiang",
+        "(S (VV fabiao) (N new) yanjiang)": "fabiao new yanjiang",
+        "(())": "",
+    }
+    for (tree, text), lm, sharing in product(parses.items(), (False, True), ("edge", "node")):
+        yield system.forest(text, tree=tree, lm=lm, sharing=sharing)._graph.store()
     for path in sorted((ROOT / "tests/stored").rglob("*.forest")):
         yield jointdec.Forest.load(path)._graph.store()
 

@@ -62,13 +62,15 @@ def test_no_word_is_reserved_by_a_tokeniser(tokenize):
 )
 def test_blank_segments_and_odd_spaces_score_as_in_sacrebleu(hypotheses, refs):
     (found,) = jointdec.score([hypotheses], refs, resamples=3)
+    # A blank beside another reference is no reference, which sacrebleu spells as None.
+    refs = [[text or None for text in each] for each in refs] if len(refs) > 1 else refs
     for name, metric in ("bleu", sacrebleu.BLEU), ("chrf", sacrebleu.CHRF), ("ter", sacrebleu.TER):
         assert found[name].score == pytest.approx(metric().corpus_score(hypotheses, refs).score)
     assert 0 <= found["meteor"].score <= 100
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_a_spacy_model_that_cuts_words_anew(tmp_path):
+def test_a_spacy_model_that_cuts_words_anew(tmp_path, monkeypatch):
     spacy = pytest.importorskip("spacy")
     model = spacy.blank("en")
     model.add_pipe("parser").add_label("dep")
@@ -79,5 +81,7 @@ def test_a_spacy_model_that_cuts_words_anew(tmp_path):
     model.to_disk(tmp_path / "own")
     (tree,) = Parser(str(tmp_path / "usual")).parse([["lengthy"]])
     assert " lengthy)" in tree
+    # An installed model may have components that a folder may not.
+    monkeypatch.setattr("jointdec.text.spacy_models._check_folder", lambda _: None)
     with pytest.raises(jointdec.Error, match="merges or splits words"):
         list(Parser(str(tmp_path / "own")).parse([["lengthy"]]))

@@ -26,7 +26,8 @@ def ranked(system, tree, **options):
 def test_exported_system_decodes_alike(system, tmp_path, cli, flags):
     tree = "(NP (DT the) (JJ blue) (NN house))"
     (tmp_path / "input.tree").write_text(f"{tree}\n(())\n")
-    cli("export", "system", "--out", "text", *flags)
+    # The failed parse has no sentence, so filtering reports it and goes on.
+    cli("export", "system", "--out", "text", *flags, status=int("--filter" in flags))
     assert ranked(jointdec.load(tmp_path / "text"), tree) == pytest.approx(ranked(system, tree))
     files = contents(tmp_path / "text")
     rules = gzip.decompress(files["hiero.rules.gz"]) if "--gzip" in flags else files["hiero.rules"]

@@ -145,7 +145,7 @@ def test_orders_longer_than_any_sentence_are_left_out(tmp_path):
     [
         ([[], []], 3, "no words"),
         (THREE_LINES, 1, "at least 2"),
-        (THREE_LINES, MAX_ORDER + 1, f"up to order {MAX_ORDER}.*KENLM_MAX_ORDER"),
+        (THREE_LINES, MAX_ORDER + 1, f"order is above {MAX_ORDER}.*KENLM_MAX_ORDER"),
     ],
 )
 def test_refusals_leave_no_file(tmp_path, sentences, order, message):
