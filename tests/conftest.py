@@ -75,3 +75,9 @@ def start(tmp_path):
 def without_plots(monkeypatch):
     """Drawing tuning's progress is slow, so only the test of that picture does it."""
     monkeypatch.setattr("jointdec.tuning.plot.find_spec", lambda _: None)
+
+
+@pytest.fixture(autouse=True)
+def without_waiting_for_the_disk(monkeypatch):
+    """Only a loss of power would show the difference, and tests write thousands of files."""
+    monkeypatch.setattr(os, "fsync", lambda _: None)

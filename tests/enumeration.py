@@ -6,7 +6,7 @@ tail numbers. A rule of a tree-targeted model also has its labels: the head's, t
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -98,9 +98,10 @@ def _apply(target, features, tails, limit, top=None):
     if math.prod(map(len, tails)) > limit:
         raise TooManyError
     for chosen in product(*tails):
-        total = Counter(features)
+        total = dict(features)
         for _, tail_features, _ in chosen:
-            total.update(tail_features)
+            for name, value in tail_features.items():
+                total[name] = total.get(name, 0) + value
         pieces = [(part,) if isinstance(part, str) else chosen[part][0] for part in target]
         yield sum(pieces, ()), total, top
 
@@ -193,12 +194,14 @@ def derivations(models, tree, sharing, ngrams=None, limit=3000):
     for name, model in models.items():
         by_key[model.kind in TREE_TARGETED if sharing == "edge" else name][name] = model
     groups = by_key.values()
+    lm_of = cache(lambda words: lm_features(ngrams, words) if ngrams else {})
     found = []
     for group in groups:
         bias = {f"{name}.bias": 1 for name in group if len(groups) > 1}
         for words, features in group_derivations(group, tree, limit):
-            lm = lm_features(ngrams, words) if ngrams else {}
-            found.append((" ".join(words), {**features, **bias, **lm, "words": len(words)}))
+            found.append(
+                (" ".join(words), {**features, **bias, **lm_of(words), "words": len(words)})
+            )
     return found
 
 
