@@ -9,7 +9,11 @@ from pathlib import Path
 from jointdec.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("grammars/*/README.md")]
+PAGES = [
+    page
+    for pattern in ("*.md", "docs/*.md", "grammars/*/README.md")
+    for page in sorted(ROOT.glob(pattern))
+]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 

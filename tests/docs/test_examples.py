@@ -8,6 +8,7 @@ import json
 import logging
 import re
 import shutil
+import subprocess
 from html import escape
 
 import numpy as np
@@ -56,6 +57,8 @@ def stand_ins(tmp_path_factory):
         (folder / name).write_text(text, "utf-8")
     source, target, trees = (folder / f"train.{ending}" for ending in ("en", "de", "en.tree"))
     jointdec.train(source, target, folder / "en-de", source_trees=trees)
+    # The pages' `en-de` is the tutorial's, which has no trees.
+    jointdec.train(source, target, folder / "default", source_lang="en", target_lang="de")
     return folder
 
 
@@ -103,9 +106,14 @@ def images(tmp_path):
 
 def follow(page, run):
     """Run a page's blocks in order. Those without a language only show a format or a method."""
+    shutil.rmtree("en-de")
+    if page.name != "tutorial.md":
+        shutil.move("default", "en-de")
     names, count = {}, 0
     for language, text in blocks(page):
         if language == "sh" and list(commands(text)):
+            for line in re.findall("^sed .*", text, re.MULTILINE):
+                subprocess.run(line, shell=True, check=True)
             run(text)
         elif language == "console":
             assert run(text) == text.partition("\n")[2]
@@ -121,27 +129,29 @@ def follow(page, run):
     assert count > 0
 
 
-# Left out: the tutorial needs downloads, the cluster's page other machines, and the rest show how
-# figures were measured.
+# The cluster's page needs other machines, and the neural model's has a test of its own.
 @pytest.mark.parametrize(
-    "name",
+    "page",
     [
-        *("decisions", "decoding", "forests", "import", "installing"),
-        *("pictures", "scoring", "systems", "test-sets", "training"),
+        page
+        for page in sorted(ROOT.glob("docs/*.md"))
+        if page.stem not in ("cluster", "imagination")
+        and any(language == "python" or list(commands(text)) for language, text in blocks(page))
     ],
+    ids=lambda page: page.stem,
 )
-def test_a_page(name, run):
-    follow(ROOT / "docs" / f"{name}.md", run)
+def test_a_page(page, run):
+    follow(page, run)
 
 
 def test_the_readme(run):
     follow(ROOT / "README.md", run)
 
 
-def test_the_page_on_combination(run):
-    for part in "val", "test":  # in place of the tutorial's parser, since t2s runs alone
-        shutil.copy(f"{part}.en.tree", f"{part}.en")
-    follow(ROOT / "docs" / "combination.md", run)
+def test_the_quick_start_shows_what_it_prints(cli):
+    (_, command), (_, shown), *_ = blocks(ROOT / "README.md")
+    action, file = command.rpartition("/jointdec ")[2].split()
+    assert cli(action, ROOT / file).stdout.startswith(shown)
 
 
 def test_the_page_on_the_neural_model(run, images):

@@ -42,3 +42,20 @@ def test_its_commands_have_real_options(page):
 def test_the_readme_lists_every_page():
     listed = {ROOT / link for link in links(ROOT / "README.md")}
     assert set(ROOT.glob("docs/*.md")) <= listed
+
+
+def test_the_manual_has_every_public_name_and_flag():
+    manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
+    code = " ".join(
+        [*re.findall("`([^`]+)`", BLOCK.sub("", manual)), *map(" ".join, BLOCK.findall(manual))]
+    )
+    # A keyword in Python has the name of its flag.
+    documented = set(re.findall(r"[\w-]+", code.replace("_", "-").replace("--", " ")))
+    public = set()
+    for line in (ROOT / "tests" / "stored" / "interface.txt").read_text("utf-8").splitlines():
+        owner, _, members = line.partition(" | ")
+        if owner.startswith("jointdec "):
+            public.update(re.findall(r" --([\w-]+)", f" {members}"))
+        elif not owner.endswith("()"):
+            public.update(members.replace("_", "-").split())
+    assert public - documented == set()
