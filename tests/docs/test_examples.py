@@ -45,8 +45,8 @@ def stand_ins(tmp_path_factory):
         for part, chosen in ("train", lines[:40]), ("val", lines[:4]), ("test", lines[4:12]):
             files[f"{part}.{ending}"] = "".join(chosen)
     files["hiero.out"] = files["tuned.out"] = files["test.de"]
-    files["val.hiero"] = files["val.t2s"] = files["val.de"]
-    files["test.hiero"] = files["test.t2s"] = files["test.de"]
+    files["val.hiero"] = files["val.t2s"] = files["val.phrase"] = files["val.de"]
+    files["test.hiero"] = files["test.t2s"] = files["test.phrase"] = files["test.de"]
     source, reference = (escape(files[name].splitlines()[0]) for name in ("test.en", "test.de"))
     files["newstest.xml"] = (
         f'<dataset id="news"><doc id="1"><src><seg id="1">{source}</seg></src>'
