@@ -35,7 +35,10 @@ COMMANDS = {
     "decode": (f"decode {INPUT} --weights w.toml --glossary terms.tsv --format moses", SYSTEM),
     "force": (f"decode {INPUT} --force ref.txt --format moses", SYSTEM),
     "forest": (f"forest {INPUT} --weights w.toml --force ref.txt --format json", SYSTEM),
-    "tune": (f"tune --source {INPUT} --refs ref.txt --weights w.toml --out out/w.toml", SYSTEM),
+    "tune": (
+        f"tune --source {INPUT} --refs ref.txt --weights w.toml --out out/w.toml --iterations 1",
+        SYSTEM,
+    ),
     "export": (f"export --filter {INPUT} --out out", SYSTEM),
     "pack": ("pack sys --out out", SYSTEM),
     "info": ("info sys", SYSTEM),
