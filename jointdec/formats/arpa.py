@@ -103,7 +103,12 @@ def _section(lines: _NumberedLines, path: Path, order: int, counts: list[int]) -
     """The n-grams of one order. It reads on to the next heading."""
     is_last = order == len(counts)
     lacking, seen = list(_SENTENCE_MARKS if order == 1 else ()), 0
+    is_strict = _strict_line(order, has_backoff=not is_last).fullmatch
     for number, line in lines:
+        if not lacking and is_strict(line):  # Nearly all lines are, and they need no more work.
+            seen += 1
+            yield f"{line}\n"
+            continue
         fields = split_words(line)
         if not fields:
             continue
@@ -130,6 +135,13 @@ def _section(lines: _NumberedLines, path: Path, order: int, counts: list[int]) -
         raise Error(f"{place(path, number)}: expected {heading}")
     for mark in lacking:
         warnings.warn(f"{path} lacks {mark}, which scores as <unk>", JointdecWarning, stacklevel=2)
+
+
+def _strict_line(order: int, *, has_backoff: bool) -> re.Pattern[str]:
+    """An n-gram's line as KenLM wants it, with numbers that are sure to be finite."""
+    number, word = r"-?[0-9]{1,9}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?", r"[^ \t]+"
+    backoff = f"(?:\t{number})?" if has_backoff else ""
+    return re.compile(f"{number}\t{' '.join([word] * order)}{backoff}")
 
 
 def _cut_off(path: Path) -> Error:

@@ -82,7 +82,8 @@ def read_lines_or_faults(path: StrPath, limit: int = MAX_LINE_BYTES) -> Iterator
             newline = None if b"\r" in opening and b"\n" not in opening else "\n"
             # A bad byte becomes a lone surrogate, so that it is reported with its own line.
             stream = io.TextIOWrapper(data, encoding, errors="surrogateescape", newline=newline)
-            while (raw := stream.readline(limit + len(f"{_BOM}\r\n"))) not in ("", _BOM):
+            most = limit + len(f"{_BOM}\r\n")
+            while (raw := stream.readline(most)) and raw != _BOM:
                 number += 1
                 line = without_marks(raw)
                 size = len(line) if line.isascii() else len(line.encode())
