@@ -14,8 +14,8 @@ from jointdec.formats.sgml import sgml_lines
 from jointdec.tuning.options import METRIC_NAMES
 
 EXAMPLE = """\
-jointdec combine val.hiero val.t2s --system en-de --refs val.de --save-weights mix.toml
-  jointdec combine test.hiero test.t2s --system en-de --weights mix.toml"""
+jointdec combine val.hiero val.phrase --system en-de --refs val.de --save-weights mix.toml
+  jointdec combine test.hiero test.phrase --system en-de --weights mix.toml"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

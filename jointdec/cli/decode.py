@@ -25,7 +25,7 @@ from jointdec.decoding.options import search_thread_count
 from jointdec.decoding.outputs import OUTPUT_FORMATS, output_lines
 from jointdec.formats.inputs import can_reread
 
-EXAMPLE = "jointdec decode test.en --system en-de --models hiero,t2s --mode mtd"
+EXAMPLE = "jointdec decode test.en --system en-de -o test.out"
 
 log = logging.getLogger("jointdec")
 

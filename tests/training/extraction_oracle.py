@@ -1,4 +1,4 @@
-"""The definitions in docs/training.md, stated by brute force.
+"""The rules that docs/training.md describes, stated exactly and by brute force.
 
 An occurrence is (source side, target side, links). In a side, a gap or variable is a tuple.
 A tree is (label, child, ...), and its leaves are word positions.

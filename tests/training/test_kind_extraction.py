@@ -1,4 +1,4 @@
-"""The phrase, s2t and t2t extractors against their definitions in docs/kinds.md."""
+"""The phrase, s2t and t2t extractors against their definitions, stated by brute force."""
 
 import math
 import random

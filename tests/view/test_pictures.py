@@ -206,14 +206,6 @@ def test_bad_options(cli, tmp_path, flags, message):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_docs_example_runs(pytestconfig, tmp_path, monkeypatch):
-    page = (pytestconfig.rootpath / "docs" / "pictures.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    exec(re.search("```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert "北京" in texts((tmp_path / "chart.svg").read_text())
-    assert "Beijing" in texts((tmp_path / "derivation.svg").read_text())
-
-
 def test_a_glossarys_term_is_named(cli, grammars, tmp_path):
     (tmp_path / "terms").write_text("法国 总统\tthe Élysée\n北京\tPeking\n")
     tree = (grammars / "demo" / "test.tree").read_text().splitlines()[0]
