@@ -19,7 +19,9 @@ from jointdec.tuning.tuner import Keywords, Tuned, Tuner
 # The default system has several models and short units, so its search is dear. Tuning first gets
 # near with a narrow search, whose weights suit the full one too.
 NARROW_TUNING: Keywords = {"pop_limit": 30, "nbest": 50, "iterations": 6}
-_OTHER_MODES: list[Keywords] = [{"mode": "mbr", "nbest": 30, "iterations": 1}]
+# The system then decodes with this limit, so consensus is tuned on the graphs that it will see.
+_POP_LIMIT = 50
+_CONSENSUS_TUNING: Keywords = {"mode": "mbr", "pop_limit": _POP_LIMIT, "nbest": 30, "iterations": 1}
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Choice:
     tuned: Sequence[Tuned]  # one for each mode that was tried
     best: Tuned
     shares: dict[str, float]  # of the best one's output, by the model whose rules wrote it
-    metric: str | None  # if it was chosen here
+    metric: str | None  # if this and the mode were chosen here
 
     def describe_shares(self) -> str:
         return ", ".join(f"{model} {share:.0%}" for model, share in self.shares.items())
@@ -38,10 +40,10 @@ class Choice:
             is_shared = each is self.best and len(self.shares) > 1
             notes = [f"share of the output: {self.describe_shares()}"] if is_shared else []
             store_tuned(each, each.setting.weights_path(system), notes)
-        config, mode = read_config(system), self.best.setting.mode
-        defaults = Defaults(mode=None if mode == DEFAULT_MODE else mode)
-        metric = self.metric or config.tuning_metric
-        write_config(system, replace(config, defaults=defaults, tuning_metric=metric))
+        if self.metric:
+            defaults = Defaults(mode=self.best.setting.mode, pop_limit=_POP_LIMIT)
+            config = replace(read_config(system), defaults=defaults, tuning_metric=self.metric)
+            write_config(system, config)
 
 
 def tune_and_choose(
@@ -65,7 +67,7 @@ def tune_and_choose(
 
     tuned = [tune({})]
     if is_joint:
-        tuned += [tune({**other, "weights": tuned[0].weights}) for other in _OTHER_MODES]
+        tuned.append(tune({**_CONSENSUS_TUNING, "weights": tuned[0].weights}))
     best = max(tuned, key=lambda each: each.objective)
     return Choice(
         tuned, best, _shares(resources, development, best, threads), keywords.get("metric")

@@ -16,6 +16,8 @@ from jointdec.training.options import TrainingOptions
 from jointdec.training.recipes import Recipe, for_spelling, joint_recipes, listed_recipes
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
+# In a script without spaces, two characters count as a word.
+_ABOUT_A_WORD = regex.compile(r"[\p{lb=ID}\p{lb=SA}]{1,2}|[^\s\p{lb=ID}\p{lb=SA}]+")
 _FEWEST_WORDS = 5000  # A smaller text has too few words to learn subwords from.
 _MOST_PHONES = 500  # A side with more different tokens is no transcription.
 # A side is cut into subwords if new text will have a larger share of unknown words than this.
@@ -101,7 +103,8 @@ def design_system(options: TrainingOptions, files: CorpusFiles) -> Design:
     if is_spelling:
         recipes = list(map(for_spelling, recipes))
     elif is_automatic:
-        recipes = [*joint_recipes(aligner), *recipes[1:]]
+        words = sum(len(_ABOUT_A_WORD.findall(line)) for line in files.source)
+        recipes = [*joint_recipes(aligner, text, words), *recipes[1:]]
     if files.alignments:
         # Models that would differ only in their links are then one and the same.
         recipes = [replace(each, linkings=()) for each in recipes if each.name == each.kind]

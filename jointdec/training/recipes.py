@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from jointdec import _training
 from jointdec.store.config import DEFAULT_MAX_SPAN, KINDS, ModelConfig
 from jointdec.store.packing import context_network_name, packed_reordering_name, packed_table_name
+from jointdec.text import TextSettings
 from jointdec.training.alignment import Linking
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
 
 _WORD_MODEL = "hiero_words"
 MODEL_NAMES = (*TRAINED_KINDS, _WORD_MODEL)
 
+# In source words. Pruning halves a table, and only on a large corpus does it cost nothing.
+_SMALL_CORPUS, _LARGE_CORPUS = 100_000, 250_000
 _SPELLING_SPAN = 6
 _CONTEXT_WINDOW = 5
 
@@ -20,7 +23,7 @@ _CONTEXT_WINDOW = 5
 class Recipe:
     name: str
     kind: str
-    linkings: tuple[Linking, ...]  # Its table counts the rules of them all. None: the user's links.
+    linkings: tuple[Linking, ...]  # Its table counts the rules of all. Without any, the user's.
     max_span: int = DEFAULT_MAX_SPAN
     context_window: int = 0  # the units on either side that its context network sees; 0 is none
     is_pruned: bool = False  # whether it leaves out the rules with gaps that were seen only once
@@ -61,12 +64,28 @@ def listed_recipes(kinds: Sequence[str], aligner: str, *, has_subwords: bool) ->
     return recipes
 
 
-def joint_recipes(aligner: str) -> list[Recipe]:
-    """Three models that need no parser. Their links differ, and so they make different errors."""
+def joint_recipes(aligner: str, text: TextSettings, source_words: int) -> list[Recipe]:
+    """Three models that need no parser. Their links differ, and so they make different errors.
+
+    On a very small corpus one alignment is unreliable, so each model counts the rules of two.
+    """
+    source, target = (
+        "stems" if units == "word" else "units" for units in (text.source_units, text.target_units)
+    )
+    views = {
+        "hiero": [(source, target), (source, "stems" if target == "units" else "words")],
+        _WORD_MODEL: [("words", "words"), ("stems", "stems")],
+        "phrase": [("stems", "stems"), ("stems" if target == "units" else "words", target)],
+    }
+    count = 2 if source_words < _SMALL_CORPUS else 1
     return [
-        Recipe("hiero", "hiero", (Linking("units", "stems", aligner),)),
-        Recipe(_WORD_MODEL, "hiero", (Linking("words", "words", aligner),)),
-        Recipe("phrase", "phrase", (Linking("stems", "stems", aligner),)),
+        Recipe(
+            name,
+            "hiero" if name == _WORD_MODEL else name,
+            tuple(Linking(*each, aligner) for each in pairs[:count]),
+            is_pruned=source_words >= _LARGE_CORPUS,
+        )
+        for name, pairs in views.items()
     ]
 
 
