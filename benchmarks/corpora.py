@@ -52,7 +52,12 @@ class Trial:
 
     def default_system(self) -> Result:
         def train() -> Result:
-            files = ["--source", self._file("train.src"), "--target", self._file("train.trg")]
+            files: list[str | Path] = [
+                "--source",
+                self._file("train.src"),
+                "--target",
+                self._file("train.trg"),
+            ]
             files += ["--dev-source", self._file("dev.src"), "--dev-refs", self._file("dev.trg")]
             seconds = self._run("train", *files, *self._corpus.flags.split(), "--out", self.system)
             size = sum(file.stat().st_size for file in self.system.rglob("*"))
@@ -84,7 +89,7 @@ class Trial:
 
     def _test(self, name: str, *flags: str | Path) -> Result:
         output, references = self._work / f"{name}.out", self._file("test.trg")
-        source = [self._file("test.src"), "--input-format", "text"]
+        source: list[str | Path] = [self._file("test.src"), "--input-format", "text"]
         seconds = self._run("decode", *source, "--system", self.system, "-o", output, *flags)
         metrics = dict.fromkeys([self._corpus.metric, "bleu"])
         (scores,) = jointdec.score(output, references, metrics=list(metrics), resamples=0)

@@ -144,10 +144,10 @@ class Trainer {
       kept_.push_back({input, id});
       if (id != HashIndex::kAbsent) add_scaled(hidden, network.embeddings[id], 1 / kKeptInputs);
     }
-    const uint64_t alive = random_.bits();  // half of the hidden units
+    const uint64_t alive = random_.bits() | random_.bits();  // three in four of the hidden units
     static_assert(ContextNetwork::kHidden <= 64);
     for (size_t at = 0; at < hidden.size(); ++at) {
-      hidden[at] = std::max(hidden[at], 0.f) * (alive >> at & 1) * 2;
+      hidden[at] = std::max(hidden[at], 0.f) * (alive >> at & 1) / 0.75f;
     }
     ContextNetwork::log_probabilities(unit, hidden, log_probabilities_);
     const size_t right = (std::ranges::find(unit.outcomes, outcome, &ContextNetwork::Outcome::key) -

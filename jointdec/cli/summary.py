@@ -13,7 +13,7 @@ from jointdec.results.translation import Translation
 
 _ENOUGH_WORDS = 3  # With fewer, a rare name would pass for the wrong language.
 # No model's name has a space, so these cannot be mistaken for one.
-_COPIES, _TERMS = "copied input", "glossary terms"
+_COPIES, _TERMS = "copied input", "terms and protected text"
 
 log = logging.getLogger("jointdec")
 

@@ -1,5 +1,6 @@
 """Running the stages that turn a corpus into the files of an untuned system."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,7 +14,11 @@ from jointdec.training.design import Design
 from jointdec.training.inputs import CorpusFiles
 from jointdec.training.options import TrainingOptions
 from jointdec.training.preparation import prepare, text_pipeline_in
+from jointdec.training.publishing import assemble
+from jointdec.training.recipes import WORD_MODEL
 from jointdec.training.workspace import Workspace
+
+_SELECTED = "from the other pairs"
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,15 @@ class Build:
     files: list[Path]  # in the workspace, under the names that they have in the system
     prepared: Path  # the folder of the corpus as units
     text: TextPipeline
+    selection: (
+        Path | None
+    )  # the folder of the pairs that are like the wanted text, if only some are
+
+    def assemble(self, workspace: Workspace) -> Path:
+        """A folder in the workspace that is a system of these files."""
+        system = workspace.path_of("system", sorted(self.files))
+        assemble(system, self.files, self.config)
+        return system
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,8 @@ class Builder:
     design: Design
     threads: int
     memory: int
+    # Target text of the kind to be translated. Pairs that are unlike it then reach only one model.
+    wanted: Sequence[str] = ()
 
     def build(self, workspace: Workspace, leave_out: frozenset[int] = frozenset()) -> Build:
         """From all pairs but those whose numbers, from 0, are in `leave_out`."""
@@ -40,12 +56,16 @@ class Builder:
             (self.corpus, design.text, sorted(leave_out)),
             partial(prepare, self.corpus, design.text, leave_out=leave_out),
         )
-        text, lm_text = text_pipeline_in(prepared), prepared / "lm_text"
+        text, selection = text_pipeline_in(prepared), None
+        if self.wanted:
+            selection = stages.selection_stage(workspace, text, prepared, self.wanted)
+        lm_text = (selection or prepared) / "lm_text"
+        for_lm = workspace.labelled(_SELECTED) if selection else workspace
         if self.options.lm is None:
-            lm = stages.estimate_lm_stage(workspace, lm_text, design.lm_order)
+            lm = stages.estimate_lm_stage(for_lm, lm_text, design.lm_order)
         else:
             lm = stages.given_lm_stage(workspace, Path(self.options.lm))
-        class_files = stages.class_lm_stage(workspace, lm_text, self.options.word_classes)
+        class_files = stages.class_lm_stage(for_lm, lm_text, self.options.word_classes)
         config = SystemConfig(
             {recipe.name: recipe.config() for recipe in design.recipes},
             PACKED_LM,
@@ -57,9 +77,12 @@ class Builder:
             tuning_metric="cer" if design.is_spelling else None,
         )
         files = [*lm.glob("lm.*"), *class_files, *(prepared / name for name in text.files)]
-        return Build(config, [*files, *self._models(workspace, prepared, text)], prepared, text)
+        files += self._models(workspace, prepared, selection, text)
+        return Build(config, files, prepared, text, selection)
 
-    def _models(self, workspace: Workspace, prepared: Path, text: TextPipeline) -> list[Path]:
+    def _models(
+        self, workspace: Workspace, prepared: Path, selection: Path | None, text: TextPipeline
+    ) -> list[Path]:
         plain, seed = stages.Corpus(prepared / "source", prepared / "target"), self.options.seed
 
         @cache
@@ -80,9 +103,15 @@ class Builder:
                 target_trees=prepared / "target_trees" if KINDS[recipe.kind].builds_tree else None,
                 links=list(map(links, recipe.linkings)) or [prepared / "links"],
             )
-            files.append(stages.rules_stage(workspace, recipe, corpus, self.threads, self.memory))
+            own = workspace
+            if selection and recipe.name != WORD_MODEL:
+                own, corpus = (
+                    workspace.labelled(_SELECTED),
+                    replace(corpus, source=selection / "source"),
+                )
+            files.append(stages.rules_stage(own, recipe, corpus, self.threads, self.memory))
             if recipe.kind == "phrase":
-                files.append(stages.reordering_stage(workspace, recipe, corpus))
+                files.append(stages.reordering_stage(own, recipe, corpus))
             if recipe.context_window:
-                files.append(stages.context_stage(workspace, recipe, corpus, seed))
+                files.append(stages.context_stage(own, recipe, corpus, seed))
         return files

@@ -1,5 +1,6 @@
-"""Tuning a new system, and choosing the mode that it will decode with."""
+"""Tuning a new system, and the choices that its development set settles."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +10,11 @@ from jointdec.base.errors import Error
 from jointdec.decoding.options import DEFAULT_MODE, Options
 from jointdec.store.config import Defaults, read_config, write_config
 from jointdec.store.resources import Resources
+from jointdec.training.building import Builder
 from jointdec.training.design import Design
-from jointdec.training.holding_out import TuningData
-from jointdec.training.probing import probe, translate_sample
+from jointdec.training.holding_out import TuningData, part_of
+from jointdec.training.probing import probe, sample_of, translate, untuned_chrf
+from jointdec.training.workspace import Workspace
 from jointdec.tuning.api import store_tuned
 from jointdec.tuning.development import DevelopmentSet
 from jointdec.tuning.tuner import Keywords, Tuned, Tuner
@@ -22,6 +25,9 @@ NARROW_TUNING: Keywords = {"pop_limit": 30, "nbest": 50, "iterations": 6}
 # The system then decodes with this limit, so consensus is tuned on the graphs that it will see.
 _POP_LIMIT = 50
 _CONSENSUS_TUNING: Keywords = {"mode": "mbr", "pop_limit": _POP_LIMIT, "nbest": 30, "iterations": 1}
+_CLEAR_GAIN = 0.5  # in points of chrF
+
+_log = logging.getLogger("jointdec")
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,26 @@ class Choice:
             write_config(system, config)
 
 
+def choose_pairs(builder: Builder, data: TuningData, workspace: Workspace) -> Builder:
+    """The builder, told to prefer pairs like the development set if that translates better.
+
+    Half of the set selects the pairs, and the other half judges the two systems.
+    """
+    if not builder.design.is_joint or data.is_held_out:
+        return builder
+    references = data.development.references.texts
+    selecting = replace(builder, wanted=[texts[0] for texts in references[::2]])
+    judging = part_of(data.development, range(1, len(references), 2))
+    scores, workspace = [], data.workspace_in(workspace)
+    for each in selecting, builder:
+        build = each.build(workspace, data.leave_out)
+        if each is selecting and not (build.selection and judging.items):
+            return builder
+        scores.append(untuned_chrf(Resources(build.assemble(workspace)), judging, each.threads))
+    _log.info("untuned chrF: %.2f with those pairs in one model only, and else %.2f", *scores)
+    return selecting if scores[0] > scores[1] + _CLEAR_GAIN else builder
+
+
 def tune_and_choose(
     system: Path, data: TuningData, design: Design, checkpoints: Path, *, seed: int, threads: int
 ) -> Choice:
@@ -56,8 +82,7 @@ def tune_and_choose(
         flaw := Tuner(resources, development, **keywords).find_flaw(threads)
     ):
         raise Error(f"{flaw}; correct the set, and give the command again")
-    is_joint = design.is_automatic and not design.is_spelling
-    if is_joint:
+    if design.is_joint:
         weights, metric = probe(resources, development, threads)
         keywords |= {**NARROW_TUNING, "weights": weights, "metric": metric}
 
@@ -66,7 +91,7 @@ def tune_and_choose(
         return tuner.tune(threads=threads, checkpoints=checkpoints)
 
     tuned = [tune({})]
-    if is_joint:
+    if design.is_joint:
         tuned.append(tune({**_CONSENSUS_TUNING, "weights": tuned[0].weights}))
     best = max(tuned, key=lambda each: each.objective)
     return Choice(
@@ -82,6 +107,6 @@ def _shares(
         return {models[0]: 1.0}
     options = Options(models=models, mode=tuned.setting.mode, weights=tuned.weights)
     units = Counter(dict.fromkeys(models, 0))
-    for found in translate_sample(resources, development, options, threads):
+    for found in translate(resources, sample_of(development), options, threads):
         units.update(dict(zip(found._names.models, found._words_by_origin, strict=False)))
     return {model: count / max(units.total(), 1) for model, count in units.items()}

@@ -31,18 +31,18 @@ _COPY_WEIGHTS = {"copies": 0.0, "copy_rate": 0.6}
 _JOINT_WEIGHTS = {
     "lm": 0.75,
     "class_lm": 0.25,
-    "words": 0.85,
-    "glue": -0.2,
-    "pef": 0.2,
+    "words": 1.0,
+    "glue": -0.05,
+    "pef": 0.25,
     "pfe": 0.15,
-    "lexef": 0.07,
+    "lexef": 0.04,
     "lexfe": 0.22,
     "rare_source": -0.45,
     "deleted": 0.0,
     "inserted": 0.0,
     "swapped": -0.25,
-    "rules": -0.8,
-    "unknown": -5.0,
+    "rules": -0.75,
+    "unknown": -4.0,
 }
 _SPELLING_WEIGHTS = {
     "lm": 0.55,
@@ -70,6 +70,11 @@ class Design:
     is_spelling: bool
     # Whether `train` chose the models. Only then does it hold out pairs and choose the mode too.
     is_automatic: bool
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether it is the default system for translation."""
+        return self.is_automatic and not self.is_spelling
 
     def starting_weights(self, *, has_classes: bool, has_pieces: bool) -> dict[str, float]:
         weights = SHARED_WEIGHTS | (WITH_CLASSES if has_classes else {})

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 from jointdec.base.errors import JointdecWarning
 from jointdec.training.inputs import CorpusFiles
+from jointdec.training.workspace import Workspace
 from jointdec.tuning.development import DevelopmentSet, source_text
 
 _FEWEST_PAIRS = 500  # A smaller corpus cannot spare enough pairs to tune on.
@@ -32,6 +33,10 @@ class TuningData:
     leave_out: frozenset[int]  # the numbers, from 0, of the pairs that tuning's tables must lack
     is_held_out: bool  # from the corpus, and not the user's own set
     overlap: int = 0  # the segments of the user's set that stand in the corpus
+
+    def workspace_in(self, workspace: Workspace) -> Workspace:
+        """Where the tables for tuning are made."""
+        return workspace.labelled("for tuning") if self.leave_out else workspace
 
 
 def choose_tuning_data(
@@ -67,7 +72,7 @@ def _apart_from_corpus(given: DevelopmentSet, pairs: Sequence[_Pair]) -> TuningD
     new = [number for number, each in enumerate(own) if in_corpus.isdisjoint(each)]
     overlap = len(own) - len(new)
     if overlap <= _NEGLIGIBLE_SHARE * len(own):
-        return TuningData(_part(given, new), frozenset(), False, overlap)
+        return TuningData(part_of(given, new), frozenset(), False, overlap)
     leave_out = _repeats_of([pair for each in own for pair in each], pairs)
     if len(leave_out) >= sum(map(all, pairs)):
         message = (
@@ -106,6 +111,6 @@ def _repeats_of(tuning: Sequence[_Pair], pairs: Sequence[_Pair]) -> frozenset[in
     return frozenset(numbers)
 
 
-def _part(whole: DevelopmentSet, numbers: Sequence[int]) -> DevelopmentSet:
+def part_of(whole: DevelopmentSet, numbers: Sequence[int]) -> DevelopmentSet:
     references = replace(whole.references, texts=[whole.references.texts[n] for n in numbers])
     return replace(whole, items=[whole.items[n] for n in numbers], references=references)

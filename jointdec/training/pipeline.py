@@ -15,14 +15,13 @@ from jointdec.formats.encodings import encoded
 from jointdec.formats.lines import refuse_pipe
 from jointdec.store.config import FILE_NAME, KINDS
 from jointdec.training.building import Builder
-from jointdec.training.choosing import Choice, tune_and_choose
+from jointdec.training.choosing import Choice, choose_pairs, tune_and_choose
 from jointdec.training.design import design_system
 from jointdec.training.holding_out import TuningData, choose_tuning_data
 from jointdec.training.inputs import read_corpus_files
 from jointdec.training.kinds import named_kinds
 from jointdec.training.options import TrainingOptions, bytes_in
 from jointdec.training.publishing import (
-    assemble,
     is_published,
     publish,
     refuse_to_overwrite,
@@ -179,13 +178,14 @@ def _make(
     problems = _warn_of(find_problems(files, development))
     data = choose_tuning_data(files, development, may_hold_out=builder.design.is_automatic)
 
+    if data:
+        builder = choose_pairs(builder, data, workspace)
     build = builder.build(workspace)
     if options.lm is not None:
         problems += _warn_of(find_lm_problems(name_of(options.lm), build))
     system = out
     if not is_published(out, published):
-        system = workspace.path_of("system", sorted(build.files))
-        assemble(system, build.files, build.config)
+        system = build.assemble(workspace)
         # A first system can be used while it is tuned. An earlier one stays until then.
         if not (out / FILE_NAME).exists():
             publish(system, out, published)
@@ -201,10 +201,8 @@ def _tune(builder: Builder, data: TuningData, workspace: Workspace, system: Path
     """Store tuned weights in `system`. They are found with tables that lack the tuning pairs."""
     trial = system
     if data.leave_out:
-        apart = Workspace(workspace.folder, " for tuning")
-        build = builder.build(apart, data.leave_out)
-        trial = apart.path_of("system", sorted(build.files))
-        assemble(trial, build.files, build.config)
+        apart = data.workspace_in(workspace)
+        trial = builder.build(apart, data.leave_out).assemble(apart)
     checkpoints, seed = workspace.folder / "tuning-run", builder.options.seed
     choice = tune_and_choose(
         trial, data, builder.design, checkpoints, seed=seed, threads=builder.threads

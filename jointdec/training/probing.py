@@ -16,9 +16,10 @@ from jointdec.decoding.run import Run
 from jointdec.evaluation.scoring import score
 from jointdec.results.translation import Translation, unscored
 from jointdec.store.resources import Resources
+from jointdec.training.holding_out import part_of
 from jointdec.tuning.development import DevelopmentSet
 
-_SAMPLE_SEGMENTS = 150
+_SAMPLE_SEGMENTS, _JUDGING_SEGMENTS = 150, 500
 _POP_LIMIT = 10
 _FIRST_STEP, _LONGEST_STEP = 0.25, 1.0  # of the weight `words`
 _NEAR_ENOUGH = 0.02  # as a share of the references' length
@@ -31,40 +32,52 @@ class Probe(NamedTuple):
     metric: str
 
 
-def sample_of(development: DevelopmentSet) -> range:
-    return range(0, len(development.items), len(development.items) // _SAMPLE_SEGMENTS + 1)
+def sample_of(development: DevelopmentSet, size: int = _SAMPLE_SEGMENTS) -> DevelopmentSet:
+    count = len(development.items)
+    return part_of(development, range(0, count, count // size + 1))
 
 
-def translate_sample(
-    resources: Resources, development: DevelopmentSet, options: Options, threads: int
+def translate(
+    resources: Resources, sample: DevelopmentSet, options: Options, threads: int
 ) -> list[Translation]:
     """A segment with a fault is blank. Tuning reports it."""
-    run = Run(resources, make_plan(resources, options, has_trees=development.has_trees))
-    items = [development.items[at] for at in sample_of(development)]
-    with closing(translate_all(run, items, threads, nbest=1, derivations=False)) as results:
+    run = Run(resources, make_plan(resources, options, has_trees=sample.has_trees))
+    with closing(translate_all(run, sample.items, threads, nbest=1, derivations=False)) as results:
         return [unscored("") if isinstance(found, Error) else found for _, found in results]
+
+
+def untuned_chrf(resources: Resources, development: DevelopmentSet, threads: int) -> float:
+    """With output of the right length, since chrF favours a longer one."""
+    weights = probe(resources, development, threads).weights
+    sample = sample_of(development, _JUDGING_SEGMENTS)
+    options = Options(weights=weights, mode="mdd", pop_limit=_POP_LIMIT)
+    return _score("chrf", translate(resources, sample, options, threads), sample)
 
 
 def probe(resources: Resources, development: DevelopmentSet, threads: int) -> Probe:
     """The starting weights, with a `words` that gives the references' length, and a metric."""
     weights = dict(resources.config.weights)
-    references = [development.references.texts[at][0] for at in sample_of(development)]
-    wanted = sum(len(resources.text.target.tokenize(text)) for text in references) or 1
+    sample, side = sample_of(development), resources.text.target
+    wanted = sum(len(side.tokenize(texts[0])) for texts in sample.references.texts) or 1
 
-    def translate(words: float) -> Sequence[Translation]:
+    def translate_with(words: float) -> Sequence[Translation]:
         options = Options(weights=weights | {"words": words}, mode="mdd", pop_limit=_POP_LIMIT)
-        return translate_sample(resources, development, options, threads)
+        return translate(resources, sample, options, threads)
 
     def excess(outputs: Sequence[Translation]) -> float:
         return sum(len(output.units) for output in outputs) / wanted - 1
 
-    outputs = translate(weights["words"])
+    outputs = translate_with(weights["words"])
     if abs(first := excess(outputs)) > _NEAR_ENOUGH:
         step = -_FIRST_STEP if first > 0 else _FIRST_STEP
-        outputs = translate(weights["words"] + step)
+        outputs = translate_with(weights["words"] + step)
         # The length is nearly linear in the weight, so one step of the secant method is enough.
         if (slope := (excess(outputs) - first) / step) > 0:
             weights["words"] += max(-_LONGEST_STEP, min(-first / slope, _LONGEST_STEP))
+    return Probe(weights, "bleu" if _score("bleu", outputs, sample) >= _LEAST_BLEU else "chrf")
+
+
+def _score(metric: str, outputs: Sequence[Translation], sample: DevelopmentSet) -> float:
     texts = [output.translation for output in outputs]
-    bleu = score([texts], [references], metrics=["bleu"], resamples=0)[0]["bleu"].score
-    return Probe(weights, "bleu" if bleu >= _LEAST_BLEU else "chrf")
+    references = [texts[0] for texts in sample.references.texts]
+    return score([texts], [references], metrics=[metric], resamples=0)[0][metric].score

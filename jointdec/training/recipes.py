@@ -10,8 +10,8 @@ from jointdec.text import TextSettings
 from jointdec.training.alignment import Linking
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
 
-_WORD_MODEL = "hiero_words"
-MODEL_NAMES = (*TRAINED_KINDS, _WORD_MODEL)
+WORD_MODEL = "hiero_words"
+MODEL_NAMES = (*TRAINED_KINDS, WORD_MODEL)
 
 # In source words. Pruning halves a table, and only on a large corpus does it cost nothing.
 _SMALL_CORPUS, _LARGE_CORPUS = 100_000, 250_000
@@ -42,7 +42,8 @@ class Recipe:
 
     def config(self) -> ModelConfig:
         rules = "rules that keep the order" if self.is_monotone else TRAINED_KINDS[self.kind].rules
-        links = "; ".join(map(str, self.linkings))
+        views = dict.fromkeys(view for each in self.linkings for view in (each.source, each.target))
+        links = f"aligned by {' and '.join(views)}" if views else "from the given links"
         return ModelConfig(
             self.kind,
             packed_table_name(self.name),
@@ -51,7 +52,7 @@ class Recipe:
             binarize=BINARIZE,
             reordering=packed_reordering_name(self.name) if self.kind == "phrase" else None,
             context=context_network_name(self.name) if self.context_window else None,
-            description=f"{rules}, from {f'links of {links}' if links else 'the given links'}",
+            description=rules if self.is_monotone else f"{rules}, {links}",
         )
 
 
@@ -74,14 +75,14 @@ def joint_recipes(aligner: str, text: TextSettings, source_words: int) -> list[R
     )
     views = {
         "hiero": [(source, target), (source, "stems" if target == "units" else "words")],
-        _WORD_MODEL: [("words", "words"), ("stems", "stems")],
+        WORD_MODEL: [("words", "words"), ("stems", "stems")],
         "phrase": [("stems", "stems"), ("stems" if target == "units" else "words", target)],
     }
     count = 2 if source_words < _SMALL_CORPUS else 1
     return [
         Recipe(
             name,
-            "hiero" if name == _WORD_MODEL else name,
+            "hiero" if name == WORD_MODEL else name,
             tuple(Linking(*each, aligner) for each in pairs[:count]),
             is_pruned=source_words >= _LARGE_CORPUS,
         )

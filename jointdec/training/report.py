@@ -19,6 +19,7 @@ from jointdec.training.corpus_checks import (
 )
 from jointdec.training.holding_out import TuningData
 from jointdec.training.inputs import CorpusFiles, InputFile
+from jointdec.training.recipes import WORD_MODEL
 from jointdec.training.workspace import load_lines
 from jointdec.tuning.development import DevelopmentSet, source_text
 
@@ -50,6 +51,9 @@ def closing_report(
     target = describe_units(settings.target_lang, settings.target_units)
     yield f"wrote {out}, which translates {source} into {target}"
     yield f"  corpus: {next(load_lines(build.prepared / 'summary'))}"
+    if build.selection:
+        unlike = next(load_lines(build.selection / "summary"))
+        yield f"  {unlike} are unlike the development set, so only {WORD_MODEL} learnt from them"
     yield f"  unknown words: {_unknown_words(build, data)}"
     for name, model in build.config.models.items():
         has_share = choice and len(choice.shares) > 1 and name in choice.shares
@@ -84,7 +88,8 @@ def _unknown_words(build: Build, data: TuningData | None) -> str:
         rate = f"expect about {once / max(known.total(), 1):.1%} in new text of this kind"
     if build.text.settings.source_units == "word":
         return f"{rate}; they are copied"
-    return f"{rate}; they are translated from their parts"
+    how = "character by character" if build.text.settings.source_units == "char" else "by subwords"
+    return f"{rate}; they are translated {how}"
 
 
 def _score(data: TuningData | None, choice: Choice | None) -> str:

@@ -28,6 +28,7 @@ from jointdec.training.class_model import estimate_class_model
 from jointdec.training.kinds import BINARIZE
 from jointdec.training.language_model import estimate_lm
 from jointdec.training.recipes import Recipe
+from jointdec.training.selection import find_unlike
 from jointdec.training.workspace import Advance, Workspace, digest_of, load_lines, save_lines
 
 _LEAST_BYTES_PER_THREAD = 16 << 20
@@ -45,7 +46,7 @@ class Corpus:
 
     def digests(self) -> list[str | None]:
         files = self.source, self.target, *self.links, self.source_trees, self.target_trees
-        return [file and digest_of(file) for file in files]
+        return [digest_of(file) if file else None for file in files]
 
     def load(self) -> _training.Corpus:
         pairs = _training.Corpus(_core.Binarize.__members__[BINARIZE])
@@ -95,6 +96,31 @@ def class_lm_stage(workspace: Workspace, text: Path, class_count: int | None) ->
     return [
         *workspace.stage("word classes", (digest_of(text), class_count), make).glob("classes.*")
     ]
+
+
+def selection_stage(
+    workspace: Workspace, text: TextPipeline, prepared: Path, wanted: Sequence[str]
+) -> Path | None:
+    """A folder with `source` and `lm_text`, less the pairs that are unlike the `wanted` text.
+
+    None if there is no such part.
+    """
+
+    def make(folder: Path, _: Advance) -> str:
+        targets = list(load_lines(prepared / "target"))
+        unlike = find_unlike([text.detokenize(split_words(line)) for line in targets], wanted)
+        if not unlike:
+            return "none"
+        sources = enumerate(load_lines(prepared / "source"))
+        save_lines(folder / "source", ("" if at in unlike else line for at, line in sources))
+        kept = {line for at, line in enumerate(targets) if at not in unlike}
+        dropped = {targets[at] for at in unlike} - kept
+        lm_text = load_lines(prepared / "lm_text")
+        save_lines(folder / "lm_text", (line for line in lm_text if line not in dropped))
+        return f"{len(unlike):,} pairs"
+
+    folder = workspace.stage("text unlike the development set", (prepared.name, wanted), make)
+    return folder if (folder / "source").exists() else None
 
 
 def parse_stage(workspace: Workspace, text: TextPipeline, source: Path) -> Path:

@@ -1,5 +1,6 @@
 """The folder in which a training run keeps each finished stage, so that a rerun can skip it."""
 
+import copy
 import hashlib
 import logging
 import shutil
@@ -59,10 +60,16 @@ def remove_other_versions(stage: Path) -> None:
 
 
 class Workspace:
-    def __init__(self, folder: Path, label: str = "") -> None:
-        """Stages of one name but of different labels are kept side by side."""
-        self.folder, self._label = folder, label
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._label, self._reported = "", set[Path]()
         self.scratch = folder / ".scratch"  # for files that no later run needs
+
+    def labelled(self, label: str) -> "Workspace":
+        """The same workspace, for stages that are kept beside the others of their names."""
+        twin = copy.copy(self)
+        twin._label += f" {label}"
+        return twin
 
     def path_of(self, name: str, depends_on: object) -> Path:
         key = hashlib.sha256(repr((_FORMAT, depends_on)).encode()).hexdigest()[:16]
@@ -74,6 +81,9 @@ class Workspace:
         `make` returns a summary for the user.
         """
         folder = self.path_of(name, depends_on)
+        if folder in self._reported:
+            return folder
+        self._reported.add(folder)
         name += self._label
         if folder.exists():
             _log.info("%s: %s (from an earlier run)", name, *load_lines(folder / "summary"))

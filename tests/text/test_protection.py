@@ -147,7 +147,7 @@ def test_the_corpus_teaches_typography(train):
 
 
 def test_a_system_of_characters_keeps_spans(train):
-    system = train([("ab ba", "xy yx", None), ("s", "z", None)], None, None, units="char")
+    system = train([("ab ba", "xy yx"), ("s", "z")], None, None, units="char")
     assert (
         system.translate("ab %s www.ab.org <b>ba</b>").translation == "xy %s www.ab.org <b>yx</b>"
     )
