@@ -23,6 +23,7 @@ from jointdec.cli.summary import Summary
 from jointdec.decoding.dispatch import optional_cluster, translate_all
 from jointdec.decoding.options import search_thread_count
 from jointdec.decoding.outputs import OUTPUT_FORMATS, output_lines
+from jointdec.decoding.plan import FORCING
 from jointdec.formats.inputs import can_reread
 
 EXAMPLE = "jointdec decode test.en --system en-de -o test.out"
@@ -64,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     is_shown = arguments.output is None and sys.stdout.isatty()
     show_bar = sys.stderr.isatty() and not is_typed and not is_shown
     inputs = open_inputs(arguments, count=show_bar)
-    task = None if arguments.force is None else "forced decoding"
+    task = None if arguments.force is None else FORCING
     decoding = start_run(resources, options, inputs, task)
     with_trees = arguments.format == "tree"
     if with_trees and not decoding.names.tree_targeted:

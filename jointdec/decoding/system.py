@@ -22,7 +22,7 @@ from jointdec.decoding.options import (
     TranslateKeywords,
     search_thread_count,
 )
-from jointdec.decoding.plan import Plan, make_plan
+from jointdec.decoding.plan import FORCING, Plan, make_plan
 from jointdec.decoding.run import Run
 from jointdec.formats.input_kinds import looks_like_tree
 from jointdec.formats.inputs import Input
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
 
 TreeLike: TypeAlias = "str | nltk.Tree"
 
-_FORCING = "forced decoding"
 _KEPT_RUNS = 4  # a run caches the rules that it has scored, which makes its next call faster
 
 
@@ -156,7 +155,7 @@ class System:
         check_keywords("force", options, ForestKeywords)
         chosen, item = Options(**options), replace(_to_input(text, tree), forced=[translation])
         check_forcing(chosen)
-        run = self._run(chosen, has_trees=tree is not None, rules_for=_FORCING)
+        run = self._run(chosen, has_trees=tree is not None, rules_for=FORCING)
         return _if_reached(run.translate(item, nbest=1, derivations=True))
 
     def force_batch(
@@ -188,7 +187,7 @@ class System:
         if len(given) != len(items):
             raise Error(f"there are {len(items)} sentences, but {len(given)} translations")
         items = [replace(item, forced=[each]) for item, each in zip(items, given, strict=True)]
-        found = self._batch(items, chosen, trees is not None, threads, cluster, _FORCING)
+        found = self._batch(items, chosen, trees is not None, threads, cluster, FORCING)
         return list(map(_if_reached, found))
 
     def forest(

@@ -21,7 +21,7 @@ _LEAST_SHARE_OF_NAMES = 0.25
 # Between close languages subwords both copy and respell ordinary words.
 _LEAST_SHARE_OF_OTHERS = 0.5
 _MOST_RARE = 3
-_UNKNOWN_RATE, _LEAST_RATE = 0.1, 0.001
+_UNKNOWN_RATE, _LEAST_RATE = 0.1, 1e-6
 _FINE_PIECE = 2.5  # Names fall into shorter pieces than compounds and inflected words do.
 _LEAST_SCRIPT_SHARE = 0.05
 

@@ -43,7 +43,9 @@ class Recipe:
     def config(self) -> ModelConfig:
         rules = "rules that keep the order" if self.is_monotone else TRAINED_KINDS[self.kind].rules
         views = dict.fromkeys(view for each in self.linkings for view in (each.source, each.target))
-        links = f"aligned by {' and '.join(views)}" if views else "from the given links"
+        *others, last = views or [""]
+        listed = f"{', '.join(others)} and {last}" if others else last
+        links = f"aligned by {listed}" if listed else "from the given links"
         return ModelConfig(
             self.kind,
             packed_table_name(self.name),

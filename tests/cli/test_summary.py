@@ -27,7 +27,9 @@ def test_each_models_share_of_the_output(cli, flags):
 def test_terms_have_a_share_of_their_own(cli, flags, tmp_path):
     (tmp_path / "terms").write_text("Paris\tthe French capital\n")
     done = cli(*flags, "--models", "hiero", "--glossary", "terms", stdin="yanjiang Paris\n")
-    assert "output by hiero 25.0%; copied input 0.0%; terms and protected text 75.0%\n" in done.stderr
+    assert (
+        "output by hiero 25.0%; copied input 0.0%; terms and protected text 75.0%\n" in done.stderr
+    )
 
 
 def test_no_output_has_no_shares(cli, flags):
