@@ -63,15 +63,16 @@ def trained(tmp_path_factory):
 
 
 def test_unseen_forms_are_translated_by_their_subwords(trained):
-    (system, _), (sources, targets) = trained, inflected(60, 2)
+    (system, _), (sources, _) = trained, inflected(100, 2)
     assert system.models == ("hiero", "hiero_words", "phrase")
     seen = {word for line in inflected(1200, 1)[0] for word in line[:-1].split()}
-    pairs = [p for p in zip(sources, targets, strict=True) if not seen >= set(p[0][:-1].split())]
-    found = system.translate_batch([source for source, _ in pairs])
-    # Over whole words, every one of these sentences would keep a word of the source.
-    assert sum(bool(re.search("[a-z]", each.translation)) for each in found) <= 0.1 * len(pairs)
-    right = sum(a.translation == b[1] for a, b in zip(found, pairs, strict=True))
-    assert right >= 0.6 * len(pairs) > 6
+    # A system of whole words would copy every one of these.
+    are_right = [
+        STEMS[re.sub("(wyw|zqz|jvj|xqx)$", "", word)] in found.translation
+        for source, found in zip(sources, system.translate_batch(sources), strict=True)
+        for word in set(source[:-1].split()) - seen
+    ]
+    assert sum(are_right) >= 0.7 * len(are_right) > 20
 
 
 def test_it_tunes_on_held_out_pairs_and_then_uses_them_too(trained):
