@@ -33,7 +33,16 @@ class KenLanguageModel final : public LanguageModel {
 
   WordId index(std::string_view word) const override {
     if (word == "<s>" || word == "</s>") return kUnknown;
-    return model_.GetVocabulary().Index(StringPiece(word.data(), word.size()));
+    const WordId id = model_.GetVocabulary().Index(StringPiece(word.data(), word.size()));
+    constexpr size_t kLongestMarked = 64;  // in bytes; it bounds the recursion below
+    if (id != kUnknown || word.size() > kLongestMarked) return id;
+    // Raw text's punctuation carries the marks of jointdec/text/marks.py, which a model from
+    // another toolkit does not have.
+    for (const std::string_view mark : {"￭", "⇣"}) {
+      if (word.starts_with(mark)) return index(word.substr(mark.size()));
+      if (word.ends_with(mark)) return index(word.substr(0, word.size() - mark.size()));
+    }
+    return kUnknown;
   }
 
   WordId begin_sentence() const override { return model_.GetVocabulary().BeginSentence(); }

@@ -65,7 +65,9 @@ class Builder:
             lm = stages.estimate_lm_stage(for_lm, lm_text, design.lm_order)
         else:
             lm = stages.given_lm_stage(workspace, Path(self.options.lm))
-        class_files = stages.class_lm_stage(for_lm, lm_text, self.options.word_classes)
+        class_files = stages.class_lm_stage(
+            for_lm, lm_text, self.options.word_classes, is_lm_given=self.options.lm is not None
+        )
         config = SystemConfig(
             {recipe.name: recipe.config() for recipe in design.recipes},
             PACKED_LM,

@@ -137,7 +137,9 @@ def _text_settings(options: TrainingOptions, files: CorpusFiles, is_spelling: bo
         return given or ("subword" if is_sparse else "word"), pieces
 
     source = choose(options.source_units, options.source_lang, files.source, _SOURCE_UNKNOWN)
-    target = choose(options.target_units, options.target_lang, files.target, _TARGET_UNKNOWN)
+    # A finished language model knows whole words.
+    target_units = options.target_units or (None if options.lm is None else "word")
+    target = choose(target_units, options.target_lang, files.target, _TARGET_UNKNOWN)
     return TextSettings(
         options.source_lang,
         options.target_lang,

@@ -23,6 +23,7 @@ from jointdec.store.packing import (
 )
 from jointdec.store.resources import ARPA_COPIES
 from jointdec.text import TextPipeline
+from jointdec.text.marks import JOINER, NO_CAPITAL
 from jointdec.training.alignment import Linking, align
 from jointdec.training.class_model import estimate_class_model
 from jointdec.training.kinds import BINARIZE
@@ -78,12 +79,21 @@ def given_lm_stage(workspace: Workspace, lm: Path) -> Path:
     return workspace.stage("language model", digest_of(lm), make)
 
 
-def class_lm_stage(workspace: Workspace, text: Path, class_count: int | None) -> list[Path]:
-    """Gives no files if the text gets no classes."""
+def class_lm_stage(
+    workspace: Workspace, text: Path, class_count: int | None, *, is_lm_given: bool
+) -> list[Path]:
+    """Gives no files if the text gets no classes.
+
+    The words are spelled as the language model of words has them, and a given one has no joiners.
+    """
+    marks = str.maketrans("", "", JOINER + NO_CAPITAL if is_lm_given else "")
+
+    def sentences() -> Iterator[list[str]]:
+        return (split_words(line.translate(marks)) for line in load_lines(text))
 
     def make(folder: Path, _: Advance) -> str:
         arpa, (classes, ngrams) = workspace.scratch / "classes.arpa", PACKED_CLASS_LM
-        lines = estimate_class_model(lambda: map(split_words, load_lines(text)), class_count, arpa)
+        lines = estimate_class_model(sentences, class_count, arpa)
         if not lines:
             return "none for so few words"
         write_text(folder / classes, lines)
@@ -94,7 +104,9 @@ def class_lm_stage(workspace: Workspace, text: Path, class_count: int | None) ->
     if class_count == 0:
         return []
     return [
-        *workspace.stage("word classes", (digest_of(text), class_count), make).glob("classes.*")
+        *workspace.stage("word classes", (digest_of(text), class_count, is_lm_given), make).glob(
+            "classes.*"
+        )
     ]
 
 
