@@ -1,13 +1,13 @@
 """Joining a line's translated sentences, and putting its markup back by the words' links."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from jointdec.text.clean_text import Accelerator, Element
-from jointdec.text.marks import SPACE
 from jointdec.text.pairing import KIND_OF, KINDS, Pairing, pair_up
 from jointdec.text.pipeline import TextPipeline
 from jointdec.text.reading import Line
@@ -93,7 +93,15 @@ class _Assembler:
         self, kind: str, source: Pairing, target: Pairing, ours: list[str], theirs: list[str]
     ) -> int:
         """Drop the unpaired marks, enclose what lacks a pair, and tell how many were added."""
-        stray = [self._words[at] for at in target.unpaired]
+        # Only its link tells a misplaced single quotation mark from an apostrophe.
+        ours_paired, theirs_paired = (set(chain(*each.pairs)) for each in (source, target))
+        unpaired = set(target.unpaired)
+        stray = [
+            word
+            for at, word in enumerate(self._words)
+            if KIND_OF.get(word.text) == kind and at not in theirs_paired
+            if at in unpaired or word.sources & ours_paired
+        ]
         self._dropped.update(id(word) for word in stray)
         linked = set().union(*(self._words[at].sources for pair in target.pairs for at in pair))
         lacking = sorted(source.pairs, key=lambda pair: not linked.isdisjoint(pair))
@@ -167,7 +175,7 @@ class _Assembler:
                 if score <= 0:
                     begin, score = at, 0.0
                 word = self._words[at]
-                if word.text == SPACE:
+                if word.is_space:
                     continue
                 inside = sum(source in tokens for source in word.sources)
                 if is_whole or inside:
@@ -187,6 +195,8 @@ class _Assembler:
         at = accelerator.at - source.begin
         if not words or self._text.target.unspaced:
             return None
+        if letter not in words[0].text.lower() and words[0].text.lower() == words[0].text.upper():
+            return None
         if words[0].text == source.text and source.text[at : at + 1] == accelerator.letter:
             return words[0], at
         return words[0], next((i for i, c in enumerate(words[0].text) if c.lower() == letter), 0)
@@ -198,7 +208,10 @@ class _Assembler:
                 word, at = key
                 texts[id(word)] = word.text[:at] + accelerator.mark + word.text[at:]
             else:
-                last = next((w for w in self._words[::-1] if w.text[:1].isalnum()), self._words[-1])
+                # It goes before closing punctuation, unless the source has it after.
+                is_last = accelerator.at + 1 == len(self._line.clean.text)
+                words = [w for w in self._words if is_last or _has_letter(w.text)]
+                last = (words or self._words)[-1]
                 last.closing = f"({accelerator.mark}{accelerator.letter.upper()}){last.closing}"
         parts, offsets, size = list[str](), [], 0
 
@@ -215,7 +228,7 @@ class _Assembler:
                 spaced = word.spaced and (
                     at or (not barriers and self._parts_sentences(sentence.before, parts))
                 )
-                if word.text == SPACE:
+                if word.is_space:
                     offsets.append((size, size + (0 < at < len(words) - 1)))
                     continue
                 if spaced and parts:
@@ -237,6 +250,11 @@ class _Assembler:
 def _checks_pairs(text: TextPipeline) -> bool:
     """Only raw text has marks that must pair. A system of format 1 writes what it always did."""
     return bool(text.source.learns and text.source.language and text.target.language)
+
+
+def _has_letter(text: str) -> bool:
+    """A subword of a script without spaces may be only a vowel sign."""
+    return any(unicodedata.category(character)[0] in "LMN" for character in text)
 
 
 def _tags_of(element: Element) -> str:

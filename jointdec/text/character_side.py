@@ -14,7 +14,7 @@ _CHARACTER = re.compile(r"(?P<space>[ \t]+)|.", re.DOTALL)
 _CHARACTER_OR_NUMBER = re.compile(rf"(?P<number>\d+(?:[.,:]\d+)*)|{_CHARACTER.pattern}", re.DOTALL)
 # Transliteration schemes use such signs as letters. A system of format 1 has not recorded whether
 # its corpus does.
-_DOUBTFUL_KINDS = "accelerator code escape file identifier mention option path variable"
+_DOUBTFUL_KINDS = "accelerator code command escape file identifier mention option path variable"
 
 
 class CharacterSide(Side):

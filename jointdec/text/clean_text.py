@@ -46,4 +46,4 @@ class CleanText:
 
 
 # No sentence runs across a span of these kinds, and they stay where they are.
-BARRIERS = ("block", "choice")
+BARRIERS = ("block", "choice", "escape")

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from jointdec.text.casing import UPPER
 from jointdec.text.glossary_file import Entries, GlossaryLike, is_language_header, read_glossary
-from jointdec.text.marks import SPACE
 from jointdec.text.pipeline import TextPipeline
 from jointdec.text.reading import Sentence, Term
 from jointdec.text.tokens import Kind, Token
@@ -39,7 +38,7 @@ class Glossary:
 
     def find(self, sentence: Sentence) -> list[Term]:
         """From the left, each time the longest term that starts there."""
-        letters = ["" if t.text == SPACE else _letters(t.text) for t in sentence.tokens]
+        letters = ["" if t.is_space else _letters(t.text) for t in sentence.tokens]
         terms, begin = [], 0
         while begin < len(letters):
             matches = list(self._matches(sentence, letters, begin))

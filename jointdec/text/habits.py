@@ -16,7 +16,7 @@ _LEAST_EXAMPLES = 10  # to overrule a default
 _LEAST_FOLLOWED = {LOWER: 0.1, CAPITAL: 0.1, TITLE: 0.3, UPPER: 0.1}
 _LEAST_KEPT_SPANS = 0.3
 # Nobody means these as prose, however careless the corpus is with them.
-_ALWAYS_SPANS = {"url", "email", "emoji", "slot", "choice", "tag", "entity", "comment", "program"}
+_ALWAYS_SPANS = "url email emoji slot choice tag block entity comment program"
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def prose_kinds(pairs: Sequence[tuple[str, str]]) -> list[str]:
         kind
         for kind, count in found.items()
         if count >= _LEAST_EXAMPLES and kept[kind] < _LEAST_KEPT_SPANS * count
-        if kind not in _ALWAYS_SPANS
+        if kind not in _ALWAYS_SPANS.split()
     )
 
 

@@ -3,10 +3,16 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from jointdec.text.tokens import Kind, Token
 
 _SHAPE = re.compile(r"(\d{1,3}(?:([^\d:/])\d{3})(?:\2\d{3})*|\d+)(?:([.,٫])(\d+))?")
 _WRITTEN = re.compile(r"\d+(?:[.,:/'’٫٬]\d+|[ \xa0\u202f\u2009]\d{3}(?!\d))*")
+# Over two characters for each token: whether it touches the one before, and then its `_class_of`.
+_COMPOUND = re.compile(r"(?: |(?<=\()&)[-+.]&N(?!&-&N)|.D(?:&[.,]&N)+|.N(?:&-&N){2,}")
+_CLASSES = {"-": "-", "−": "+", "+": "+", "±": "+", ".": "."}
+_CLASSES |= dict.fromkeys(",:٫٬", ",") | dict.fromkeys("([=", "(")
 _LEAST_EXAMPLES = 3
 _LEAST_SHARE = 0.7
 _LEAST_LIFT = 4
@@ -71,6 +77,28 @@ def keeps_numbers(numbers: Sequence[str], text: str, words: Mapping[str, str]) -
     # A space may group the digits of one number, or stand between two.
     readings = text, text.replace(" ", "  ")
     return any(wanted <= Counter(map(_value, _WRITTEN.findall(each))) for each in readings)
+
+
+def compound_numbers(tokens: Sequence[Token]) -> Iterator[range]:
+    """The runs of tokens that have a value only together, as in -4, .5, v1.2 and 2020-05-12."""
+    if not any(token.kind is Kind.NUMBER for token in tokens):
+        return
+    ends = [-1, *(token.end for token in tokens)]
+    shape = "".join(
+        ("&" if end == token.begin else " ") + _class_of(token)
+        for end, token in zip(ends, tokens, strict=False)
+    )
+    for found in _COMPOUND.finditer(shape):
+        yield range(found.start() // 2, found.end() // 2)
+
+
+def _class_of(token: Token) -> str:
+    """N is a number, D a word that ends in a digit, and x is anything that matters no further."""
+    if token.kind is Kind.NUMBER:
+        return "N"
+    if token.kind is Kind.WORD and token.text[-1].isdecimal():
+        return "D"
+    return _CLASSES.get(token.text, "x")
 
 
 def _value(number: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from jointdec.text.character_side import CharacterSide
 from jointdec.text.copying import is_new_capital
 from jointdec.text.marks import JOINER, LITERAL
-from jointdec.text.numbers import keeps_numbers, spellings
+from jointdec.text.numbers import compound_numbers, keeps_numbers, spellings
 from jointdec.text.pipeline import TextPipeline
 from jointdec.text.reading import Copy, Sentence, Term
 from jointdec.text.sides import MarkedSide, Side
@@ -28,22 +28,26 @@ def protect(
     terms, unseen, respell = list(glossary_terms), [], False
     if source.casing.cased and (shouted := source.casing.lower_shouting(tokens)):
         sentence.shouted, respell = shouted, True
+    for run in compound_numbers(tokens):
+        if taken.isdisjoint(run):
+            terms.append(_compound_term(run, sentence, text))
+            taken.update(run)
     for at, token in enumerate(tokens):
         if token.kind is Kind.PUNCTUATION or at in taken:
             continue
         if token.kind is Kind.SPAN:
             units = [text.target.literal(token.text)]
-            terms.append(Term(at, at + 1, _joined(units, sentence, at, text), "span"))
+            terms.append(Term(at, at + 1, _joined(units, sentence, at, at + 1, text), "span"))
         elif token.kind is Kind.NUMBER:
             units = list(map(text.target.units_for, spellings(token.text, text.habits.separators)))
             is_known = trusts_rules and token.text in text.habits.number_words
-            term = Term(at, at + 1, _joined(units, sentence, at, text), "number")
+            term = Term(at, at + 1, _joined(units, sentence, at, at + 1, text), "number")
             (sentence.reserves if is_known else terms).append(term)
         else:
             if source.pieces and copying.is_unseen(token, source):
                 unseen.append(at)
             if source.pieces and copying.copies(token, sentence.style, source):
-                terms.append(Term(at, at + 1, [text.target.units_for(token.text)], "copy"))
+                terms += copies_of([at], sentence, text)
             else:
                 respell |= _takes_usual_case(token, text)
     sentence.terms, sentence.unseen = sorted(terms), unseen
@@ -59,6 +63,22 @@ def has_its_numbers(sentence: Sentence, units: Sequence[str], text: TextPipeline
         return True
     written = text.detokenize([unit for unit in units if LITERAL not in unit])
     return keeps_numbers(numbers, written, text.habits.number_words)
+
+
+def copies_of(words: Sequence[int], sentence: Sentence, text: TextPipeline) -> list[Term]:
+    """The terms that copy these tokens as they are written."""
+    units_for = text.target.units_for
+    return [Term(at, at + 1, [units_for(sentence.tokens[at].text)], "copy") for at in words]
+
+
+def _compound_term(run: range, sentence: Sentence, text: TextPipeline) -> Term:
+    """Only a number with a sign takes the target's separators, since the others are like names."""
+    parts = [sentence.tokens[at].text for at in run]
+    endings = parts[-1:]
+    if len(parts) == 2 and parts[0] != ".":
+        endings = spellings(parts[-1], text.habits.separators)
+    units = [text.target.units_for("".join(parts[:-1]) + ending) for ending in endings]
+    return Term(run.start, run.stop, _joined(units, sentence, run.start, run.stop, text), "copy")
 
 
 def _optional_copies(sentence: Sentence, text: TextPipeline) -> Iterator[Copy]:
@@ -82,22 +102,22 @@ def _takes_usual_case(token: Token, text: TextPipeline) -> bool:
 
 
 def _joined(
-    translations: list[list[str]], sentence: Sentence, at: int, text: TextPipeline
+    translations: list[list[str]], sentence: Sentence, begin: int, end: int, text: TextPipeline
 ) -> list[list[str]]:
     """A span or number that touches a word, as in "%dpx", goes on touching one."""
     tokens = sentence.tokens
     if isinstance(text.target, CharacterSide) or type(text.target) is Side:
         return translations
     if isinstance(text.source, MarkedSide):
-        own = sentence.units[sentence.bounds[at + 1] - 1]
-        touches = [own[0] == JOINER, own[-1] == JOINER]
+        own = sentence.units[sentence.first_unit(begin) : sentence.bounds[end]]
+        touches = [own[0][0] == JOINER, own[-1][-1] == JOINER]
     else:
         touches = [
             0 <= other < len(tokens)
             and tokens[other].kind is Kind.WORD
             and tokens[min(at, other)].end == tokens[max(at, other)].begin
             and not text.source.unspaced
-            for other in (at - 1, at + 1)
+            for at, other in ((begin, begin - 1), (end - 1, end))
         ]
     for units in translations:
         units[0] = JOINER * touches[0] + units[0]

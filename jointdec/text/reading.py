@@ -112,7 +112,7 @@ def _parts(clean: CleanText, tokens: Sequence[Token], side: Side) -> Iterator[Se
 
             starts = sentence_starts(stretch, side.casing)
         for begin, end in pairwise([0, *starts, len(stretch)]):
-            begin += begin < end and stretch[begin].text == SPACE
-            end -= begin < end and stretch[end - 1].text == SPACE
+            begin += begin < end and stretch[begin].is_space
+            end -= begin < end and stretch[end - 1].is_space
             if begin < end:
                 yield stretch[begin:end]

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import regex
 
 from jointdec.text.casing import Casing
-from jointdec.text.marks import SPACE
 from jointdec.text.tokens import Kind, Token
 
 _is_terminal = regex.compile(r"[\p{Sentence_Terminal}།។]").fullmatch
@@ -39,7 +38,7 @@ def _cut_after(tokens: Sequence[Token], stop: int, word: int) -> int | None:
         category = unicodedata.category(token.text[0])
         if token.text in (",", ";", ":"):
             return None
-        is_spaced = before.end < token.begin or before.text == SPACE
+        is_spaced = before.end < token.begin or before.is_space
         opens = token.kind is not Kind.PUNCTUATION or category in ("Ps", "Pi")
         if is_spaced:
             # French sets a closing guillemet off with a space.
@@ -52,7 +51,7 @@ def _cut_after(tokens: Sequence[Token], stop: int, word: int) -> int | None:
 
 
 def _is_end(tokens: Sequence[Token], begin: int, stop: int, word: int, casing: Casing) -> bool:
-    if any(token.text == SPACE for token in tokens[stop:word]):
+    if any(token.is_space for token in tokens[stop:word]):
         return stop - begin >= _LEAST_CHARACTERS
     if tokens[stop].text == "." and casing.is_abbreviation(tokens[stop - 1]):
         return False

@@ -17,12 +17,17 @@ UNSPACED = (
 )
 WIDE_PUNCTUATION = r"\u3000-\u303f・\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65"
 
-_FLAGS = "async|checked|controls|defer|disabled|download|hidden|multiple|open|required|selected"
-# Other attributes need a value, so that "a<b and c>d" is prose.
+_FLAGS = (
+    "async|autofocus|autoplay|checked|controls|defer|disabled|download|hidden|loop|multiple|muted"
+    r"|open|readonly|required|selected|data-[\w-]{1,60}+"
+)
+_ATTRIBUTE = r"[\w:.@-]{1,60}+"
+_VALUE = r"""\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++)"""
+# Other attributes need a value unless one has a quoted value, so that "a<b and c>d" is prose.
 _TAG = (
     r"</?[A-Za-z][\w:.-]{0,60}+"
-    r"""(?:\s++(?:[\w:.@-]{1,60}+\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++)"""
-    rf"|{_FLAGS})){{0,40}}+\s*+/?>|</?[0-9]{{1,3}}/?>"
+    rf"""(?:(?=[^<>"']{{1,200}}+(?<==\s?)["'])(?:\s++{_ATTRIBUTE}(?:{_VALUE})?){{1,40}}+"""
+    rf"|(?:\s++(?:{_ATTRIBUTE}{_VALUE}|{_FLAGS})){{0,40}}+)\s*+/?>|</?[0-9]{{1,3}}/?>"
 )
 # A conversion of printf or strftime. In "100%ig" the sign belongs to the number.
 _PRINTF = (
@@ -35,6 +40,8 @@ _W = rf"[\w--[{UNSPACED}]]"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 _IN_URL = rf"""[^\s<>"`()\[\]{{}}\p{{Pi}}\p{{Pf}}„…—،؛؟।።{WIDE_PUNCTUATION}{UNSPACED}]"""
 _STEP = rf"(?:[{_W}.~+*@-]|%[0-9A-F]{{2}})"
+# A folder of Windows may have spaces in its name, as "Program Files (x86)" does.
+_REST_OF_FOLDER = rf"(?: (?:and|of|[A-Z0-9]{_STEP}*+|\(x86\))){{1,4}}+(?=\\(?![nrt]\b){_STEP})"
 _ENDINGS = (
     "com|org|net|edu|gov|info|io|txt|md|rst|html?|xml|json|ya?ml|toml|ini|cfg|conf|log|csv|tsv|pdf"
     "|docx?|xlsx?|pptx?|odt|png|jpe?g|gif|svg|mp[34]|zip|gz|xz|tar|deb|exe|dll|py|js|css|sh|cpp|[ch]"
@@ -43,7 +50,8 @@ _PICTURE = r"\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0e\ufe0f\U000e0020-
 
 # By kind. Where two match at one place, the earlier one wins.
 _ANYWHERE = {
-    "comment": r"<!--.{0,500}?-->|<\?.{0,500}?\?>|<![A-Z][^<>]{0,500}+>",
+    "comment": r"<!--.{0,500}?-->|<\?.{0,500}?\?>|<%[=#-]? .{0,200}?%>|<![A-Z][^<>]{0,500}+>",
+    "block": r"<!\[CDATA\[|\]\]>",
     "program": "|".join(
         rf"<{name}(?: [^<>]{{0,200}}+)?>.{{0,1000}}?</{name}>"
         for name in ("code", "script", "style")
@@ -56,9 +64,10 @@ _ANYWHERE = {
     r"|[%#]?\{[\w.\[\]$-]{0,80}+(?:![rsa])?(?::(?:[^{}]|\{\w{0,40}\}){0,40}+)?\}"
     r"|\{\s?\$?\w{1,80}+\s?"
     r"(?:,\s?(?:number|date|time|spellout|ordinal|duration)[^{}]{0,80}+)?\}",
+    "command": r"\\[a-z]{2,30}+(?=\{[^\d}])",  # of TeX
     "variable": rf"\$\({_NAME}\)|(?<!{_W})\${_NAME}(?:\$(?!{_W}))?",
     "slot": r"\[X[0-9]{1,9}X\]",
-    "escape": r"\\[nrt](?![a-z])",
+    "escape": r"(?:\\[nrt])++",
     "emoji": rf"{_PICTURE}(?:\u200d{_PICTURE})*+"
     r"|\p{Regional_Indicator}{2}|[0-9#*]\ufe0f?\u20e3",
 }
@@ -67,7 +76,8 @@ _AT_THE_START_OF_A_WORD = {
     rf"(?:{_IN_URL}|(?<=[/=#])[{UNSPACED}]++|\({_IN_URL}*+\)|\[{_IN_URL}*+\]|\{{{_IN_URL}*+\}})+"
     r"(?<![.,;:!?'*])",
     "email": rf"[{_W}.+-]{{1,64}}+@[{_W}-]{{1,64}}+(?:\.[{_W}-]++)+",
-    "path": rf"(?:[A-Za-z]:|\\(?=\\\w))(?:\\{_STEP}*)+(?<![.])"
+    "path": rf"(?:[A-Za-z]:|\\(?=\\\w)|{_W}{{1,80}}+(?=\\(?![nrt])[A-Za-z]))"
+    rf"(?:\\{_STEP}*(?:{_REST_OF_FOLDER})?)+(?<![.])"
     rf"|(?<![/)\]<>%}}])(?:~|\.\.?)?/(?=\.?[A-Za-z_]){_STEP}+(?:/{_STEP}*)*(?<![.])",
     "file": rf"(?<![./-])(?:[{_W}.-]{{1,80}}+/){{0,20}}(?:[{_W}-]{{1,80}}+\.){{1,8}}(?:{_ENDINGS})"
     rf"(?!{_W})(?:/{_STEP}*)*(?<![.])",
@@ -124,4 +134,4 @@ def _pattern() -> regex.Pattern[str]:
         "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
         for patterns in (_ANYWHERE, _AT_THE_START_OF_A_WORD)
     )
-    return regex.compile(f"{anywhere}|(?<!{_W})(?:{at_start})", regex.V1)
+    return regex.compile(rf"{anywhere}|(?:(?<!{_W})|(?<=\\[nrt]))(?:{at_start})", regex.V1)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from jointdec.text.marks import SPACE
+
 
 class Kind(Enum):
     WORD = auto()
@@ -20,6 +22,11 @@ class Token:
     kind: Kind
     form: str  # as the models see it, which may differ in case
     ends_sentence: bool = False
+
+    @property
+    def is_space(self) -> bool:
+        """Among characters a space is a token. A user's own "<space>" is a tag, and no space."""
+        return self.text == SPACE and self.kind is Kind.PUNCTUATION
 
 
 class Span(NamedTuple):

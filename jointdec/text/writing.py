@@ -26,6 +26,7 @@ class Word:
     spaced: bool  # A space stands before it.
     units: range
     is_literal: bool = False
+    is_space: bool = False  # Among characters, a space is a word.
     sources: set[int] = field(default_factory=set)  # the line's tokens that it is linked to
     # Markup and marks that were put back around it. They are no words of the translation.
     opening: str = ""
@@ -39,7 +40,7 @@ def words_of(units: Sequence[str], side: Side, style: str) -> list[Word]:
     for span in side.shown_spans(units):
         own = units[span.start : span.stop]
         if own[0] == SPACE and not side.unspaced and side.protects:
-            words.append(Word(SPACE, False, span))  # Among characters, a space is a word.
+            words.append(Word(SPACE, False, span, is_space=True))
         elif own[0] != SPACE:
             spaced = text.startswith(" ", at)
             begin, at = at + spaced, at + spaced + len(side.spelling(own))
@@ -150,7 +151,7 @@ def _with_spans_in_order(sentence: Sentence, words: list[Word], target: Side) ->
     slots = [word for word in placed if not word.sources.isdisjoint(ordered)]
     for word, at in zip(slots, ordered, strict=False):
         word.text, word.sources = sentence.tokens[spans[at]].text, {at}
-    _keep_apart(sentence, [w for w in words if w.text != SPACE], set(map(id, placed)), target)
+    _keep_apart(sentence, [w for w in words if not w.is_space], set(map(id, placed)), target)
     return words
 
 
@@ -169,6 +170,11 @@ def _keep_apart(sentence: Sentence, words: Sequence[Word], spans: set[int], targ
             touched = touched and Kind.PUNCTUATION not in (
                 tokens[first].kind,
                 tokens[first + 1].kind,
+            )
+            # In "%dth" the span touches that word's translation, and no other word.
+            neighbour, other = (words[left], first) if left < at else (words[left + 1], first + 1)
+            touched = touched and (
+                not neighbour.sources or sentence.first + other in neighbour.sources
             )
             if letters.isalnum() and not touched and (letters.isascii() or not target.unspaced):
                 words[left + 1].spaced = True
@@ -197,7 +203,7 @@ def _starts_a_sentence(sentence: Sentence, at: int) -> bool:
 
 def _follow_case(sentence: Sentence, words: Sequence[Word], text: TextPipeline) -> None:
     casing, style = text.target.casing, text.habits.style_for(sentence.style)
-    prose = [word for word in words if not word.is_literal and word.text != SPACE]
+    prose = [word for word in words if not (word.is_literal or word.is_space)]
     source = [token for token in sentence.tokens if token.kind is Kind.WORD]
     shouted = {sentence.first + at for at in sentence.shouted}
     has_minor_words = any(token.text.islower() for token in source)

@@ -40,10 +40,31 @@ STORED = Path(__file__).parents[1] / "stored"
         ("open the fil_e", "öffne die Dat_ei"),
         ("The dog sees a &amp; tree", "Der Hund sieht einen &amp; Baum"),
         ("<br/>", "<br/>"),
+        ('<a dog title="a < tree">dog</a> with tree', 'Baum samt <a dog title="a < tree">Hund</a>'),
+        ("<![CDATA[dog with tree]]>", "<![CDATA[Baum samt Hund]]>"),
+        (r"\ndog with tree\n", r"\nBaum samt Hund\n"),
+        (r"dog\twith\ttable\n\nwww.tree.org/a", r"Hund\tsamt\tTisch\n\nwww.tree.org/a"),
+        (r"The dog sees\na tree", r"Der Hund sieht\neinen Baum"),
     ],
 )
 def test_what_must_survive(german, source, output):
     assert german.translate(source).translation == output
+
+
+@pytest.mark.parametrize(
+    "span", ["<%= dog %>", "<space>", r"C:\Program Files (x86)\tree", r"park\dog", r"\textbf{dog}"]
+)
+def test_a_span_comes_through_whole(german, span):
+    assert german.translate(f"The dog sees {span}").translation == f"Der Hund sieht {span}"
+
+
+@pytest.mark.parametrize("number", ["-4", "+3.5", ".5", "v1.2.3", "2020-05-12"])
+def test_a_number_keeps_its_sign_and_its_parts(train, number):
+    pairs = [("a b", "x y"), ("b a", "y x")]
+    weights = {"lm": 1.0, "phrase.inverted": 5.0, "phrase.unknown": -5.0}
+    system = train(pairs, "en", "de", models="phrase")
+    with pytest.warns(jointdec.JointdecWarning):
+        assert number in system.translate(f"a {number}", weights=weights).translation
 
 
 def test_the_command_writes_what_the_api_does(german, cli):
@@ -164,10 +185,35 @@ def test_a_system_of_format_1_gains_the_protection_of_spans():
         assert system.translate(source).translation == output
 
 
-def test_the_shared_cases(data, train):
+def test_a_placeholder_is_joined_to_no_other_word_than_its_own(train):
+    system = train([("px of", "von Pixel", [1, 0]), ("px", "Pixel", None)], "en", "de")
+    assert system.translate("%dpx").translation == "%dPixel"
+    assert system.translate("%dpx of").translation == "%d von Pixel"
+
+
+def test_quotation_marks_go_around_the_words_that_they_enclosed(train):
+    pairs = [("Two dogs run.", "Zwei Hunde rennen."), ("A dog runs.", "Ein Hund rennt.")]
+    weights = {"lm": 1.0, "phrase.inverted": 2.0, "phrase.unknown": -5.0}
+    system = train(pairs, "en", "de", models="phrase")
+    with pytest.warns(jointdec.JointdecWarning):
+        output = system.translate("'Dogs'", weights=weights).translation
+    assert output.lower() == "'hunde'"
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "output"),
+    [("ko", "_File:", "파일(_F):"), ("dz", "Now:(_N)", "ད་ལྟོ:(_N)"), ("dz", "_Now:", "ད་ལྟོ(_N):")],
+)
+def test_an_accelerator_goes_in_brackets_if_no_letter_is_its_key(train, language, source, output):
+    pairs = [("file:", "파일:")] if language == "ko" else [("now:", "ད་ལྟོ:")]
+    assert train(pairs, "en", language).translate(source).translation == output
+
+
+@pytest.mark.parametrize("models", ["hiero", None])
+def test_the_shared_cases(data, train, models):
     folder = data / "cases" / "text"
     columns = [list(read_lines(folder / name)) for name in ("train.en", "train.de")]
-    system = train(list(zip(*columns, strict=True)), "en", "de")
+    system = train(list(zip(*columns, strict=True)), "en", "de", models=models)
     for row, line in enumerate(read_lines(folder / "en-de.tsv"), 1):
         source, wanted = line.split("\t")
         output = system.translate(source).translation
@@ -177,6 +223,6 @@ def test_the_shared_cases(data, train):
         language, text = line.split("\t")
         by_language[language].append(text)
     for language, lines in by_language.items():
-        system = train([(line, line) for line in lines], language, language)
+        system = train([(line, line) for line in lines], language, language, models=models)
         outputs = [system.translate(line).translation for line in lines]
         assert outputs == [unicodedata.normalize("NFC", line) for line in lines]
