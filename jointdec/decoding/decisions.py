@@ -7,11 +7,12 @@ from jointdec.base.errors import Error
 from jointdec.decoding.options import Options
 from jointdec.decoding.searcher import Searcher
 from jointdec.decoding.sources import with_terms
+from jointdec.decoding.unknowns import words_to_copy
 from jointdec.results.confidence import word_confidence
 from jointdec.results.translation import Translation, from_core
 from jointdec.text import TextPipeline
-from jointdec.text.protection import has_its_numbers
-from jointdec.text.reading import Sentence, Term
+from jointdec.text.protection import copies_of, has_its_numbers
+from jointdec.text.reading import Sentence
 from jointdec.text.tokens import Kind
 from jointdec.text.writing import has_order, is_in_order
 
@@ -40,7 +41,9 @@ def decide(
 
     Translations that lose a number or all the words, or swap arguments that go by their order, are
     passed over while there are others. Of those that spell the same text, only the best is kept.
+    If the best one loses a rare word, the sentence is searched again with that word copied.
     """
+    derivations = derivations or bool(sentence.copies)
 
     def search(count: int) -> list[Translation]:
         found, support = searcher.search(source, count, derivations, stop)
@@ -56,10 +59,17 @@ def decide(
         source = with_terms(sentence, source, sentence.reserves)
         entries = search(count)
     most = min(max(_MOST_WIDENING * nbest, _SECOND_LOOK), _core.MAX_NBEST)
-    while len(kept := usable(entries, sentence, text)) < nbest and len(entries) == count < most:
-        entries = search(count := min(2 * count if kept else max(2 * count, _SECOND_LOOK), most))
-    if not kept and not _has_word(entries[0]) and len(sentence.terms) < len(sentence.tokens):
-        source = with_terms(sentence, source, _copies_of_words(sentence, text))
+    while True:
+        kept = usable(entries, sentence, text)
+        if lost := words_to_copy(sentence, (kept or entries)[0], text):
+            source = with_terms(sentence, source, copies_of(lost, sentence, text))
+        elif len(kept) < nbest and len(entries) == count < most:
+            count = min(2 * count if kept else max(2 * count, _SECOND_LOOK), most)
+        else:
+            break
+        entries = search(count)
+    if not kept and not _has_word(entries[0]) and (words := _free_words(sentence)):
+        source = with_terms(sentence, source, copies_of(words, sentence, text))
         return search(nbest)
     return kept or entries
 
@@ -82,10 +92,6 @@ def _has_word(entry: Translation) -> bool:
     return any(map(str.isalnum, entry.translation))
 
 
-def _copies_of_words(sentence: Sentence, text: TextPipeline) -> list[Term]:
+def _free_words(sentence: Sentence) -> list[int]:
     taken = {at for term in sentence.terms for at in range(term.begin, term.end)}
-    return [
-        Term(at, at + 1, [text.target.units_for(token.text)], "copy")
-        for at, token in enumerate(sentence.tokens)
-        if token.kind is Kind.WORD and at not in taken
-    ]
+    return [at for at, t in enumerate(sentence.tokens) if t.kind is Kind.WORD and at not in taken]

@@ -13,16 +13,21 @@ from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.searcher import Searcher, searching
 from jointdec.decoding.sources import Segment, SourceReader, with_terms
-from jointdec.decoding.unknowns import Unknowns, chosen_copies, copied_words
+from jointdec.decoding.unknowns import (
+    Unknowns,
+    chosen_copies,
+    copied_words,
+    lost_words,
+    words_to_copy,
+)
 from jointdec.formats.inputs import Input
-from jointdec.formats.lines import split_words
 from jointdec.neural import require_extra
-from jointdec.results.translation import Translation
+from jointdec.results.translation import Translation, from_core
 from jointdec.results.wording import Wording
 from jointdec.store.resources import Resources
 from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, warn_of_mismatch
-from jointdec.text.protection import has_its_numbers
-from jointdec.text.reading import Sentence
+from jointdec.text.protection import copies_of, has_its_numbers
+from jointdec.text.reading import Sentence, Term
 
 if TYPE_CHECKING:
     from jointdec.results.forest import Forest
@@ -86,8 +91,10 @@ class Run:
                 for each in zip(segment.line.sentences, segment.sources, unknown, strict=True)
             ]
         for at, sentence in enumerate(segment.line.sentences):
-            copied = copied_words(sentence, lists[at][0]) if foreign else set()
-            unknown[at] = list({*unknown[at], *copied, *chosen_copies(sentence, lists[at][0])})
+            best = lists[at][0]
+            copied = copied_words(sentence, best) if foreign else set()
+            copied |= chosen_copies(sentence, best) | lost_words(sentence, best)
+            unknown[at] = list(copied.union(unknown[at]))
         detail = derivations or self.plan.confidence
         entries = compose(segment.line, lists, self.text, nbest, detail)
         return self._result(item, segment, entries, unknown)
@@ -126,18 +133,28 @@ class Run:
         from jointdec.results.forest import Forest
 
         line, (source,) = self.reader.segment(item, split=False)
+        sentence = line.sentences[0]
         with searching(item.where):
             graph = self.searcher.decoder.forest(source, lm)
-            if (sentence := line.sentences[0]).reserves:
-                best = _core.KBest(graph, False).find(graph.node_count - 1, 0)
-                if not (best and has_its_numbers(sentence, split_words(best.text), self.text)):
-                    source = with_terms(sentence, source, sentence.reserves)
-                    graph = self.searcher.decoder.forest(source, lm)
+            while terms := self._lacking_terms(sentence, graph):
+                source = with_terms(sentence, source, terms)
+                graph = self.searcher.decoder.forest(source, lm)
         wording = Wording(self.text.target)
         if not self.text.is_tokenised and (self.text.settings.format > 1 or line.clean.spans):
             style = self.text.habits.style_for(sentence.style)
             wording = Wording(self.text.target, source_map(line, self.text), style)
         return Forest(graph, wording, self.names.tree_targeted)
+
+    def _lacking_terms(self, sentence: Sentence, graph: _core.Hypergraph) -> list[Term]:
+        """For the numbers or words that the forest's best derivation loses."""
+        if not (sentence.reserves or sentence.copies):
+            return []
+        if not (found := _core.KBest(graph, False).find(graph.node_count - 1, 0)):
+            return sentence.reserves
+        best = from_core(found, self.names, sentence.units)
+        if sentence.reserves and not has_its_numbers(sentence, best.units, self.text):
+            return sentence.reserves
+        return copies_of(words_to_copy(sentence, best, self.text), sentence, self.text)
 
     def _read(self, item: Input) -> Segment:
         return self.reader.segment(item, split=self.splits_sentences)

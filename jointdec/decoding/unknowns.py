@@ -100,11 +100,53 @@ def copied_words(sentence: Sentence, entry: Translation) -> set[int]:
     return {owners[at] for step in steps if step.kind == "unknown" for at, _ in step._links}
 
 
+def lost_words(sentence: Sentence, entry: Translation) -> set[int]:
+    """The rare words of which the best derivation writes nothing.
+
+    The search drops a subword that has no rule, and that often costs less than to copy the word.
+    A word that the corpus has may rightly be left out by a rule.
+    """
+    if not (sentence.copies and entry._steps):
+        return set()
+    dropped = _units_without_rules(entry)
+    linked = {at for at, _ in entry.alignment} if sentence.unseen else set()
+    lost = set()
+    for at, *_ in sentence.copies:
+        units = range(sentence.first_unit(at), sentence.bounds[at + 1])
+        is_dropped = len(units) > 1 and dropped.issuperset(units)
+        if is_dropped or (at in sentence.unseen and linked.isdisjoint(units)):
+            lost.add(at)
+    return lost
+
+
+def words_to_copy(sentence: Sentence, entry: Translation, text: TextPipeline) -> list[int]:
+    """The words that the best derivation loses, and the unseen names of which it drops a part.
+
+    In a script that the target does not use, only a name that is lost is worth copying.
+    """
+    lost, dropped, words = lost_words(sentence, entry), _units_without_rules(entry), []
+    for at, *_ in sentence.copies:
+        token, units = sentence.tokens[at], range(sentence.first_unit(at), sentence.bounds[at + 1])
+        is_name = text.source.casing.cased and token.form[0].isupper()
+        is_cut = at in sentence.unseen and len(units) > 1 and not dropped.isdisjoint(units)
+        is_damaged = at in lost or (is_name and is_cut)
+        if (is_damaged and text.habits.copying.suits_target(token)) or (is_name and at in lost):
+            words.append(at)
+    return words
+
+
+def _units_without_rules(entry: Translation) -> set[int]:
+    return {span[0] for kind, _, span, *_ in entry._steps if kind == "unknown"}
+
+
 def chosen_copies(sentence: Sentence, entry: Translation) -> set[int]:
-    """The unseen words that the search was free to translate by their subwords, but copied."""
+    """The unseen words that were copied in the end, though their subwords might have had rules."""
+    if not sentence.unseen:
+        return set()
     written = f" {' '.join(entry.units)} "
     unseen = (copy for copy in sentence.copies if copy.token in sentence.unseen)
-    return {copy.token for copy in unseen if f" {' '.join(copy.units)} " in written}
+    chosen = {copy.token for copy in unseen if f" {' '.join(copy.units)} " in written}
+    return chosen | {t.begin for t in sentence.terms if t.origin == "copy"} & {*sentence.unseen}
 
 
 def _warn(message: str) -> None:

@@ -101,6 +101,10 @@ class Copying:
         copies = self.copy_counts.get(word, 0) + max(next(known, _UNKNOWN_RATE), _LEAST_RATE)
         return math.log(copies / (self.counts.get(word, 0) + 1))
 
+    def suits_target(self, token: Token) -> bool:
+        """Whether the target language is written in the word's script."""
+        return _script(token.text) in self.target_scripts
+
     def is_rare(self, token: Token) -> bool:
         return self.counts.get(token.form.lower(), 0) <= _MOST_RARE
 

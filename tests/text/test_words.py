@@ -70,10 +70,16 @@ def test_no_subword_is_glued_to_a_term():
 def test_a_name_is_copied_whole_only_where_the_corpus_copies_names(train):
     names = [f"{a}{b}{c}" for a, b, c in product("KLM", ["an", "or", "ik"], ["ta", "su", "be"])]
     for respell in str, _in_greek:
-        pairs = [(f"we see {name}", f"wir sehen {respell(name)}") for name in names]
-        best = train(pairs, "en", "de", units="subword").translate("we see Kortabe")
+        pairs = [
+            (f"we see {name}", f"wir sehen {respell(name)}") for name in names if name != "Korta"
+        ]
+        system = train(pairs, "en", "de", units="subword")
+        best = system.translate("we see Korta")
         fixed = [step.words for step in best.derivation if step.kind == "glossary"]
-        assert fixed == ([["Kortabe"]] if respell is str else [])
+        assert fixed == ([["Korta"]] if respell is str else [])
+        assert best.words[-1] == respell("Korta")
+        # Its last letters have no rules, and half a name is no translation.
+        assert system.translate("we see Kortabe").words[-1] == "Kortabe"
 
 
 def _in_greek(name):
