@@ -122,7 +122,9 @@ std::optional<Forest> ModelSet::try_match(const Source& source, uint32_t edge_li
   context.rule_owners.push_back(shared_from_this());
   Sentence sentence(context, scorer_, current_cache(), stop);
   for (const WordCopy& copy : source.copies) {
-    if (copy.span.width() > 1) sentence.mark_pieces(copy.span);
+    if (copy.span.width() == 1) continue;
+    sentence.mark_pieces(copy.span);
+    if (!copy.may_vanish) sentence.mark_kept(copy.span);
   }
 
   PendingNode goal;

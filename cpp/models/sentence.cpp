@@ -8,7 +8,8 @@ Sentence::Sentence(ForestContext& context, const RuleScorer& scorer,
       context_(context),
       scorer_(scorer),
       cache_(*cache),
-      are_pieces_(context.source.size()) {
+      are_pieces_(context.source.size()),
+      kept_widths_(context.source.size()) {
   context.rule_owners.push_back(std::move(cache));
   context.rule_owners.push_back(arena_);
 }

@@ -37,6 +37,10 @@ class Sentence {
                                   std::string_view text);
 
   void mark_pieces(Span word) { std::fill_n(&are_pieces_[word.begin], word.width(), true); }
+  // Says that the word's copy takes the place of the edge that would drop its first piece.
+  void mark_kept(Span word) { kept_widths_[word.begin] = word.width(); }
+  // The width of such a word that starts here, or 0.
+  uint32_t kept_width(uint32_t position) const { return kept_widths_[position]; }
   bool is_piece(uint32_t position) const { return are_pieces_[position]; }
 
   // Lives as long as the sentence's forests.
@@ -54,6 +58,7 @@ class Sentence {
   std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
   Grammar::Scratch scratch_;
   std::vector<char> are_pieces_;
+  std::vector<uint32_t> kept_widths_;
   std::vector<Symbol> target_, lm_target_;  // of the rule that is being made
 };
 

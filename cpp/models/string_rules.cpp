@@ -108,6 +108,8 @@ class StringMatcher final : public Matcher {
   void add_copy(uint32_t position) {
     const bool copy_matched = model_.conventions.copy_matched.value_or(true);
     if (!copy_matched && chart_.has_rule_for_word(position)) return;
+    const uint32_t kept = sentence_.kept_width(position);
+    if (kept > 0 && kept <= model_.max_span) return;  // A wider word gets no edge that copies it.
     const Symbol copy = symbol::word(position);
     const std::string& word = sentence_.words()[position];
     const std::span<const Rule> rule = sentence_.make_rule(

@@ -13,6 +13,8 @@ struct WordCopy {
   Span span;                       // the word's units
   std::vector<std::string> units;  // the word in the target's units
   float log_rate;                  // ln of the share of such words that the corpus copies
+  // Whether its first piece may be dropped for want of a rule. If not, the word is never lost.
+  bool may_vanish;
 };
 
 // Makes the rules that copy. Their features are `copies`, which counts them, and `copy_rate`.

@@ -12,7 +12,7 @@ using Layer = ContextNetwork::Layer;
 // The constants were chosen by cross-validation on pronunciations and historical spellings.
 constexpr size_t kMostOutcomes = 40;
 // A small corpus gets more passes, and then more networks, until so many positions are seen in all.
-constexpr double kWantedSteps = 4e6, kFewestPasses = 3, kMostPasses = 60, kMostNetworks = 4;
+constexpr double kWantedSteps = 8e6, kFewestPasses = 3, kMostPasses = 60, kMostNetworks = 4;
 constexpr float kFirstRate = 0.05, kKeptInputs = 0.7, kEmbeddingSize = 0.05;
 // A position that is already predicted this well teaches nothing, and is passed over.
 constexpr float kSettledLoss = 0.002;

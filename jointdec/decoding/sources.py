@@ -18,7 +18,7 @@ class Constraints(NamedTuple):
     """What a sentence's text has settled about its translation, by spans of units."""
 
     terms: Sequence[tuple[int, int, Sequence[Sequence[str]]]] = ()  # with their translations
-    copies: Sequence[tuple[int, int, Sequence[str], float]] = ()  # with their units and log rates
+    copies: Sequence[tuple[int, int, Sequence[str], float, bool]] = ()  # with the rest of each Copy
 
 
 class Segment(NamedTuple):
@@ -46,7 +46,7 @@ def constraints_of(sentence: Sentence, origins: Container[str] | None = None) ->
             for term in sentence.terms
             if origins is None or term.origin in origins
         ],
-        [(first(at), ends[at + 1], units, log_rate) for at, units, log_rate in sentence.copies],
+        [(first(each.token), ends[each.token + 1], *each[1:]) for each in sentence.copies],
     )
 
 

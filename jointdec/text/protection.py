@@ -90,7 +90,8 @@ def _optional_copies(sentence: Sentence, text: TextPipeline) -> Iterator[Copy]:
             continue
         if sentence.bounds[at + 1] - sentence.first_unit(at) > 1 or copying.is_rare(token):
             log_rate = copying.log_rate(token, sentence.style, text.source)
-            yield Copy(at, text.target.units_for(token.form), log_rate)
+            units = text.target.units_for(token.form)
+            yield Copy(at, units, log_rate, may_vanish=not copying.suits_target(token))
 
 
 def _takes_usual_case(token: Token, text: TextPipeline) -> bool:

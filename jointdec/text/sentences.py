@@ -1,10 +1,12 @@
 """Finding where sentences end. Which words are abbreviations is learnt from the corpus."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
 
+from jointdec._core import MAX_SENTENCE_WORDS
 from jointdec.text.casing import Casing
 from jointdec.text.tokens import Kind, Token
 
@@ -28,7 +30,22 @@ def sentence_starts(tokens: Sequence[Token], casing: Casing) -> list[int]:
                 starts.append(cut)
                 begin = None
         stop, begin = None, at if begin is None else begin
-    return starts
+    return sorted([*starts, *_cuts_in_long_sentences(tokens, starts)])
+
+
+def _cuts_in_long_sentences(tokens: Sequence[Token], starts: Sequence[int]) -> Iterator[int]:
+    """Characters that would pass the search's limit are cut at a space, if possible after a comma.
+
+    Only a side of characters has spaces among its tokens, and its rules never reach far.
+    """
+    for begin, end in pairwise([0, *starts, len(tokens)]):
+        while end - begin > MAX_SENTENCE_WORDS:
+            window = range(begin + _LEAST_CHARACTERS, begin + MAX_SENTENCE_WORDS)
+            spaces = [at for at in window if tokens[at].is_space]
+            if not spaces:
+                break
+            begin = max(spaces, key=lambda at: (tokens[at - 1].kind is Kind.PUNCTUATION, at))
+            yield begin
 
 
 def _cut_after(tokens: Sequence[Token], stop: int, word: int) -> int | None:

@@ -228,3 +228,11 @@ def test_a_given_language_model_scores_whole_words_and_punctuation(tmp_path):
     found = system.translate(sources[0])
     assert (found.translation, found.features["lm_oov"]) == (targets[0], 0)
     assert found.features["lm"] == pytest.approx(load_lm(arpa).score(tokenised[0])[0], abs=1e-4)
+
+
+def test_no_derivation_loses_a_word_that_the_target_could_hold(tmp_path):
+    sources, targets = parallel_sentences(150, target_letters=LATIN)
+    files = write_corpus(tmp_path, {"source": sources, "target": targets})
+    options = {**LANGUAGES, "source_units": "subword", "models": "hiero"}
+    system = jointdec.train(**files, out=tmp_path / "out", **options)
+    assert [each.translation for each in system.forest("ẅxyz").translations()] == ["ẅxyz"]

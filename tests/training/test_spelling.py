@@ -86,6 +86,8 @@ def test_sentences_are_respelled_and_a_word_list_helps(tmp_path):
     files = write_corpus(tmp_path, {"source": old, "target": new, "lm_text": ["quiz"]})
     system = jointdec.train(**files, out=tmp_path / "out", units="char")
     assert system.translate("Baſe ckoſt, ſicke bas.").translation == "Base kost, sike bas."
+    long = "baſe ckoſt, " * 50 + "ſicke bas " * 150 + "ckoſt"
+    assert system.translate(long).translation == long.replace("ſ", "s").replace("ck", "k")
     assert system.translate("quiz").features["lm_oov"] == 0
 
 

@@ -52,8 +52,8 @@ void bind_decoder(py::module_& module) {
            })
       .def("add_copy",
            [](Source& source, uint32_t begin, uint32_t end, std::vector<std::string> units,
-              float log_rate) {
-             source.copies.push_back({{begin, end}, std::move(units), log_rate});
+              float log_rate, bool may_vanish) {
+             source.copies.push_back({{begin, end}, std::move(units), log_rate, may_vanish});
            })
       .def_property_readonly("term_count", [](const Source& source) { return source.terms.size(); })
       .def_readonly("words", &Source::words)
