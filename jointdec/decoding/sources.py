@@ -13,6 +13,8 @@ from jointdec.text.glossary import Entries, Glossary
 from jointdec.text.protection import protect
 from jointdec.text.reading import Line, Sentence, Term, read_line
 
+_MOST_CHARACTERS = 100_000  # of raw text in one line, whose sentences one thread translates in turn
+
 
 class Constraints(NamedTuple):
     """What a sentence's text has settled about its translation, by spans of units."""
@@ -97,6 +99,12 @@ class SourceReader:
                 side.words(side.tokenize(raw)) if raw is not None else tree.words() if tree else []
             )
             raw = side.text_of(words if side.protects else as_in_tables(words, self._tables))
+        if side.protects and len(raw) > _MOST_CHARACTERS:
+            with placing(item.where):
+                cause = (
+                    f"the line has {len(raw):,} characters, and the limit is {_MOST_CHARACTERS:,}"
+                )
+                raise LimitError(cause, "split it")
         clean = side.clean(raw, keep_markup=bool(tree))
         cuts = (
             self._glossary.edges_in(clean.text)
