@@ -3,8 +3,9 @@
 import re
 import string
 import warnings
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import filterfalse
 
 from jointdec import _core
 from jointdec.base.errors import JointdecWarning
@@ -37,10 +38,13 @@ class Unknowns:
         """The tokens that can only be copied, given how many of their units no table has."""
         terms = {at: term.origin for term in sentence.terms for at in range(term.begin, term.end)}
         found = [at for at in sentence.unseen if terms.get(at) == "copy"]
-        for at, (begin, end) in enumerate(pairwise(sentence.bounds) if unknown_units else ()):
-            if at not in terms and not all(map(self._knows, sentence.units[begin:end])):
-                found.append(at)
-        return found
+        if not unknown_units:
+            return found
+        lacking = set(sentence.units)
+        for table in self._tables:
+            lacking = set(filterfalse(table.has_word, lacking))
+        places = (at for at, unit in enumerate(sentence.units) if unit in lacking)
+        return found + sorted({bisect_right(sentence.bounds, at) - 1 for at in places} - {*terms})
 
     def ceilings(self, sentence: Sentence, unknown: Sequence[int]) -> dict[int, float]:
         """For some source units, the highest confidence in what is written for them."""

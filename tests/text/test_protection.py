@@ -52,7 +52,15 @@ def test_what_must_survive(german, source, output):
 
 
 @pytest.mark.parametrize(
-    "span", ["<%= dog %>", "<space>", r"C:\Program Files (x86)\tree", r"park\dog", r"\textbf{dog}"]
+    "span",
+    [
+        "<%= dog %>",
+        "<space>",
+        r"C:\Program Files (x86)\tree",
+        r"park\dog",
+        "D:/tree/dog",
+        r"\textbf{dog}",
+    ],
 )
 def test_a_span_comes_through_whole(german, span):
     assert german.translate(f"The dog sees {span}").translation == f"Der Hund sieht {span}"
@@ -65,6 +73,11 @@ def test_a_number_keeps_its_sign_and_its_parts(train, number):
     system = train(pairs, "en", "de", models="phrase")
     with pytest.warns(jointdec.JointdecWarning):
         assert number in system.translate(f"a {number}", weights=weights).translation
+
+
+def test_a_line_past_the_limit_is_refused(german):
+    with pytest.raises(jointdec.Error, match="100,002 characters, and the limit is 100,000"):
+        german.translate("Dogs. " * 16_667)
 
 
 def test_the_command_writes_what_the_api_does(german, cli):
