@@ -55,13 +55,12 @@ def decide(
     entries = search(count := nbest)
     if text.is_tokenised:
         return entries
-    if sentence.reserves and not has_its_numbers(sentence, entries[0].units, text):
-        source = with_terms(sentence, source, sentence.reserves)
-        entries = search(count)
     most = min(max(_MOST_WIDENING * nbest, _SECOND_LOOK), _core.MAX_NBEST)
     while True:
         kept = usable(entries, sentence, text)
-        if lost := words_to_copy(sentence, (kept or entries)[0], text):
+        if sentence.reserves and not has_its_numbers(sentence, entries[0].units, text):
+            source = with_terms(sentence, source, sentence.reserves)
+        elif lost := words_to_copy(sentence, (kept or entries)[0], text):
             source = with_terms(sentence, source, copies_of(lost, sentence, text))
         elif len(kept) < nbest and len(entries) == count < most:
             count = min(2 * count if kept else max(2 * count, _SECOND_LOOK), most)

@@ -128,7 +128,9 @@ def test_any_markup_stays_whole_in_every_translation(german, source):
 
 @settings(max_examples=60)
 @given(
-    st.lists(WORDS | st.text("<>/b_&%{}\"'(). \tİ1é\u0301。犬", max_size=4) | st.text(max_size=2))
+    st.lists(
+        WORDS | st.text("\\n-<>/b_&%{}\"'(). \tİ1é\u0301。犬", max_size=4) | st.text(max_size=2)
+    )
 )
 def test_no_text_breaks_a_result(german, parts):
     source = " ".join(parts).replace("\n", "").replace("\r", "").replace("\ufeff", "")
