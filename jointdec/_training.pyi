@@ -41,6 +41,7 @@ def train_context_network(
     corpus: Corpus,
     window: int,
     word_ends: Sequence[str],
+    max_inputs: int,
     seed: int,
     advance: Callable[[float], None],
     /,

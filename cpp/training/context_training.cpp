@@ -45,8 +45,8 @@ void add_scaled(Layer& sum, const Layer& values, float factor) {
 
 class Trainer {
  public:
-  Trainer(const Corpus& corpus, const ContextOptions& options, size_t member)
-      : corpus_(corpus), random_(extend(options.seed, member)) {
+  Trainer(const Corpus& corpus, const ContextOptions& options, size_t member, size_t max_inputs)
+      : corpus_(corpus), max_inputs_(max_inputs), random_(extend(options.seed, member)) {
     const TableNames& names = corpus.names();
     network.window = options.window;
     network.units.resize(names.source.size());
@@ -171,7 +171,8 @@ class Trainer {
     const float step = rate / std::max(1.f, std::sqrt(square));
     for (auto [input, id] : kept_) {
       if (id == HashIndex::kAbsent) {
-        if (-log_probabilities_[right] < kHardLoss) continue;
+        if (-log_probabilities_[right] < kHardLoss || network.embeddings.size() >= max_inputs_)
+          continue;
         id = network.input_ids.insert(input, network.embeddings.size());
         network.input_keys.push_back(input);
         network.embeddings.push_back(random_.layer(kEmbeddingSize));
@@ -181,6 +182,7 @@ class Trainer {
   }
 
   const Corpus& corpus_;
+  const size_t max_inputs_;
   Random random_;
   std::vector<Key> target_keys_, outcomes_;
   SentencePair pair_;
@@ -196,8 +198,9 @@ ContextEnsemble train_context_ensemble(const Corpus& corpus, const ContextOption
   ContextEnsemble ensemble;
   std::vector<size_t> order(corpus.size());
   std::iota(order.begin(), order.end(), 0);
+  size_t inputs_left = options.max_inputs;
   for (size_t members = 1; ensemble.networks.size() < members;) {
-    Trainer trainer(corpus, options, ensemble.networks.size());
+    Trainer trainer(corpus, options, ensemble.networks.size(), inputs_left);
     trainer.find_vowels();
     const double all_passes = kWantedSteps / (trainer.choose_outcomes(stop) + 1);
     const size_t passes = std::clamp(all_passes, kFewestPasses, kMostPasses);
@@ -210,6 +213,7 @@ ContextEnsemble train_context_ensemble(const Corpus& corpus, const ContextOption
       }
       advance(1.0 / (passes * members));
     }
+    inputs_left -= trainer.network.embeddings.size();
     ensemble.networks.push_back(std::move(trainer.network));
   }
   return ensemble;

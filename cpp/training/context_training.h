@@ -13,6 +13,7 @@ namespace jointdec {
 struct ContextOptions {
   int window;
   std::vector<std::string> word_ends;  // the source units that are no part of a word
+  size_t max_inputs;  // how many inputs may get an embedding, in all the networks together
   uint64_t seed;
 };
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import name_of
@@ -14,13 +14,9 @@ from jointdec.decoding.options import (
     Options,
 )
 from jointdec.formats.encodings import encoded
-from jointdec.store.config import FILE_NAME, Defaults
+from jointdec.store.config import FILE_NAME
 from jointdec.store.resources import Resources
-from jointdec.store.weights import (
-    Setting,
-    flatten_weights,
-    read_weights,
-)
+from jointdec.store.weights import Setting, flatten_weights, read_weights
 from jointdec.text.glossary import Entries, read_glossary
 
 FORCING = "forced decoding"  # one of the tasks that `make_plan` is told of
@@ -57,13 +53,19 @@ def make_plan(
     defaults = resources.config.defaults
     pop_limit = _first(options.pop_limit, defaults.pop_limit, DEFAULT_POP_LIMIT)
     table_limit = _first(options.table_limit, defaults.table_limit, DEFAULT_TABLE_LIMIT)
-    plan = Plan(setting, weights, origin, pop_limit, table_limit)
-    glossary = (
-        ()
-        if options.glossary is None
-        else read_glossary(encoded(options.glossary, options.encoding))
+    glossary: Entries = ()
+    if options.glossary is not None:
+        glossary = read_glossary(encoded(options.glossary, options.encoding))
+    return Plan(
+        setting,
+        weights,
+        origin,
+        pop_limit,
+        table_limit,
+        glossary,
+        options.rescore,
+        options.confidence,
     )
-    return replace(plan, glossary=glossary, rescore=options.rescore, confidence=options.confidence)
 
 
 def named_models(resources: Resources, options: Options) -> list[str]:
@@ -83,10 +85,7 @@ def named_models(resources: Resources, options: Options) -> list[str]:
 def _choose_setting(
     resources: Resources, options: Options, models: tuple[str, ...], task: str | None
 ) -> Setting:
-    """A system's mode and sharing were chosen for its default models, so others do not get them."""
-    defaults = resources.config.defaults
-    if set(models) != set(defaults.models or resources.config.models):
-        defaults = Defaults()
+    defaults = resources.config.defaults_for(models)
     mode = options.mode or defaults.mode or DEFAULT_MODE
     if task == FORCING and options.mode is None and mode == "mbr":
         mode = DEFAULT_MODE  # Consensus needs a search, which forced decoding does not make.

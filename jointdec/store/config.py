@@ -146,6 +146,12 @@ class SystemConfig:
         networks = [file for model in self.neural.values() for file in model.networks]
         return [*filter(None, [self.lm, *(self.class_lm or ()), *tables]), *networks]
 
+    def defaults_for(self, models: Collection[str]) -> Defaults:
+        """The mode and sharing were chosen for the default models, so others do not get them."""
+        if set(models) == set(self.defaults.models or self.models):
+            return self.defaults
+        return replace(self.defaults, mode=None, sharing=None)
+
 
 def find_folder(given: StrPath) -> Path:
     """A system's folder, from its path or that of its jointdec.toml."""

@@ -15,6 +15,7 @@ from jointdec.base.paths import name_of
 _MAGIC = b"jointdec context network, format "
 _FORMAT = 1
 _MAX_BYTES = 1 << 28  # before compression
+MAX_INPUTS = 3_000_000  # Each takes 76 bytes, so a file with this many is still within that limit.
 
 
 def write_context_network(path: Path, network: bytes) -> None:

@@ -22,6 +22,12 @@ ALIGNERS = ("hmm", "monotone", *THOT_ALIGNERS)
 STEM_LETTERS = 4
 _THRESHOLD = 0.5  # the least probability of a link of the aligner `hmm`
 
+# Why the aligner `monotone` gives a pair no links.
+TOO_LONG_TO_SPELL = (
+    "the target is too long to be a spelling of the source, character by character; if it is a"
+    " translation, give --aligner hmm"
+)
+
 _FIXED = re.compile(rf"{LITERAL}|\d")
 
 _Viewed = tuple[list[str], Sequence[range]]  # a sentence's tokens in a view, and the units of each
@@ -71,7 +77,12 @@ def align(
             lines = _training.align_monotone(bitext, threads, advance)
         else:
             lines = _training.align_by_agreement(bitext, _THRESHOLD, threads, advance)
-    save_lines(out, map(_between_units, lines, pairs()))
+    # Twins alone would make all else in an unaligned pair count as silent letters.
+    needs_links = linking.aligner == "monotone"
+    rows = zip(lines, pairs(), strict=True)
+    save_lines(
+        out, ("" if needs_links and not line else _between_units(line, pair) for line, pair in rows)
+    )
 
 
 def _view(side: Side, line: str, view: str) -> _Viewed:

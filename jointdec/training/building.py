@@ -1,6 +1,6 @@
 """Running the stages that turn a corpus into the files of an untuned system."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from jointdec.text import TextPipeline
 from jointdec.training import stages
 from jointdec.training.alignment import Linking
 from jointdec.training.design import Design
+from jointdec.training.holding_out import TuningData
 from jointdec.training.inputs import CorpusFiles
 from jointdec.training.options import TrainingOptions
 from jointdec.training.preparation import prepare, text_pipeline_in
@@ -27,9 +28,9 @@ class Build:
     files: list[Path]  # in the workspace, under the names that they have in the system
     prepared: Path  # the folder of the corpus as units
     text: TextPipeline
-    selection: (
-        Path | None
-    )  # the folder of the pairs that are like the wanted text, if only some are
+    # The folder of the pairs that are like the wanted text, if only some are.
+    selection: Path | None
+    links: Mapping[Linking, Path]
 
     def assemble(self, workspace: Workspace) -> Path:
         """A folder in the workspace that is a system of these files."""
@@ -48,9 +49,9 @@ class Builder:
     # Target text of the kind to be translated. Pairs that are unlike it then reach only one model.
     wanted: Sequence[str] = ()
 
-    def build(self, workspace: Workspace, leave_out: frozenset[int] = frozenset()) -> Build:
-        """From all pairs but those whose numbers, from 0, are in `leave_out`."""
-        design = self.design
+    def build(self, workspace: Workspace, tuning: TuningData | None = None) -> Build:
+        """From all the text, or else from all that does not give the answers to `tuning`."""
+        design, leave_out = self.design, tuning.leave_out if tuning else frozenset()
         prepared = workspace.stage(
             "text",
             (self.corpus, design.text, sorted(leave_out)),
@@ -61,6 +62,8 @@ class Builder:
             selection = stages.selection_stage(workspace, text, prepared, self.wanted)
         lm_text = (selection or prepared) / "lm_text"
         for_lm = workspace.labelled(_SELECTED) if selection else workspace
+        if tuning and tuning.in_lm_text:
+            lm_text = stages.lm_text_stage(for_lm, text, lm_text, tuning.in_lm_text)
         if self.options.lm is None:
             lm = stages.estimate_lm_stage(for_lm, lm_text, design.lm_order)
         else:
@@ -79,17 +82,29 @@ class Builder:
             tuning_metric="cer" if design.is_spelling else None,
         )
         files = [*lm.glob("lm.*"), *class_files, *(prepared / name for name in text.files)]
-        files += self._models(workspace, prepared, selection, text)
-        return Build(config, files, prepared, text, selection)
+        links = self._links(workspace, prepared, text)
+        files += self._models(workspace, prepared, selection, text, links)
+        return Build(config, files, prepared, text, selection, links)
+
+    def _links(
+        self, workspace: Workspace, prepared: Path, text: TextPipeline
+    ) -> dict[Linking, Path]:
+        plain, seed = stages.Corpus(prepared / "source", prepared / "target"), self.options.seed
+        linkings = dict.fromkeys(each for recipe in self.design.recipes for each in recipe.linkings)
+        return {
+            linking: stages.alignment_stage(workspace, text, plain, linking, seed, self.threads)
+            for linking in linkings
+        }
 
     def _models(
-        self, workspace: Workspace, prepared: Path, selection: Path | None, text: TextPipeline
+        self,
+        workspace: Workspace,
+        prepared: Path,
+        selection: Path | None,
+        text: TextPipeline,
+        links: Mapping[Linking, Path],
     ) -> list[Path]:
         plain, seed = stages.Corpus(prepared / "source", prepared / "target"), self.options.seed
-
-        @cache
-        def links(linking: Linking) -> Path:
-            return stages.alignment_stage(workspace, text, plain, linking, seed, self.threads)
 
         @cache
         def source_trees() -> Path:
@@ -103,14 +118,12 @@ class Builder:
                 plain,
                 source_trees=source_trees() if KINDS[recipe.kind].reads_tree else None,
                 target_trees=prepared / "target_trees" if KINDS[recipe.kind].builds_tree else None,
-                links=list(map(links, recipe.linkings)) or [prepared / "links"],
+                links=[links[each] for each in recipe.linkings] or [prepared / "links"],
             )
             own = workspace
             if selection and recipe.name != WORD_MODEL:
-                own, corpus = (
-                    workspace.labelled(_SELECTED),
-                    replace(corpus, source=selection / "source"),
-                )
+                own = workspace.labelled(_SELECTED)
+                corpus = replace(corpus, source=selection / "source")
             files.append(stages.rules_stage(own, recipe, corpus, self.threads, self.memory))
             if recipe.kind == "phrase":
                 files.append(stages.reordering_stage(own, recipe, corpus))

@@ -32,24 +32,32 @@ _log = logging.getLogger("jointdec")
 
 @dataclass(frozen=True)
 class Choice:
-    tuned: Sequence[Tuned]  # one for each mode that was tried
+    tuned: Sequence[Tuned]  # one for each mode that was tried, beginning with mdd
     best: Tuned
     shares: dict[str, float]  # of the best one's output, by the model whose rules wrote it
-    metric: str | None  # if this and the mode were chosen here
+    metric: str | None  # None unless `train` chose the metric and the mode
 
     def describe_shares(self) -> str:
         return ", ".join(f"{model} {share:.0%}" for model, share in self.shares.items())
 
     def store(self, system: Path) -> None:
-        """Write the weights into the system, and make the best mode its default."""
+        """Write the weights into the system, and make the best setting its default."""
         for each in self.tuned:
             is_shared = each is self.best and len(self.shares) > 1
             notes = [f"share of the output: {self.describe_shares()}"] if is_shared else []
             store_tuned(each, each.setting.weights_path(system), notes)
         if self.metric:
-            defaults = Defaults(mode=self.best.setting.mode, pop_limit=_POP_LIMIT)
-            config = replace(read_config(system), defaults=defaults, tuning_metric=self.metric)
-            write_config(system, config)
+            config, setting = read_config(system), self.best.setting
+            # A development set without trees leaves the tree models untuned.
+            models = None if set(setting.models) == set(config.models) else setting.models
+            changed = replace(
+                config,
+                # Other settings, such as one model alone, decode with these until they are tuned.
+                weights={**config.weights, **self.tuned[0].weights},
+                defaults=Defaults(models, setting.mode, pop_limit=_POP_LIMIT),
+                tuning_metric=self.metric,
+            )
+            write_config(system, changed)
 
 
 def choose_pairs(builder: Builder, data: TuningData, workspace: Workspace) -> Builder:
@@ -64,7 +72,7 @@ def choose_pairs(builder: Builder, data: TuningData, workspace: Workspace) -> Bu
     judging = part_of(data.development, range(1, len(references), 2))
     scores, workspace = [], data.workspace_in(workspace)
     for each in selecting, builder:
-        build = each.build(workspace, data.leave_out)
+        build = each.build(workspace, data)
         if each is selecting and not (build.selection and judging.items):
             return builder
         scores.append(untuned_chrf(Resources(build.assemble(workspace)), judging, each.threads))

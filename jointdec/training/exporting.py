@@ -54,14 +54,18 @@ def export(
         weights = {k: v for k, v in config.weights.items() if k.partition(".")[0] not in left_out}
         if left_out and all(model.reads_tree for model in written.values()):
             weights.pop("glue", None)
-        write_config(partial, replace(config, models=written, neural={}, lm=lm, weights=weights))
+        defaults = config.defaults_for(config.defaults.among(chosen).models or chosen)
+        write_config(
+            partial,
+            replace(config, models=written, neural={}, lm=lm, weights=weights, defaults=defaults),
+        )
 
 
 def _sources(run: Run, inputs: Inputs) -> Iterator[_core.Source]:
     """A faulty segment is reported and left out, since `decode` would not translate it either."""
     for item in inputs.items:
         try:
-            yield run.reader.read(item)
+            yield from run.reader.segment(item, split=True).sources
         except Error as fault:
             _log.error("error: %s", fault)
 

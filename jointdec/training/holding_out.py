@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from jointdec.base.errors import JointdecWarning
 from jointdec.training.inputs import CorpusFiles
@@ -33,10 +34,17 @@ class TuningData:
     leave_out: frozenset[int]  # the numbers, from 0, of the pairs that tuning's tables must lack
     is_held_out: bool  # from the corpus, and not the user's own set
     overlap: int = 0  # the segments of the user's set that stand in the corpus
+    # The lines of --lm-text that repeat its references, which tuning's language model must lack.
+    in_lm_text: frozenset[str] = frozenset()
+
+    @property
+    def needs_own_system(self) -> bool:
+        """Whether the final system learns from text that the one for tuning must not see."""
+        return bool(self.leave_out or self.in_lm_text)
 
     def workspace_in(self, workspace: Workspace) -> Workspace:
         """Where the tables for tuning are made."""
-        return workspace.labelled("for tuning") if self.leave_out else workspace
+        return workspace.labelled("for tuning") if self.needs_own_system else workspace
 
 
 def choose_tuning_data(
@@ -51,8 +59,10 @@ def choose_tuning_data(
         warnings.warn(message, JointdecWarning, stacklevel=2)
         given = None
     if given:
-        return _apart_from_corpus(given, _pairs(files))
-    return _held_out(files, _pairs(files)) if may_hold_out else None
+        data: TuningData | None = _apart_from_corpus(given, _pairs(files))
+    else:
+        data = _held_out(files, _pairs(files)) if may_hold_out else None
+    return data and replace(data, in_lm_text=_repeats_in_lm_text(data.development, files))
 
 
 def _pairs(files: CorpusFiles) -> list[_Pair]:
@@ -107,8 +117,25 @@ def _repeats_of(tuning: Sequence[_Pair], pairs: Sequence[_Pair]) -> frozenset[in
     for number, pair in enumerate(pairs):
         if left[pair] and all(pair):
             numbers.append(number)
-            left[pair] -= " " not in pair[0] and len(pair[0]) <= _LONGEST_WORD
+            if _is_one_word(pair[0]):
+                left[pair] -= 1
     return frozenset(numbers)
+
+
+def _repeats_in_lm_text(development: DevelopmentSet, files: CorpusFiles) -> frozenset[str]:
+    """Further text often includes the corpus's own. Single words recur in new text too."""
+    sentences = {
+        _plain(text)
+        for item, texts in zip(development.items, development.references.texts, strict=True)
+        if not _is_one_word(_plain(source_text(item)))
+        for text in filter(str.strip, texts)
+    }
+    found = frozenset(line for line in chain(*files.lm_text) if _plain(line) in sentences)
+    return found if len(found) > _NEGLIGIBLE_SHARE * len(development.items) else frozenset()
+
+
+def _is_one_word(text: str) -> bool:
+    return " " not in text and len(text) <= _LONGEST_WORD
 
 
 def part_of(whole: DevelopmentSet, numbers: Sequence[int]) -> DevelopmentSet:

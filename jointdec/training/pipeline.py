@@ -27,7 +27,12 @@ from jointdec.training.publishing import (
     refuse_to_overwrite,
     system_files,
 )
-from jointdec.training.report import closing_report, find_lm_problems, find_problems
+from jointdec.training.report import (
+    closing_report,
+    find_link_problems,
+    find_lm_problems,
+    find_problems,
+)
 from jointdec.training.workspace import FOLDER, Workspace, digest_of, workspace_in
 from jointdec.tuning.development import DevelopmentSet, read_development_set
 
@@ -181,15 +186,16 @@ def _make(
     if data:
         builder = choose_pairs(builder, data, workspace)
     build = builder.build(workspace)
+    problems += _warn_of(find_link_problems(build))
     if options.lm is not None:
         problems += _warn_of(find_lm_problems(name_of(options.lm), build))
-    system = out
-    if not is_published(out, published):
-        system = build.assemble(workspace)
-        # A first system can be used while it is tuned. An earlier one stays until then.
-        if not (out / FILE_NAME).exists():
-            publish(system, out, published)
-            system = out
+    system = build.assemble(workspace)
+    # A first system can be used while it is tuned. An earlier one stays until then.
+    if not (out / FILE_NAME).exists():
+        publish(system, out, published)
+        system = out
+    elif is_published(system, out, published):
+        system = out
     choice = _tune(builder, data, workspace, system) if data else None
     if system != out:
         publish(system, out, published)
@@ -200,9 +206,9 @@ def _make(
 def _tune(builder: Builder, data: TuningData, workspace: Workspace, system: Path) -> Choice:
     """Store tuned weights in `system`. They are found with tables that lack the tuning pairs."""
     trial = system
-    if data.leave_out:
+    if data.needs_own_system:
         apart = data.workspace_in(workspace)
-        trial = builder.build(apart, data.leave_out).assemble(apart)
+        trial = builder.build(apart, data).assemble(apart)
     checkpoints, seed = workspace.folder / "tuning-run", builder.options.seed
     choice = tune_and_choose(
         trial, data, builder.design, checkpoints, seed=seed, threads=builder.threads

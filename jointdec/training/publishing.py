@@ -1,5 +1,6 @@
 """Moving a finished system into its folder, which may hold other files."""
 
+import filecmp
 import os
 import shutil
 from collections.abc import Iterable, Sequence
@@ -45,23 +46,31 @@ def assemble(system: Path, files: Sequence[Path], config: SystemConfig) -> None:
     write_config(system, config)
 
 
-def is_published(out: Path, mark: Path) -> bool:
-    return mark.exists() and (out / FILE_NAME).exists()
+def is_published(system: Path, out: Path, mark: Path) -> bool:
+    """Whether a stopped run put this very system into `out`, and has not begun to store weights.
+
+    That run's system differs if its development set did, since the set can select the pairs.
+    """
+    if not mark.exists():
+        return False
+    names = [FILE_NAME, *(file.name for file in system.iterdir() if file.is_file())]
+    _, different, missing = filecmp.cmpfiles(system, out, names)
+    return not (different or missing or any(out.glob(f"{TUNED_FOLDER}/*.toml")))
 
 
 def publish(system: Path, out: Path, mark: Path) -> None:
-    """Move `system` into `out`, and a system that was there into the new folder `mark`.
+    """Move `system` into `out`, and a system that was there into the folder `mark`.
 
     Once the first file has moved, nothing needs room on the disk, and nothing is deleted.
     """
     # Without its jointdec.toml a folder is no system, so that goes first and comes last.
-    moves = []
-    if not mark.exists():
-        remove_other_versions(mark)
-        aside = mark.with_name("replaced-system")
-        (aside / TUNED_FOLDER).mkdir(parents=True, exist_ok=True)
-        old = [*out.glob(FILE_NAME), *system_files(out)]
-        moves = [*((file, aside / file.relative_to(out)) for file in old), (aside, mark)]
+    remove_other_versions(mark)
+    aside = mark if mark.exists() else mark.with_name("replaced-system")
+    (aside / TUNED_FOLDER).mkdir(parents=True, exist_ok=True)
+    old = [*out.glob(FILE_NAME), *system_files(out)]
+    moves = [(file, aside / file.relative_to(out)) for file in old]
+    if aside != mark:
+        moves.append((aside, mark))
     new = [*system_files(system), system / FILE_NAME]
     moves += [(file, out / file.relative_to(system)) for file in new]
     for _, destination in moves:

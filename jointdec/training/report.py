@@ -8,6 +8,7 @@ from jointdec.formats.arpa import load_lm
 from jointdec.formats.lines import split_words
 from jointdec.store.description import describe_units
 from jointdec.store.packing import PACKED_LM
+from jointdec.training.alignment import TOO_LONG_TO_SPELL
 from jointdec.training.building import Build
 from jointdec.training.choosing import Choice
 from jointdec.training.corpus_checks import (
@@ -22,6 +23,8 @@ from jointdec.training.inputs import CorpusFiles, InputFile
 from jointdec.training.recipes import WORD_MODEL
 from jointdec.training.workspace import load_lines
 from jointdec.tuning.development import DevelopmentSet, source_text
+
+_TOLERATED_UNALIGNED = 0.02  # Most word lists have a few abbreviations that are written out.
 
 
 def find_problems(files: CorpusFiles, development: DevelopmentSet | None) -> list[str]:
@@ -43,6 +46,23 @@ def find_lm_problems(name: str, build: Build) -> list[str]:
     return check_lm(name, lambda unit: lm.score([unit])[1] == 0, sentences)
 
 
+def find_link_problems(build: Build) -> list[str]:
+    unaligned, total = _count_unaligned(build)
+    if unaligned <= _TOLERATED_UNALIGNED * total:
+        return []
+    return [f"{unaligned:,} of {total:,} pairs gave no rules: {TOO_LONG_TO_SPELL}"]
+
+
+def _count_unaligned(build: Build) -> tuple[int, int]:
+    """How many pairs the aligner `monotone` gave up on, and how many it was given."""
+    for linking, links in build.links.items():
+        if linking.aligner == "monotone":
+            rows = zip(load_lines(build.prepared / "source"), load_lines(links), strict=True)
+            is_unaligned = [not line for source, line in rows if source]
+            return sum(is_unaligned), len(is_unaligned)
+    return 0, 0
+
+
 def closing_report(
     out: Path, build: Build, data: TuningData | None, choice: Choice | None, problems: Sequence[str]
 ) -> Iterator[str]:
@@ -51,9 +71,12 @@ def closing_report(
     target = describe_units(settings.target_lang, settings.target_units)
     yield f"wrote {out}, which translates {source} into {target}"
     yield f"  corpus: {next(load_lines(build.prepared / 'summary'))}"
+    if unaligned := _count_unaligned(build)[0]:
+        yield f"  pairs that gave no rules, since the target is too long: {unaligned:,}"
     if build.selection:
         unlike = next(load_lines(build.selection / "summary"))
-        yield f"  {unlike} are unlike the development set, so only {WORD_MODEL} learnt from them"
+        learner = f"only {WORD_MODEL}" if WORD_MODEL in build.config.models else "no model"
+        yield f"  {unlike} are unlike the development set, so {learner} learnt from them"
     yield f"  unknown words: {_unknown_words(build, data)}"
     for name, model in build.config.models.items():
         has_share = choice and len(choice.shares) > 1 and name in choice.shares

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
@@ -12,7 +12,7 @@ from jointdec.base.errors import Error
 from jointdec.base.files import write_text
 from jointdec.formats.arpa import is_binary_lm
 from jointdec.formats.lines import read_lines, split_words
-from jointdec.store.context_networks import write_context_network
+from jointdec.store.context_networks import MAX_INPUTS, write_context_network
 from jointdec.store.packing import (
     PACKED_CLASS_LM,
     PACKED_LM,
@@ -24,7 +24,7 @@ from jointdec.store.packing import (
 from jointdec.store.resources import ARPA_COPIES
 from jointdec.text import TextPipeline
 from jointdec.text.marks import JOINER, NO_CAPITAL
-from jointdec.training.alignment import Linking, align
+from jointdec.training.alignment import TOO_LONG_TO_SPELL, Linking, align
 from jointdec.training.class_model import estimate_class_model
 from jointdec.training.kinds import BINARIZE
 from jointdec.training.language_model import estimate_lm
@@ -58,6 +58,22 @@ class Corpus:
                 if lines[0]:
                     pairs.add(*lines)
         return pairs
+
+
+def lm_text_stage(
+    workspace: Workspace, text: TextPipeline, lm_text: Path, without: Collection[str]
+) -> Path:
+    """`lm_text`, which is in units, less some lines of raw text."""
+
+    def make(folder: Path, _: Advance) -> str:
+        dropped = {" ".join(text.target.tokenize(line)) for line in without}
+        save_lines(
+            folder / "lm_text", (each for each in load_lines(lm_text) if each not in dropped)
+        )
+        return f"without {len(dropped):,} lines that repeat a reference"
+
+    depends_on = digest_of(lm_text), sorted(without)
+    return workspace.stage("language model's text", depends_on, make) / "lm_text"
 
 
 def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
@@ -103,11 +119,8 @@ def class_lm_stage(
 
     if class_count == 0:
         return []
-    return [
-        *workspace.stage("word classes", (digest_of(text), class_count, is_lm_given), make).glob(
-            "classes.*"
-        )
-    ]
+    folder = workspace.stage("word classes", (digest_of(text), class_count, is_lm_given), make)
+    return list(folder.glob("classes.*"))
 
 
 def selection_stage(
@@ -163,7 +176,10 @@ def alignment_stage(
     def make(folder: Path, advance: Advance) -> str:
         links = folder / "links"
         align(*sides, links, text, linking, seed=seed, threads=threads, advance=advance)
-        return f"{sum(line.count('-') for line in load_lines(links)):,} links"
+        count = sum(line.count("-") for line in load_lines(links))
+        if count == 0 and linking.aligner == "monotone":
+            raise Error(f"no pair could be aligned: {TOO_LONG_TO_SPELL}")
+        return f"{count:,} links"
 
     name = f"alignment of {linking}"
     return workspace.stage(name, (*map(digest_of, sides), seed), make) / "links"
@@ -213,7 +229,7 @@ def context_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus, seed: in
         units = {unit for line in load_lines(corpus.source) for unit in split_words(line)}
         word_ends = sorted(u for u in units if len(u) > 1 or unicodedata.category(u)[0] not in "LM")
         network = _training.train_context_network(
-            corpus.load(), recipe.context_window, word_ends, seed, advance
+            corpus.load(), recipe.context_window, word_ends, MAX_INPUTS, seed, advance
         )
         write_context_network(folder / name, network)
         return f"{len(network) / 1e6:.1f} MB"

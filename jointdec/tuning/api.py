@@ -92,7 +92,7 @@ def tune(
         sharing: Whether the models share partial translations (`edge`) or only nodes (`node`).
         mode: The decision rule: `mdd`, `mtd` or `mbr`.
         weights: The weights to start from, as a file or a mapping. By default `mdd` starts from
-            the system's untuned weights, and the other modes from those tuned for `mdd`.
+            the system's `[weights]`, and the other modes from those tuned for `mdd`.
         pop_limit: How many hypotheses the search takes at each node. 0 sets no limit.
         table_limit: How many rules it tries for each source side. 0 sets no limit.
         metric: What to optimise: `bleu`, `chrf`, `bleu+chrf` (their mean), `accuracy` (the share
@@ -130,6 +130,10 @@ def tune(
         _check_score(tuned, earlier, path)
         store_tuned(tuned, path)
         remove_checkpoints(checkpoints)
+    logger.info(f"wrote {path}: {_record_of(tuned)}")
+    mode, usual = tuned.setting.mode, resources.config.defaults_for(tuned.setting.models).mode
+    if out is None and usual not in (None, mode):
+        logger.info(f"the system's default mode is {usual}; decode with --mode {mode} to use these")
     if tuned.objective == 0:
         _warn(f"the score is 0; {_CHECK_LANGUAGES}")
     scores = [iteration.reported for iteration in tuned.history]
@@ -138,10 +142,12 @@ def tune(
 
 def store_tuned(tuned: Tuned, path: Path, notes: Sequence[str] = ()) -> None:
     """Write the weights to `path`, with `notes` as comments, and a picture of the run beside it."""
-    outcome = Record(tuned.metric, tuned.score, tuned.segments)
     plot_progress(tuned.history, tuned.metric, tuned.setting.name, _beside(path, "progress.svg"))
-    write_weights(path, tuned.weights, [f"{tuned.setting.name}: {outcome}", *notes])
-    logger.info(f"wrote {path}: {outcome}")
+    write_weights(path, tuned.weights, [f"{tuned.setting.name}: {_record_of(tuned)}", *notes])
+
+
+def _record_of(tuned: Tuned) -> Record:
+    return Record(tuned.metric, tuned.score, tuned.segments)
 
 
 @contextmanager

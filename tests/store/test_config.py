@@ -43,7 +43,12 @@ def test_pack_keeps_the_new_keys(cli, tmp_path):
 @pytest.mark.parametrize(("exported", "defaults"), [("single,spare", ("single",)), ("spare", None)])
 def test_export_names_no_default_model_that_it_left_out(cli, tmp_path, exported, defaults):
     cli("export", SAMPLE, "--models", exported, "--out", "text")
-    assert read_config(tmp_path / "text").defaults == Defaults(defaults, "mtd", "edge", 50, 0)
+    assert read_config(tmp_path / "text").defaults == Defaults(defaults, None, None, 50, 0)
+
+
+def test_export_of_all_default_models_keeps_their_mode(cli, tmp_path):
+    cli("export", SAMPLE, "--models", "single,idioms", "--out", "text")
+    assert read_config(tmp_path / "text").defaults == read_config(SAMPLE).defaults
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,14 @@ def test_decode_and_info_take_the_recorded_setting(trained, cli):
     assert re.search(r"share of the output: hiero \d+%, hiero_words \d+%, phrase \d+%", info)
 
 
+def test_other_settings_decode_with_the_tuned_weights(trained):
+    system, _ = trained
+    tuned = system.forest("a", mode="mdd").weights
+    assert tuned["lm"] != 0.75  # the starting weight
+    assert system.forest("a", mode="mdd", sharing="node").weights.items() >= tuned.items()
+    assert system.forest("a", models="hiero").weights["hiero.pef"] == tuned["hiero.pef"]
+
+
 def test_a_word_is_copied_whole_or_not_at_all(trained):
     system, _ = trained
     word = next(iter(STEMS)) + "wywzqz"
@@ -187,15 +195,75 @@ def test_a_part_in_another_spelling_is_found():
 
 
 @pytest.mark.filterwarnings("ignore:the system already gives the exact reference")
+@pytest.mark.usefixtures("brief_tuning")
 def test_the_development_set_chooses_between_two_spellings(tmp_path, monkeypatch):
-    monkeypatch.setitem(choosing.NARROW_TUNING, "iterations", 0)
-    monkeypatch.setitem(choosing._CONSENSUS_TUNING, "iterations", 0)
     (sources, targets), new = parallel_sentences(1300), parallel_sentences(60, seed=2)
     corpus = {"source": sources, "target": targets[:550] + respelled(targets[550:])}
+    options = {"out": tmp_path / "out", "max_span": 3, **LANGUAGES}
+    # A run that stopped before it had this development set left a system of all the pairs.
+    stop_at("_tune", monkeypatch, **write_corpus(tmp_path, corpus), **options)
     files = write_corpus(tmp_path, corpus, dev_source=new[0][:40], dev_refs=new[1][:40])
-    system = jointdec.train(**files, out=tmp_path / "out", **LANGUAGES, max_span=3)
+    system = jointdec.train(**files, **options)
     found = [each.translation for each in system.translate_batch(new[0][40:])]
     assert sum(a == b for a, b in zip(found, new[1][40:], strict=True)) >= 17
+
+
+@pytest.fixture
+def brief_tuning(monkeypatch):
+    monkeypatch.setitem(choosing.NARROW_TUNING, "iterations", 0)
+    monkeypatch.setitem(choosing._CONSENSUS_TUNING, "iterations", 0)
+    monkeypatch.setattr("jointdec.tuning.plot.find_spec", lambda _: None)
+
+
+def stop_at(name, monkeypatch, **arguments):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(f"jointdec.training.pipeline.{name}", interrupt)
+        jointdec.train(**arguments)
+
+
+@pytest.mark.usefixtures("brief_tuning")
+def test_a_run_that_stopped_after_storing_its_weights_ends_alike(tmp_path, monkeypatch):
+    sources, targets = inflected(60, 1)
+    corpus = {"source": sources[:50], "target": targets[:50]}
+    files = write_corpus(tmp_path, corpus, dev_source=sources[50:], dev_refs=targets[50:])
+    jointdec.train(**files, **LANGUAGES, out=tmp_path / "unbroken")
+    stop_at("closing_report", monkeypatch, **files, **LANGUAGES, out=tmp_path / "out")
+    jointdec.train(**files, **LANGUAGES, out=tmp_path / "out")
+    assert contents(tmp_path / "out") == contents(tmp_path / "unbroken")
+
+
+@pytest.mark.usefixtures("brief_tuning")
+@pytest.mark.filterwarnings("ignore:the development set has no trees", "ignore:there are no source")
+def test_the_models_that_were_tuned_are_the_default(tmp_path):
+    development = {"dev_source": ["the blue house"], "dev_refs": ["la maison bleue"]}
+    files = write_corpus(tmp_path, **development)
+    system = jointdec.train(**files, **LANGUAGES, out=tmp_path / "out")
+    assert system.models == ("hiero", "phrase", "t2s")
+    assert read_config(system.folder).defaults.models == ("hiero", "phrase")
+
+
+@pytest.mark.usefixtures("brief_tuning")
+@pytest.mark.filterwarnings("ignore:each line of")
+def test_references_in_the_language_models_text_do_not_flatter_tuning(tmp_path):
+    def score(name, lm_text):
+        files = write_corpus(tmp_path, corpus, lm_text=lm_text)
+        system = jointdec.train(**files, out=tmp_path / name, models="phrase", lm_order=2)
+        weights = (system.folder / "weights" / "phrase.mdd.toml").read_text()
+        return weights, system.translate("a").features["lm"]
+
+    # Only a language model that has read the references knows which of x and y they choose.
+    corpus = {
+        "source": ["a", "a", "a", "b", "c", "d"],
+        "target": ["x", "x", "y", "p", "q", "r"],
+        "dev_source": ["a b c d"],
+        "dev_refs": ["y p q r"],
+    }
+    plain, leaky = score("plain", ["x p"]), score("leaky", ["x p", *["y p q r"] * 9])
+    assert leaky[0] == plain[0]
+    assert leaky[1] != plain[1]  # The final system does learn from them.
 
 
 def test_a_slip_is_reported_before_the_work_and_after_it(tmp_path, cli):

@@ -88,3 +88,15 @@ def test_info(system, tmp_path, cli):
         )
         assert any(line.startswith("lm order 4;") for line in lines)
         assert {"source tokenised text", "tuned t2s.mdd"} <= set(lines)
+
+
+def test_a_filter_keeps_the_rules_for_a_paragraph_over_the_limit_of_one_search(tmp_path, cli):
+    sides = {side: [f"{line.capitalize()}." for line in TOY[side]] for side in ("source", "target")}
+    files = write_corpus(tmp_path, sides, input=[" ".join(["The red car."] * 260)])
+    del files["input"]
+    jointdec.train(**files, out=tmp_path / "system", source_lang="en", target_lang="fr")
+    cli("export", "system", "--out", "text", "--filter", "input.txt")
+    assert (
+        jointdec.load(tmp_path / "text").translate("The red car.").translation
+        == "La voiture rouge."
+    )

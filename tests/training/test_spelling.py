@@ -1,5 +1,6 @@
 """Character systems, on a made-up pronunciation whose rules a test can state."""
 
+import logging
 import math
 import random
 import re
@@ -89,6 +90,36 @@ def test_sentences_are_respelled_and_a_word_list_helps(tmp_path):
     long = "baſe ckoſt, " * 50 + "ſicke bas " * 150 + "ckoſt"
     assert system.translate(long).translation == long.replace("ſ", "s").replace("ck", "k")
     assert system.translate("quiz").features["lm_oov"] == 0
+
+
+def test_pairs_that_are_no_spellings_are_counted_and_teach_nothing(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("jointdec"), "propagate", True)
+    caplog.set_level("INFO", "jointdec")
+    stock = words(20, 1)
+    sources, targets = ["tv 24", *stock], ["television on all of the 24 hours", *stock]
+    files = write_corpus(tmp_path, {"source": sources, "target": targets})
+    with pytest.warns(jointdec.JointdecWarning, match="1 of 21 pairs gave no rules: the target is"):
+        system = jointdec.train(
+            **files, out=tmp_path / "out", units="char", source_lang="en", target_lang="en"
+        )
+    assert "  pairs that gave no rules, since the target is too long: 1" in caplog.messages
+    assert system.translate("v").translation == "v"
+
+
+def test_a_corpus_without_a_spelling_is_refused_with_the_cause(tmp_path):
+    files = write_corpus(tmp_path, {"source": ["w", "x"], "target": ["double-you", "multiplied"]})
+    with pytest.raises(jointdec.Error, match=r"too long to be a spelling.*--aligner hmm"):
+        jointdec.train(**files, out=tmp_path / "out", units="char")
+
+
+def test_a_network_stops_growing_before_its_file_is_too_large_to_open(tmp_path, monkeypatch):
+    stock, sizes = words(30, 1), []
+    files = write_corpus(tmp_path, {"source": stock, "target": list(map(pronounce, stock))})
+    for limit in 0, 100:
+        monkeypatch.setattr("jointdec.training.stages.MAX_INPUTS", limit)
+        system = jointdec.train(**files, out=tmp_path / str(limit), source_units="char")
+        sizes.append((system.folder / "hiero.context").stat().st_size)
+    assert sizes[1] - sizes[0] == 100 * 76
 
 
 def test_a_stored_network_of_version_1():

@@ -90,10 +90,10 @@ PYBIND11_MODULE(_training, module) {
       });
 
   module.def("train_context_network",
-             [](const Corpus& corpus, int window, std::vector<std::string> word_ends, uint64_t seed,
-                const py::function& advance) {
+             [](const Corpus& corpus, int window, std::vector<std::string> word_ends,
+                size_t max_inputs, uint64_t seed, const py::function& advance) {
                return py::bytes(interruptible([&](const Stop& stop) {
-                 const ContextOptions options{window, word_ends, seed};
+                 const ContextOptions options{window, word_ends, max_inputs, seed};
                  return write_context_ensemble(
                      train_context_ensemble(corpus, options, with_gil(advance), stop));
                }));
