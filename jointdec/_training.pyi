@@ -15,7 +15,7 @@ def align_by_agreement(
     bitext: Bitext, threshold: float, threads: int, advance: Callable[[float], None], /
 ) -> list[str]: ...
 def align_monotone(
-    bitext: Bitext, threads: int, advance: Callable[[float], None], /
+    bitext: Bitext, max_runs: int, threads: int, advance: Callable[[float], None], /
 ) -> list[str]: ...
 
 class Extractor:

@@ -21,6 +21,8 @@ from jointdec.training.workspace import Advance, load_lines, save_lines
 ALIGNERS = ("hmm", "monotone", *THOT_ALIGNERS)
 STEM_LETTERS = 4
 _THRESHOLD = 0.5  # the least probability of a link of the aligner `hmm`
+# This holds the aligner `monotone` to under 1 GB. It takes thousands of characters to reach it.
+_MAX_RUNS = 7_000_000
 
 # Why the aligner `monotone` gives a pair no links.
 TOO_LONG_TO_SPELL = (
@@ -74,7 +76,7 @@ def align(
         for pair in tokens:
             bitext.add(*pair)
         if linking.aligner == "monotone":
-            lines = _training.align_monotone(bitext, threads, advance)
+            lines = _training.align_monotone(bitext, _MAX_RUNS, threads, advance)
         else:
             lines = _training.align_by_agreement(bitext, _THRESHOLD, threads, advance)
     # Twins alone would make all else in an unaligned pair count as silent letters.

@@ -81,3 +81,16 @@ def test_the_monotone_aligner_finds_silent_and_double_letters(links):
     found = links(sources, targets, "monotone")
     assert found[-2:] == [["1-0", "2-1", "2-2", "3-3"], []]
     assert found == links(sources, targets, "monotone", threads=1)
+
+
+def test_characters_past_the_monotone_aligners_memory_are_still_aligned(links, monkeypatch):
+    monkeypatch.setattr("jointdec.training.alignment._MAX_RUNS", 1000)
+    draw, readings = (
+        random.Random(1),
+        {"馬": "m a", "中": "z h o n g", "山": "s h a n", "人": "r e n"},
+    )
+    rows = [draw.choices(list(readings), k=draw.randint(1, 4)) for _ in range(300)]
+    sources = [*map(" ".join, rows), "馬 鵝 山"]
+    targets = [*(" ".join(map(readings.get, row)) for row in rows), "m a e s h a n"]
+    found = links(sources, targets, "monotone")
+    assert found[-1] == ["0-0", "0-1", "1-2", "2-3", "2-4", "2-5", "2-6"]

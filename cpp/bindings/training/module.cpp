@@ -53,11 +53,12 @@ PYBIND11_MODULE(_training, module) {
       return align_by_agreement(bitext, threshold, job);
     });
   });
-  module.def(
-      "align_monotone", [](const Bitext& bitext, size_t threads, const py::function& advance) {
-        return link_lines(threads, advance,
-                          [&](const AlignmentJob& job) { return align_monotone(bitext, job); });
-      });
+  module.def("align_monotone", [](const Bitext& bitext, size_t max_runs, size_t threads,
+                                  const py::function& advance) {
+    return link_lines(threads, advance, [&](const AlignmentJob& job) {
+      return align_monotone(bitext, max_runs, job);
+    });
+  });
 
   py::class_<Extractor>(module, "Extractor")
       .def_readwrite("drops_single_gapped", &Extractor::drops_single_gapped);

@@ -13,7 +13,8 @@ constexpr size_t kMostRun = 8;
 // EM would rather let one character write a whole syllable and its neighbours nothing. Each unit
 // that a run has more or fewer than is usual costs this factor.
 constexpr double kLengthPenalty = 0.2;
-constexpr double kSameUnit = 20;  // how many times likelier a copy is at the start
+constexpr double kSameUnit = 20;     // how many times likelier a copy is at the start
+constexpr double kSmoothing = 1e-6;  // what is added to the count of every run
 
 // The ways through one pair. A cell (i, j) says that i source characters have written j units.
 class Lattice {
@@ -56,7 +57,7 @@ class Lattice {
 
 class MonotoneModel {
  public:
-  MonotoneModel(const Bitext& bitext, const AlignmentJob& job)
+  MonotoneModel(const Bitext& bitext, size_t max_runs, const AlignmentJob& job)
       : bitext_(bitext), job_(job), workers_(job.threads) {
     double sources = 1, targets = 1;
     for (size_t pair = 0; pair < bitext.size(); ++pair) {
@@ -64,16 +65,22 @@ class MonotoneModel {
     }
     const double usual = std::max(1.0, std::round(targets / sources));
     longest_run_ = std::min<size_t>(kMostRun, 2 * usual + 1);
+    auto prior_of = [&](double length) {
+      return std::pow(kLengthPenalty, std::abs(length - usual) / usual);
+    };
+    for (size_t length = 0; length <= kMostRun; ++length) {
+      runs_.push_back({0, prior_of(length), prior_of(length) * kSmoothing});
+    }
     Lattice& lattice = workers_[0].lattice;
-    for (size_t pair = 0; pair < bitext.size(); ++pair) {
+    for (size_t pair = 0; pair < bitext.size() && runs_.size() < max_runs; ++pair) {
       job.stop.check();
       const auto source = bitext.source(pair), target = bitext.target(pair);
       if (source.empty() || target.empty()) continue;
       lattice.build(source, target, longest_run_);
       for (const Lattice::Arc& arc : lattice.arcs) {
         if (index_.insert(arc.key, runs_.size()) < runs_.size()) continue;
-        const double length = arc.end - arc.begin;
-        const double prior = std::pow(kLengthPenalty, std::abs(length - usual) / usual);
+        const size_t length = arc.end - arc.begin;
+        const double prior = prior_of(length);
         const bool is_copy = length == 1 && source[arc.source] == target[arc.begin];
         runs_.push_back({source[arc.source], prior, prior * (is_copy ? kSameUnit : 1)});
       }
@@ -96,10 +103,12 @@ class MonotoneModel {
       }
     });
     std::vector<double> totals(bitext_.vocabulary_size(), 1e-3);
-    for (size_t id = 0; id < runs_.size(); ++id) totals[runs_[id].source] += counts[id];
-    for (size_t id = 0; id < runs_.size(); ++id) {
+    for (size_t id = kFirstLearnt; id < runs_.size(); ++id) {
+      totals[runs_[id].source] += counts[id];
+    }
+    for (size_t id = kFirstLearnt; id < runs_.size(); ++id) {
       Run& run = runs_[id];
-      run.weight = run.prior * (counts[id] + 1e-6) / totals[run.source];
+      run.weight = run.prior * (counts[id] + kSmoothing) / totals[run.source];
     }
   }
 
@@ -125,6 +134,9 @@ class MonotoneModel {
   }
 
  private:
+  // The runs before this one stand, by length, for all those that are not learnt.
+  static constexpr size_t kFirstLearnt = kMostRun + 1;
+
   struct Run {
     WordId source;
     double prior, weight;
@@ -149,7 +161,8 @@ class MonotoneModel {
     for (size_t at = 0; at < arcs.size();) {
       uint32_t first = UINT32_MAX, last = 0;
       for (; at < arcs.size() && arcs[at].source == worker.scales.size(); ++at) {
-        worker.ids.push_back(index_.find(arcs[at].key));
+        const uint32_t id = index_.find(arcs[at].key);
+        worker.ids.push_back(id == HashIndex::kAbsent ? arcs[at].end - arcs[at].begin : id);
         double& to = worker.forward[arcs[at].to];
         to = combine(to, worker.forward[arcs[at].from] * runs_[worker.ids.back()].weight);
         first = std::min(first, arcs[at].to), last = std::max(last, arcs[at].to);
@@ -174,8 +187,8 @@ class MonotoneModel {
 
 }  // namespace
 
-std::vector<Links> align_monotone(const Bitext& bitext, const AlignmentJob& job) {
-  MonotoneModel model(bitext, job);
+std::vector<Links> align_monotone(const Bitext& bitext, size_t max_runs, const AlignmentJob& job) {
+  MonotoneModel model(bitext, max_runs, job);
   for (int round = 0; round < kRounds; ++round) {
     model.train_round();
     job.advance(1.0 / kRounds);

@@ -8,6 +8,8 @@
 namespace jointdec {
 
 // Each target unit gets one link. A pair whose target is too long for its source gets none.
-std::vector<Links> align_monotone(const Bitext& bitext, const AlignmentJob& job);
+// Only the first `max_runs` different runs are learnt, which bounds the memory. A character that
+// first occurs after those gets the units that its neighbours leave over.
+std::vector<Links> align_monotone(const Bitext& bitext, size_t max_runs, const AlignmentJob& job);
 
 }  // namespace jointdec
