@@ -78,10 +78,6 @@ class SourceReader:
             self._text.parser.load()
             self.needs_parser = True
 
-    def read(self, item: Input) -> _core.Source:
-        """The whole segment as one sentence."""
-        return self.segment(item, split=False).sources[0]
-
     def segment(self, item: Input, *, split: bool) -> Segment:
         """Tokenise and parse. An Error says where the input stands.
 
