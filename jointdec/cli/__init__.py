@@ -19,6 +19,7 @@ from jointdec.cli.text_files import prepare_text_files
 COMMANDS = {
     "decode": "translate sentences or trees",
     "forest": "draw the derivations and alternatives behind a translation",
+    "serve": "translate for editors and browsers, by LibreTranslate's protocol",
     "train": "make a system from a parallel corpus",
     "info": "describe a system",
     "import": "make a system from a Moses, cdec, Joshua or Travatar configuration",

@@ -16,7 +16,7 @@ _BLOCK_TAGS = (
     "form h1 h2 h3 h4 h5 h6 head header hr html li main nav ol option p pre section table tbody td "
     "tfoot th thead title tr ul"
 )
-_BLOCKS = set(_BLOCK_TAGS.split())
+BLOCKS = set(_BLOCK_TAGS.split())
 _MOST_DEPTH = 50  # Tags that nest deeper stay where they are.
 _TAG_NAME = regex.compile(r"</?([^\s/>]+)")
 _MARKED_WORD = regex.compile(r"(?<![\w&])(\p{L}*+)([_&])(\p{L}++)(?![\w;])")
@@ -88,7 +88,7 @@ def _paired(text: str, given: Sequence[Span]) -> tuple[list[Span], list[tuple[in
     for at, span in enumerate(spans):
         if span.kind == "tag":
             name = _TAG_NAME.findall(text[span.begin : span.end])[0].lower()
-            if name in _BLOCKS or _separates_words(text, spans, at):
+            if name in BLOCKS or _separates_words(text, spans, at):
                 spans[at] = span._replace(kind="block")
             names = [each for _, each in open_tags[-_MOST_DEPTH:]]
             if text[span.begin + 1] != "/":

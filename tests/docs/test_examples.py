@@ -23,6 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
 CORPUS = ROOT / "grammars" / "demo" / "corpus"
 # Added to a command, to keep it short.
 SHORTER = {
+    "serve": "--port 0",
     "tune": "--iterations 1 --nbest 5",
     "imagine train": "--epochs 1 --subwords 0 --embedding-size 8 --hidden-size 8",
 }
@@ -67,6 +68,7 @@ def run(stand_ins, tmp_path, monkeypatch, cli):
     """Run a script's calls of jointdec among the stand-ins, and give what piped ones print."""
     shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("jointdec.server.listening.serve", lambda *_: None)  # It would never end.
     logger = logging.getLogger("jointdec")
     for changed_by_main in "handlers", "propagate":
         monkeypatch.setattr(logger, changed_by_main, getattr(logger, changed_by_main))

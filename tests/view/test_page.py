@@ -1,24 +1,13 @@
 """The HTML page, in headless Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import write_system
 
 import jointdec
 from jointdec.view.canvas import FONT
 
 TREE = "(VP (VV fabiao) (NN yanjiang))"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-    if not program:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
