@@ -11,8 +11,10 @@ with atheris.instrument_imports(include=["jointdec.server"]):
 
 # Random bytes seldom spell a tag, so the higher ones stand for pieces of markup.
 PIECES = "<b>|</b>|<p>|</p>|<pre>|<code>|</code>|<script>|</script>|<!--|-->|<br>|<img "
-PIECES += "|<a href=|</a>| translate=no|&lt;|&amp;|&eacute;|&#60;|<li>|<div>|</div>|é"
-TABLE = dict(enumerate(PIECES.split("|") * 5, start=128))
+PIECES += (
+    "|<a href=|</a>| translate=no|&lt;|&gt;|<sup>|</sup>|&amp;|&eacute;|&#60;|<li>|<div>|</div>|é"
+)
+TABLE = dict(enumerate(PIECES.split("|") * 4, start=128))
 
 
 def markup(html: str) -> list[str]:

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape, unescape
 
-from jointdec.server.html_tokens import SPACES, Kind, Token, tokenize
+from jointdec.server.html_tokens import SPACES, Kind, Token, tokenize, whole
 from jointdec.server.passages import Parts, Passage, Translate, join_ranks, split_text
 from jointdec.text.markup import BLOCKS
 from jointdec.text.spans import find_spans
@@ -20,6 +20,9 @@ _REFERENCE = r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});
 _TO_ESCAPE = re.compile(rf"(?!{_REFERENCE})&|[<>]")
 _WHITE_SPACE = re.compile(f"[{SPACES}]+")
 _TAG = re.compile(r"(<code>[^<>]*</code>|<[^<>]*>)")
+_QUOTED_TAG = re.compile(r"&lt;(?:(?!&[lg]t;)[^<>]){1,200}+&gt;")
+# As in R&D. It is a part of the word, unless the rest of that would then look like a reference.
+_INNER_AMPERSAND = re.compile(r"(?<=\w)&amp;(?=\w++(?!;))")
 _LONGEST_TAG = 200
 
 
@@ -61,7 +64,7 @@ class HtmlPassage(Passage):
 
 def split_html(html: str, *, moves_tags: bool) -> Parts:
     """Without `moves_tags`, the text between any two tags is a passage of its own."""
-    tokens = list(_with_breaks_of_pre(html))
+    tokens = list(_with_quoted_tags(_with_footnotes(_with_breaks_of_pre(tokenize(html)))))
     fixed = _fixed(tokens) if moves_tags else range(len(tokens))
     parts: list[Passage | str] = []
     begin = 0
@@ -71,10 +74,10 @@ def split_html(html: str, *, moves_tags: bool) -> Parts:
     return [*parts, *_passages(tokens[begin:])]
 
 
-def _with_breaks_of_pre(html: str) -> Iterator[Token]:
+def _with_breaks_of_pre(tokens: Iterable[Token]) -> Iterator[Token]:
     """In `pre`, a line break is as good as a `br`."""
     depth = 0
-    for token in tokenize(html):
+    for token in tokens:
         if token.name == "pre" and token.kind is not Kind.WHOLE:
             depth = max(0, depth + (1 if token.kind is Kind.START else -1))
         if depth and token.kind is Kind.TEXT and "\n" in token.raw:
@@ -87,12 +90,38 @@ def _with_breaks_of_pre(html: str) -> Iterator[Token]:
             yield token
 
 
+def _with_footnotes(tokens: Iterable[Token]) -> list[Token]:
+    """A superscript without letters is one token, so that it is no part of the word before it."""
+    merged, begin = list[Token](), None
+    for token in tokens:
+        merged.append(token)
+        if token.name == "sup" and token.kind is Kind.START:
+            begin = len(merged) - 1
+        elif token.kind is Kind.TEXT and any(map(str.isalpha, unescape(token.raw))):
+            begin = None
+        elif token.name == "sup" and token.kind is Kind.END and begin is not None:
+            merged[begin:], begin = [whole(merged[begin:])], None
+    return merged
+
+
+def _with_quoted_tags(tokens: Iterable[Token]) -> Iterator[Token]:
+    """Text that spells a tag, such as `&lt;b&gt;`, is kept whole, as it would be in plain text."""
+    for token in tokens:
+        done = 0
+        for found in _QUOTED_TAG.finditer(token.raw) if token.kind is Kind.TEXT else ():
+            if _is_protected(unescape(found[0])):
+                yield Token(Kind.TEXT, token.raw[done : found.start()])
+                yield Token(Kind.WHOLE, found[0], "x")
+                done = found.end()
+        yield token._replace(raw=token.raw[done:])
+
+
 def _fixed(tokens: Sequence[Token]) -> list[int]:
     """The positions of the tags that stay: blocks, and tags with no partner in their block."""
     fixed, opened = [], list[int]()
     for at, token in enumerate(tokens):
         is_stray = token.kind is Kind.END and not (opened and tokens[opened[-1]].name == token.name)
-        is_unclosed = token.kind is not Kind.TEXT and not token.raw.endswith(">")
+        is_unclosed = token.kind is not Kind.TEXT and token.raw[0] == "<" and token.raw[-1] != ">"
         if token.name in _BLOCKS or is_stray or is_unclosed:
             fixed += [*opened, at]
             opened.clear()
@@ -162,20 +191,24 @@ def _readable(raw: str) -> str:
         is_language = text[:1] != "&" and all(unicodedata.category(c)[0] in "LMNP" for c in text)
         return text if text and is_language else reference[0]
 
-    return _escaped(_WHITE_SPACE.sub(" ", re.sub(_REFERENCE, resolve, raw)))
+    text = _WHITE_SPACE.sub(" ", re.sub(_REFERENCE, resolve, raw))
+    return _INNER_AMPERSAND.sub("&", _escaped(text))
 
 
 def _escaped(text: str) -> str:
     return _TO_ESCAPE.sub(lambda found: escape(found[0]), text)
 
 
+def _is_protected(markup: str) -> bool:
+    return [span[:2] for span in find_spans(markup)] == [(0, len(markup))]
+
+
 def _shown(token: Token, number: int) -> str:
     """The markup itself if the system will protect it, since a learnt sentence has it that way."""
     raw = token.raw
-    if len(raw) <= _LONGEST_TAG and raw.isascii() and raw.isprintable() and _TAG.fullmatch(raw):
-        spans = find_spans(raw)
-        if len(spans) == 1 and spans[0].end - spans[0].begin == len(raw):
-            return raw
+    is_simple = len(raw) <= _LONGEST_TAG and raw.isascii() and raw.isprintable()
+    if is_simple and _TAG.fullmatch(raw) and _is_protected(raw):
+        return raw
     name = token.name if re.fullmatch(r"[a-z][a-z0-9:.-]{0,40}", token.name) else "x"
     if token.kind is Kind.END:
         return f"</{name}>"

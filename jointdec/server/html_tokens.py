@@ -68,7 +68,7 @@ def tokenize(html: str) -> Iterator[Token]:
         del opened[depth:]
         if held and depth <= held_depth:
             is_its_end_tag = token.kind is Kind.END and depth == held_depth
-            yield _whole(held + [token] * is_its_end_tag)
+            yield whole(held + [token] * is_its_end_tag)
             held = []
             if is_its_end_tag:
                 continue
@@ -82,10 +82,10 @@ def tokenize(html: str) -> Iterator[Token]:
             opened.append(token.name)
             depths[token.name] += 1
     if held:
-        yield _whole(held)
+        yield whole(held)
 
 
-def _whole(tokens: list[Token]) -> Token:
+def whole(tokens: list[Token]) -> Token:
     return Token(Kind.WHOLE, "".join(token.raw for token in tokens), tokens[0].name)
 
 

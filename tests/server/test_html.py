@@ -34,6 +34,8 @@ SCRIPT = "<script>\nif (a<b) tree('<p>park</p>')\n</SCRIPT >"
         ("caf&eacute; with caf&#233;", "Laden samt Laden"),
         ("Tom &amp; Ann &copy;<td>&nbsp;</td>", "Tom &amp; Ann &copy;<td>&nbsp;</td>"),
         ("&lt;script&gt;", "&lt;script&gt;"),
+        ("A &lt;tree&gt; runs.<p>R&amp;D", "Ein &lt;tree&gt; rennt.<p>R&amp;D"),
+        ("tree<sup><a href=#n>1</a></sup>", "Baum<sup><a href=#n>1</a></sup>"),
         ("<p>Tom & Ann", "<p>Tom &amp; Ann"),
         ('tree <a href="park', 'Baum <a href="park'),
     ],

@@ -311,9 +311,14 @@ function listen() {
 async function start() {
   let languages;
   [settings, languages] = await Promise.all([ask("frontend/settings"), ask("languages")]);
-  const names = new Map(languages.map(({ code, name }) => [code, name]));
+  const named = languages.filter(({ code }) => code !== "und");
+  const names = new Map(named.map(({ code, name }) => [code, name]));
   pairs = languages.flatMap(({ code, targets }) =>
-    targets.map((target) => ({ source: code, target, names: [names.get(code), names.get(target)] })),
+    targets.map((target) => ({
+      source: code,
+      target,
+      names: [names.get(code) ?? "Source", names.get(target) ?? "Translation"],
+    })),
   );
   byId("pair").append(...pairs.map((each) => element("option", {}, each.names.join(" → "))));
   byId("key-field").hidden = !settings.keyRequired;
