@@ -57,6 +57,15 @@ def write_lines(lines: Iterable[str], path: StrPath | None) -> None:
             stream.writelines(f"{line}\n".encode(errors="replace") for line in lines)
 
 
+def write_bytes(data: bytes, path: StrPath | None) -> None:
+    """Write to a file, or without one to standard output."""
+    if path is None or is_standard_output(path):
+        sys.stdout.buffer.write(data)
+    else:
+        with replacing(path) as partial:
+            partial.write_bytes(data)
+
+
 def write_text(path: Path, lines: Iterable[str]) -> None:
     """Write a file in place, which is safe only inside a folder that `replacing` is making."""
     remaining = iter(lines)

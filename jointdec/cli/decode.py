@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from jointdec.base.errors import Error
 from jointdec.base.files import write_lines
-from jointdec.base.paths import STDIN
+from jointdec.base.paths import STDIN, name_of
 from jointdec.base.progress import progress_bar
 from jointdec.cli.decoding_flags import (
     add_cluster_flag,
@@ -24,6 +24,7 @@ from jointdec.decoding.dispatch import optional_cluster, translate_all
 from jointdec.decoding.options import search_thread_count
 from jointdec.decoding.outputs import OUTPUT_FORMATS, output_lines
 from jointdec.decoding.plan import FORCING
+from jointdec.formats.bilingual.kinds import CATALOGS, TMX, kind_of
 from jointdec.formats.inputs import can_reread
 
 EXAMPLE = "jointdec decode test.en --system en-de -o test.out"
@@ -32,7 +33,7 @@ log = logging.getLogger("jointdec")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_argument(parser)
+    add_input_argument(parser, "sentences, bracketed trees, a test set, or a PO or XLIFF file")
     add_decoding_flags(parser)
     add_cluster_flag(parser)
     add_decision_flags(parser, force_help="score these translations, in place of a search")
@@ -45,6 +46,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    kind = kind_of(arguments.input) if arguments.input_format == "auto" else None
+    if kind in CATALOGS:
+        from jointdec.cli import decode_catalog  # Its libraries take time to load.
+
+        return decode_catalog.run(arguments)
+    if kind == TMX:
+        advice = "give it to `train --corpus`, or read it as lines with --input-format text"
+        raise Error(f"{name_of(arguments.input)} is a translation memory; {advice}")
+    if kind:
+        log.warning("warning: each row of a table is translated as one line, with all its cells")
     options = decoding_options(arguments)
     threads = search_thread_count(arguments.threads, options)
     nbest = options.nbest

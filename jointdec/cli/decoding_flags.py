@@ -21,13 +21,15 @@ from jointdec.store.config import FILE_NAME, find_folder
 from jointdec.store.resources import DEMO_FOLDER
 
 
-def add_input_argument(parser: argparse.ArgumentParser) -> None:
+def add_input_argument(
+    parser: argparse.ArgumentParser, kinds: str = "sentences, bracketed trees or a test set"
+) -> None:
     parser.add_argument(
         "input",
         metavar="INPUT",
         nargs="?",
         default=STDIN,
-        help="sentences, bracketed trees or a test set (default: standard input)",
+        help=f"{kinds} (default: standard input)",
     )
 
 

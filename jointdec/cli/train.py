@@ -18,6 +18,7 @@ _DEFAULTS = train.__kwdefaults__ or {}
 _TEXT_FILES = (
     "source",
     "target",
+    "corpus",
     "source_trees",
     "target_trees",
     "alignments",
@@ -25,6 +26,7 @@ _TEXT_FILES = (
     "dev_source",
     "dev_refs",
     "dev_trees",
+    "dev_corpus",
 )
 _FILES: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
 
@@ -33,8 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(**_DEFAULTS)
     default = "(default: %(default)s)"
     add = parser.add_argument
-    add("--source", metavar="FILE", required=True, help="one sentence on each line")
-    add("--target", metavar="FILE", required=True, help="their translations")
+    add("--source", metavar="FILE", help="one sentence on each line")
+    add("--target", metavar="FILE", help="their translations")
+    add("--corpus", metavar="FILE", **_FILES, help="TMX, XLIFF, PO, TSV or CSV files, or folders")
     add("--out", metavar="DIR", required=True, help="the system's folder")
     add(
         "--models",
@@ -44,7 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace a system that is in the folder")
     add_encoding_flag(parser, *_TEXT_FILES)
 
-    add = parser.add_argument_group("text (already tokenised, without these)").add_argument
+    add = parser.add_argument_group(
+        "text (tokenised, unless these or --corpus name a language)"
+    ).add_argument
     add("--source-lang", metavar="CODE", help="the source is raw text in this language, such as en")
     add("--target-lang", metavar="CODE", help="the target is raw text in this language")
     add(
@@ -88,6 +93,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dev-source", metavar="FILE", help="sentences, trees or a test set")
     add("--dev-refs", metavar="FILE", **_FILES, help="their references")
     add("--dev-trees", metavar="FILE", help="a tree for each sentence of --dev-source")
+    add("--dev-corpus", metavar="FILE", **_FILES, help="files like --corpus, in place of those")
 
     add = parser.add_argument_group("running").add_argument
     add("--seed", metavar="N", type=int, help=f"of its random draws {default}")

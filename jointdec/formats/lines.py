@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
-from jointdec.base.errors import Error, file_error
+from jointdec.base.errors import Error, LimitError, file_error
 from jointdec.base.paths import STDIN, StrPath, name_of, place
 from jointdec.formats.encodings import encoding_of, undecodable
 
@@ -17,6 +17,7 @@ MAX_LINE_BYTES = 1 << 20
 _MAX_SKIPPED_CHARACTERS = 1 << 26
 _BOM = "\ufeff"
 _GZIP_MAGIC = b"\x1f\x8b"
+_DAMAGED_GZIP = "the gzip file is damaged or cut off; copy or download it again"
 
 
 def split_words(line: str) -> list[str]:
@@ -103,10 +104,23 @@ def read_lines_or_faults(path: StrPath, limit: int = MAX_LINE_BYTES) -> Iterator
     except UnicodeError as error:  # UTF-16 and UTF-32 have faults that no surrogate stands for
         raise undecodable(path, number + 1, encoding, str(error)) from None
     except (EOFError, zlib.error, gzip.BadGzipFile):
-        cause = "the gzip file is damaged or cut off; copy or download it again"
-        raise Error(f"{place(path, number + 1)}: {cause}") from None
+        raise Error(f"{place(path, number + 1)}: {_DAMAGED_GZIP}") from None
     except OSError as error:
         raise file_error("read", name_of(path), error) from None
+
+
+def read_bytes(path: StrPath, limit: int) -> bytes:
+    """A whole file, plain or gzipped, for a format whose records are not lines."""
+    try:
+        with ExitStack() as stack:
+            data = _open(path, stack).read(limit + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise Error(f"{name_of(path)}: {_DAMAGED_GZIP}") from None
+    except OSError as error:
+        raise file_error("read", name_of(path), error) from None
+    if len(data) > limit:
+        raise LimitError(f"{name_of(path)} is larger than the limit of {limit:,} bytes", "split it")
+    return data
 
 
 class _GzipFile(gzip.GzipFile):

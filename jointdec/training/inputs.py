@@ -1,13 +1,15 @@
 """The user's files, each read once, since it may be a pipe, and checked against the others."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from pathlib import Path
 
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.bilingual.kinds import CATALOGS, TMX, kind_of
+from jointdec.formats.bilingual.records import Pair, one_line
 from jointdec.formats.blank_ends import length_of, paired_length
 from jointdec.formats.input_kinds import holds_trees
 from jointdec.formats.lines import check_stdin_once, read_lines_or_faults, split_words
@@ -51,13 +53,15 @@ class CorpusFiles:
 
 def read_corpus_files(
     folder: Path,
-    source: StrPath,
-    target: StrPath,
+    source: StrPath | None,
+    target: StrPath | None,
     source_trees: StrPath | None,
     target_trees: StrPath | None,
     alignments: StrPath | None,
     lm_text: Sequence[StrPath],
+    pairs: Sequence[Pair] = (),
 ) -> CorpusFiles:
+    """`pairs` are from translators' files. They follow the lines of `source` and `target`."""
     check_stdin_once(source, target, source_trees, target_trees, alignments, *lm_text)
     given = {
         "source": source,
@@ -71,8 +75,11 @@ def read_corpus_files(
         for name, path in given.items()
         if path is not None
     }
-    count = _paired_count(files)
+    count = _paired_count(files) if files else 0
     files = {name: replace(file, count=count) for name, file in files.items()}
+    for side in ("source", "target") if pairs else ():
+        texts = chain(files.get(side, ()), (one_line(getattr(pair, side)) for pair in pairs))
+        files[side] = _save(f"the corpus's {side}", folder / f"all_{side}", enumerate(texts, 1))
 
     def more_text(index: int, path: StrPath) -> InputFile:
         file = _copy(path, folder / f"lm_text{index}")
@@ -115,14 +122,20 @@ def _paired_count(files: dict[str, InputFile]) -> int:
 def _copy(path: StrPath, copy: Path, *, are_trees: bool = False) -> InputFile:
     lines = map(_or_blank, read_lines_or_faults(path))
     numbered = split_trees(lines) if are_trees else enumerate(lines, 1)
-    count = save_lines(copy, (f"{number} {text}" for number, text in numbered))
-    file = InputFile(name_of(path), copy, count, digest_of(copy))
+    file = _save(name_of(path), copy, numbered)
     first = next(filter(split_words, file), "")
     refuse_test_set(first, path)
+    if kind_of(path) in (*CATALOGS, TMX) and first.startswith(("<", "#", "msgid")):
+        _warn(f"{file.name} is read as a sentence on each line; give it as --corpus")
     if not are_trees and holds_trees(file, may_read_ahead=True):
         advice = "give the sentences here, and their trees as --source-trees or --target-trees"
         _warn(f"{file.name} starts with a tree, whose brackets are read as words; {advice}")
     return file
+
+
+def _save(name: str, copy: Path, numbered: Iterable[tuple[int, object]]) -> InputFile:
+    count = save_lines(copy, (f"{number} {text}" for number, text in numbered))
+    return InputFile(name, copy, count, digest_of(copy))
 
 
 def _or_blank(line: str | Error) -> str:

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from jointdec.base.errors import Error, JointdecWarning
@@ -14,6 +15,7 @@ from jointdec.decoding.system import System
 from jointdec.formats.encodings import encoded
 from jointdec.formats.lines import refuse_pipe
 from jointdec.store.config import FILE_NAME, KINDS
+from jointdec.training.bilingual_files import check_sources, read_bilingual_files
 from jointdec.training.building import Builder
 from jointdec.training.choosing import Choice, choose_pairs, tune_and_choose
 from jointdec.training.design import design_system
@@ -40,10 +42,11 @@ _log = logging.getLogger("jointdec")
 
 
 def train(
-    source: StrPath,
-    target: StrPath,
-    out: StrPath,
+    source: StrPath | None = None,
+    target: StrPath | None = None,
+    out: StrPath | None = None,
     *,
+    corpus: Sequence[StrPath] | StrPath = (),
     models: Sequence[str] | str | None = None,
     source_lang: str | None = None,
     target_lang: str | None = None,
@@ -63,13 +66,14 @@ def train(
     dev_source: StrPath | None = None,
     dev_refs: Sequence[StrPath] | StrPath = (),
     dev_trees: StrPath | None = None,
+    dev_corpus: Sequence[StrPath] | StrPath = (),
     encoding: str | None = None,
     seed: int = 1,
     threads: int | None = None,
     memory: int | str = "2G",
     overwrite: bool = False,
 ) -> System:
-    """Train a system on two files of paired lines, write it to the folder `out`, and open it.
+    """Train a system on a corpus, write it to the folder `out`, and open it.
 
     Given the languages or the units, it builds the models that suit the corpus, tunes them, and
     records the best way to decode. A stopped call goes on when it is repeated.
@@ -77,11 +81,13 @@ def train(
     Args:
         source: The file of source sentences, one on each line.
         target: The file of their translations.
-        out: The system's folder.
+        out: The system's folder. It must be given.
+        corpus: TMX, XLIFF, PO, TSV or CSV files, or folders of them, beside or in place of
+            `source` and `target`.
         models: The kinds of model to build in place of the default system: any of `phrase`,
             `hiero`, `t2s`, `s2t` and `t2t`, as a list or with commas.
-        source_lang: The source's language, such as `en`. Without it, the source is taken to be
-            tokenised already.
+        source_lang: The source's language, such as `en`. Without it, and unless `corpus` names
+            one, the source is taken to be tokenised already.
         target_lang: Likewise for the target.
         units: What the models read and write on both sides: `word`, `subword` or `char`. By
             default the corpus decides between words and subwords. `char` is for spelling.
@@ -103,12 +109,24 @@ def train(
             the default system is tuned on pairs that it holds out.
         dev_refs: One or more files with its references.
         dev_trees: A file with a tree for each of its sentences.
+        dev_corpus: A development set in files like those of `corpus`.
         encoding: The encoding of all those text files, such as `cp1252`. The default is UTF-8.
         seed: The seed of all random draws.
         threads: How many threads to use. The default is one for each core. The result is the same.
         memory: How much rule extraction may take, in bytes or as a size such as `4G`.
         overwrite: Whether to replace a system that is in the folder.
     """
+    if out is None:
+        raise Error("give `out`, the system's folder")
+    corpora, dev_corpora = (encoded(as_paths(paths), encoding) for paths in (corpus, dev_corpus))
+    beside = {
+        "--source-trees": source_trees,
+        "--target-trees": target_trees,
+        "--alignments": alignments,
+    }
+    check_sources(source, target, corpora, beside)
+    if dev_corpora and (dev_source or dev_refs or dev_trees):
+        raise Error("give the development set as --dev-corpus or as --dev-source, not as both")
     has_source_trees = source_trees is not None or parser is not None
     kinds = None
     if models is not None:
@@ -145,21 +163,34 @@ def train(
     remove_leftovers(folder / FOLDER)
     if not overwrite and not (folder / FOLDER).exists():
         refuse_to_overwrite(folder)
-    corpus = [source, target, source_trees, target_trees, alignments, lm_texts]
+    bilingual = read_bilingual_files(corpora, dev_corpora, options)
+    options = replace(options, source_lang=bilingual.source_lang, target_lang=bilingual.target_lang)
+    inputs = [source, target, bilingual.paths, source_trees, target_trees, alignments, lm_texts]
     # These are checked apart, because a stopped run's files are linked into its system.
     for written in [folder / FOLDER], [folder / FILE_NAME, *system_files(folder)]:
-        check_outputs(written, [*corpus, lm, dev_source, references, dev_trees])
+        check_outputs(written, [*inputs, lm, dev_source, references, dev_trees])
     if source_trees is not None and not any(KINDS[kind].reads_tree for kind in options.listed):
         _warn_of(["none of the models uses --source-trees"])
         source_trees = None
     if target_trees is not None and not any(KINDS[kind].builds_tree for kind in options.listed):
         _warn_of(["none of the models uses --target-trees"])
         target_trees = None
-    development = _read_development_set(dev_source, references, dev_trees, options)
+    development = bilingual.development or _read_development_set(
+        dev_source, references, dev_trees, options
+    )
+    if development:
+        _check_trees(development, options)
 
     with workspace_in(folder) as workspace:
         files = read_corpus_files(
-            workspace.scratch, source, target, source_trees, target_trees, alignments, lm_texts
+            workspace.scratch,
+            source,
+            target,
+            source_trees,
+            target_trees,
+            alignments,
+            lm_texts,
+            bilingual.pairs,
         )
         builder = Builder(files, options, design_system(options, files), threads, memory)
         _make(builder, development, workspace, folder, overwrite=overwrite)
@@ -224,14 +255,16 @@ def _read_development_set(
         return None
     if source is None or not refs:
         raise Error("tuning needs both --dev-source and --dev-refs")
-    development = read_development_set(source, refs, trees, language=options.target_lang)
+    return read_development_set(source, refs, trees, language=options.target_lang)
+
+
+def _check_trees(development: DevelopmentSet, options: TrainingOptions) -> None:
     tree_kinds = [kind for kind in options.listed if KINDS[kind].reads_tree]
     if tree_kinds and not development.has_trees and not options.parser:
         lack = f"the development set has no trees to tune {', '.join(tree_kinds)} with"
         if tree_kinds == options.listed:
             raise Error(f"{lack}; give --dev-trees")
         _warn_of([f"{lack}; give --dev-trees"])
-    return development
 
 
 def _warn_of(problems: Iterable[str]) -> list[str]:

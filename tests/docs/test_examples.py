@@ -53,6 +53,10 @@ def stand_ins(tmp_path_factory):
         f'<dataset id="news"><doc id="1"><src><seg id="1">{source}</seg></src>'
         f'<ref><seg id="1">{reference}</seg></ref></doc></dataset>'
     )
+    samples = ROOT / "tests" / "bilingual" / "samples"
+    files["packages/django/de.po"] = (samples / "de.po").read_text("utf-8")
+    files["app.pot"] = (samples / "app.pot").read_text("utf-8")
+    (folder / "packages" / "django").mkdir(parents=True)
     (folder / "model").mkdir()
     for name, text in files.items():
         (folder / name).write_text(text, "utf-8")

@@ -1,0 +1,1 @@
+"""Translators' files, which hold both languages: PO, XLIFF, TMX and spreadsheets."""
