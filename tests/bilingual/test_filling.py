@@ -107,6 +107,11 @@ def test_a_catalog_keeps_its_charset_and_line_ends_if_it_can(fill, msgfmt):
     msgfmt(out)
 
 
+def test_a_byte_order_mark_overrules_the_header_and_is_dropped(fill, msgfmt):
+    out = fill("a.po", f'\ufeff{header(charset="ISO-8859-1")}msgid "open the file"\nmsgstr ""\n')
+    assert polib.mofile(msgfmt(out)).find("open the file").msgstr == "öffne die Datei"
+
+
 def test_a_catalog_without_a_header_gets_one(fill, msgfmt):
     out = fill("a.po", 'msgid "open the file"\nmsgstr ""\n')
     assert polib.mofile(msgfmt(out)).find("open the file").msgstr == "öffne die Datei"

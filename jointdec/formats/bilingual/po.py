@@ -27,11 +27,9 @@ from jointdec.formats.bilingual.whole_files import BOM, MAX_FILE_BYTES, decoded
 from jointdec.formats.encodings import encoding_of
 from jointdec.formats.lines import read_bytes
 
-_CHARSET = re.compile(
-    rb'^(?:msgstr\s*)?"(?:[^\r\n]*\\n)?Content-Type:[^\r\n]*?charset=([\w.:-]+)', re.M
-)
+_CHARSET = re.compile(rb'(?:"|\\n)Content-Type:[^"\\]{0,80}?charset=([\w.:-]+)')
 _HEADER_BYTES = 1 << 17
-_LINE = re.compile(r"[^\r\n]*+(?:\r*+\n|\r|\Z)")
+_LINE = re.compile(r"[^\r\n]*+(?:\r{0,2}\n|\r|\Z)")
 _STRING = re.compile(r'"((?:[^"\\]|\\[abfnrtv"\\0-7]|\\x[0-9A-Fa-f])*+)"')
 _STATEMENT = re.compile(
     r"(?P<keyword>msgctxt|msgid_plural|msgid|msgstr\s*+\[\s*+[0-9]\s*+\]|msgstr)?"
@@ -52,6 +50,8 @@ class PoFile:
         self.path, data = path, read_bytes(path, MAX_FILE_BYTES)
         self.charset = _declared_charset(data)
         encoding = "UTF-8" if data.startswith(codecs.BOM_UTF8) else self.charset
+        if self.charset and encoding and codecs.lookup(self.charset) != codecs.lookup(encoding):
+            self.charset = None  # An editor has saved the file anew, and left the header as it was.
         self.encoding = encoding or encoding_of(path, b"")
         text = decoded(data, self.encoding, Path(path) if encoding else path)
         self.bom = BOM if text.startswith(BOM) else ""
@@ -165,7 +165,7 @@ def read_po(path: StrPath) -> Document:
 
 def _declared_charset(data: bytes) -> str | None:
     """None for a template's placeholder, and for ASCII, which files often claim wrongly."""
-    if not (found := _CHARSET.search(data[:_HEADER_BYTES].replace(b"\r", b"\n"))):
+    if not (found := _CHARSET.search(data[:_HEADER_BYTES])):
         return None
     try:
         is_usable = b"msgid".decode(charset := found[1].decode()) == "msgid"

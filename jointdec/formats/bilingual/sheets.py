@@ -42,7 +42,7 @@ def read_sheet(path: StrPath, wanted: Collection[str], *, has_tabs: bool) -> Doc
     """`wanted` has the languages that the user named, which a heading may name too."""
     data = read_bytes(path, MAX_FILE_BYTES)
     text = decoded(data, encoding_of(path, b""), path).removeprefix(BOM)
-    text = re.sub("\r*+\n" if "\n" in text else "\r", "\n", text).replace(f"\n{BOM}", "\n")
+    text = re.sub("\r{1,2}\n" if "\n" in text else "\r", "\n", text).replace(f"\n{BOM}", "\n")
     if named := _SEPARATOR_LINE.match(text):
         separator, text = named[1], text[named.end() - 1 :]
     else:
