@@ -15,7 +15,8 @@ set_target_properties(jointdec_kenlm PROPERTIES EXCLUDE_FROM_ALL ON)
 
 file(GLOB sources CONFIGURE_DEPENDS "${root}/cpp/base/*.cpp" "${root}/cpp/grammar/*.cpp"
   "${root}/cpp/forest/*.cpp" "${root}/cpp/models/*.cpp" "${root}/cpp/search/*.cpp"
-  "${root}/cpp/decoder/*.cpp" "${root}/cpp/features/*.cpp")
+  "${root}/cpp/decoder/*.cpp" "${root}/cpp/features/*.cpp" "${root}/cpp/extraction/*.cpp"
+  "${root}/cpp/index/*.cpp")
 
 add_compile_options(-O1 -gline-tables-only -ffp-contract=off -Wno-deprecated-declarations
                     -fno-sanitize-recover=all -fsanitize=fuzzer-no-link,address,undefined)

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 
-from jointdec._core import Binarize, Escape, Table
+from jointdec._core import Binarize, Escape, Index, Table
 
 class Corpus:
     def __init__(self, binarize: Binarize, /) -> None: ...
@@ -19,17 +19,25 @@ def align_monotone(
 ) -> list[str]: ...
 
 class Extractor:
-    drops_single_gapped: bool
+    def __init__(self, name: str, max_span: int, /) -> None: ...
 
-def monotone_extractor(max_span: int, /) -> Extractor: ...
-def hiero_extractor(max_span: int, /) -> Extractor: ...
-def phrase_extractor(max_span: int, /) -> Extractor: ...
-def s2t_extractor() -> Extractor: ...
-def t2t_extractor() -> Extractor: ...
-def t2s_extractor() -> Extractor: ...
-def train_table(
+class IndexLimits:
+    listed_pairs: int
+    rare_count: int
+    kept_rules: int
+
+def train_index(
     corpus: Corpus,
     extractor: Extractor,
+    limits: IndexLimits,
+    path: bytes,
+    scratch_folder: bytes,
+    threads: int,
+    sort_bytes: int,
+    advance: Callable[[float], None],
+) -> int: ...
+def write_whole_table(
+    index: Index,
     path: bytes,
     scratch_folder: bytes,
     threads: int,

@@ -8,10 +8,10 @@ ROOT = Path(__file__).parents[1] / "cpp"
 LAYERS = [
     {"base"},
     {"grammar"},
-    {"forest", "lm"},
-    {"features"},
+    {"forest", "lm", "extraction"},
+    {"features", "index"},
     {"models", "search", "combination", "training"},
-    {"decoder"},
+    {"decoder", "learning"},
     {"tuning"},
     {"bindings"},
 ]

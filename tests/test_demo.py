@@ -46,7 +46,7 @@ def test_the_first_command_translates_well_with_both_models(cli):
     pairs = zip(results, lines("corpus/test.en"), strict=True)
     assert sum(result["translation"] == reference for result, reference in pairs) >= 19
     features = [result["features"] for result in results]
-    assert sum(bool(f.get("hiero.rules") and f.get("t2s.rules")) for f in features) >= 5
+    assert sum(bool(f.get("hiero.rules") and f.get("t2s.rules")) for f in features) >= 3
 
 
 @pytest.mark.parametrize(

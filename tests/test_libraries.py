@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from thot.alignment import EflomalAlignmentModel, FastAlignModel
 
 import jointdec
+from jointdec.text.lengths import MAX_WORDS
 from jointdec.text.parser import Parser
 from jointdec.text.version1.tokenizers import make_tokenizer, normalize
-from jointdec.training.preparation import MAX_WORDS
 from jointdec.training.thot_aligners import align_with_thot
 
 PIECES = [*".,'`-a1A \t\xa0\u2028\x85\x1c\x01\"<&;@#中한é\u0301😀", "...", "Mr", "DOT", "MULTI"]

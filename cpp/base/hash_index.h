@@ -30,6 +30,12 @@ class HashIndex {
     mask_ = std::min(std::bit_ceil(2 * expected_size + 2), slots_.size()) - 1;
   }
 
+  // For an index that is still empty.
+  void reserve(size_t size) {
+    slots_.assign(std::max(std::bit_ceil(2 * size + 2), slots_.size()), {});
+    mask_ = slots_.size() - 1;
+  }
+
   // Gives the number that `hash` has; that is `value` if the hash is new.
   uint32_t insert(uint64_t hash, uint32_t value) {
     Slot& slot = slot_of(hash);

@@ -6,10 +6,13 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace jointdec {
 
 static_assert(std::endian::native == std::endian::little, "stored files are little-endian");
+
+inline constexpr size_t kMostVarintBytes = 10;
 
 inline void put_varint(std::string& out, uint64_t value) {
   for (; value >= 0x80; value >>= 7) out.push_back(static_cast<char>(value | 0x80));
@@ -24,6 +27,11 @@ void put_fixed(std::string& out, T value) {
 inline void put_string(std::string& out, std::string_view text) {
   put_varint(out, text.size());
   out.append(text);
+}
+
+inline void put_list(std::string& out, const std::vector<uint32_t>& values) {
+  put_varint(out, values.size());
+  for (uint32_t value : values) put_varint(out, value);
 }
 
 template <class T>
@@ -43,6 +51,14 @@ class ByteReader {
   ByteReader(std::string_view bytes, const std::string& name) : bytes_(bytes), name_(&name) {}
 
   uint64_t varint() {
+    // Numbers of one and of two bytes come in no order, so a branch between them would be slow.
+    if (bytes_.size() >= 2) [[likely]] {
+      const uint32_t both = load_fixed<uint16_t>(bytes_.data()), is_long = both >> 7 & 1;
+      if ((both & 0x8080) != 0x8080) [[likely]] {
+        bytes_.remove_prefix(1 + is_long);
+        return (both & 0x7f) | (both >> 8 << 7 & -is_long);
+      }
+    }
     uint64_t value = 0;
     for (int shift = 0;; shift += 7) {
       require(shift < 64);
@@ -58,6 +74,10 @@ class ByteReader {
   }
   // The length of a list whose items take a byte or more each.
   uint32_t count() { return below(bytes_.size()); }
+  void list(std::vector<uint32_t>& values, uint64_t bound) {
+    values.resize(count());
+    for (uint32_t& value : values) value = below(bound);
+  }
   template <class T>
   T fixed() {
     return load_fixed<T>(take(sizeof(T)).data());

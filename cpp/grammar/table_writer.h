@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "grammar/table_rule.h"
+#include "grammar/packed_file.h"
 
 namespace jointdec {
 
@@ -30,13 +28,9 @@ class TableWriter {
   void close_group();
   uint64_t write_node(const OpenNode& node);
   void close_nodes(size_t depth);
-  void flush_whole_blocks();
-  void write(size_t size);
 
-  std::string path_;
-  std::unique_ptr<FILE, int (*)(FILE*)> file_{nullptr, std::fclose};
-  std::string out_, checksums_;  // the checksums are of what is flushed
-  uint64_t flushed_ = 0, rule_count_ = 0;
+  PackedFileWriter file_;
+  uint64_t rule_count_ = 0;
   std::vector<OpenNode> open_{1};  // the root, then one for each symbol of source_
   std::vector<Symbol> source_;
   std::vector<WordId> labels_;

@@ -149,14 +149,16 @@ std::string cause_of(std::string message) {
 }  // namespace
 
 std::shared_ptr<LanguageModel> LanguageModel::load(const std::string& path, const std::string& name,
-                                                   const std::string& binary_path) {
+                                                   const std::string& binary_path,
+                                                   bool is_compact) {
   Config config;
   config.messages = nullptr;
   config.show_progress = false;
   config.unknown_missing = lm::SILENT;
   config.sentence_marker_missing = lm::SILENT;
   config.positive_log_probability = lm::SILENT;  // IRSTLM writes them; they count as 0
-  config.probing_multiplier = 2;                 // most probes miss, and misses get shorter
+  // Most probes miss, and in a roomier table misses end sooner.
+  config.probing_multiplier = is_compact ? 1.4 : 2;
   if (!binary_path.empty()) config.write_mmap = binary_path.c_str();
   try {
     const FileImage file(path);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <lm/state.hh>
 #include <memory>
 #include <span>
@@ -14,15 +16,22 @@ namespace jointdec {
 inline constexpr WordId kNoWord = UINT32_MAX;
 
 // The words at both ends of a phrase that still matter to its neighbours.
-using LmState = lm::ngram::ChartState;
+struct LmState : lm::ngram::ChartState {
+  // The first two and the last two, for learnt n-grams. Other models leave them alone.
+  std::array<WordId, 2> first{}, last{};
+};
 
 // Equal for states that score alike in every context.
 inline uint64_t hash_of(const LmState& state) {
   constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
-  const auto& [left, right] = state;
+  const auto& left = state.left;
+  const auto& right = state.right;
   uint64_t hash = left.length > 0 ? mix_bits(left.pointers[left.length - 1] + 1) : 0;
   hash = (hash + (left.length << 9 | left.full << 8 | right.length)) * kOdd;
   for (unsigned i = 0; i < right.length; ++i) hash = (hash ^ hash >> 32 ^ right.words[i]) * kOdd;
+  for (const auto& ends : {state.first, state.last}) {
+    hash = (hash ^ hash >> 32 ^ std::bit_cast<uint64_t>(ends)) * kOdd;
+  }
   return mix_bits(hash);
 }
 
@@ -33,9 +42,9 @@ class LanguageModel {
   static constexpr WordId kUnknown = 0;
 
   // Reads a KenLM binary or a clean ARPA file. `name` is for messages. With a `binary_path`,
-  // an ARPA file is also written there as a binary.
+  // an ARPA file is also written there as a binary. `is_compact` gives its tables less room.
   static std::shared_ptr<LanguageModel> load(const std::string& path, const std::string& name,
-                                             const std::string& binary_path);
+                                             const std::string& binary_path, bool is_compact);
   virtual ~LanguageModel() = default;
 
   virtual unsigned order() const = 0;

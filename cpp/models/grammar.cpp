@@ -1,6 +1,7 @@
 #include "models/grammar.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "forest/hypergraph.h"
 #include "grammar/entities.h"
@@ -13,7 +14,7 @@ constexpr std::string_view kBuiltInNames[] = {"lm",       "lm_oov",    "words", 
                                               "rules",    "unknown",   "bias",  "straight",
                                               "inverted", "reordering"};
 
-// A table rule's record runs from the start of its group to its own start.
+// A table rule's record runs from the size of its group to its own start.
 const char* start_of(const Rule& rule) { return rule.record.data() + rule.record.size(); }
 
 bool is_better(const Rule& a, const Rule& b) {
@@ -26,7 +27,7 @@ std::string table_feature_name(std::string_view name) {
   return (std::ranges::count(kBuiltInNames, name) > 0 ? "table_" : "") + std::string(name);
 }
 
-Grammar::Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind,
+Grammar::Grammar(int model, std::shared_ptr<const RuleSource> table, const Kind& kind,
                  uint32_t table_limit, bool match_entities, RuleScorer& scorer)
     : RuleOrigin(RuleKind::kTable, model),
       table_(std::move(table)),
@@ -61,45 +62,64 @@ WordId Grammar::source_id(std::string_view name) const {
   return std::min(id, known.size());
 }
 
-const RuleCache::Entry& Grammar::rules(Table::Node node, size_t arity, RuleCache& cache,
-                                       Scratch& scratch) const {
-  const RuleCache::Entry* entry = cache.find(this, node.symbols);
-  if (!entry) entry = select(node, cache, scratch);
-  table_->groups(node).require(entry->arity == arity);
+const RuleCache::Entry& Grammar::rules(RuleSource::Cursor& cursor, RuleSource::Node node,
+                                       size_t arity, RuleCache& cache, Scratch& scratch) const {
+  const uint64_t key = cursor.key(node);
+  const RuleCache::Entry* entry = cache.find(this, key);
+  if (!entry) {
+    select(cursor.rules(node, table_limit_), cache, scratch);
+    const size_t found = scratch.rules.empty() ? arity : scratch.stored.arity();
+    entry = cache.add(this, key, found, scratch.rules, scratch.groups);
+  }
+  table_->reader({}).require(entry->arity == arity);
   return *entry;
 }
 
-const RuleCache::Entry* Grammar::select(Table::Node node, RuleCache& cache,
-                                        Scratch& scratch) const {
-  ByteReader groups = table_->groups(node), past = groups;
-  for (uint32_t left = node.group_count; left > 0; --left) table_->next_group(past);
+// Fills the scratch's rules and groups, as RuleCache::add takes them.
+void Grammar::select(RuleSource::Groups found, RuleCache& cache, Scratch& scratch) const {
   // A symbol takes a byte or more, so the rules' pointers into this stay valid.
   scratch.symbols.clear();
-  scratch.symbols.reserve(2 * (groups.rest().size() - past.rest().size()));
-  const TableRule& stored = scratch.stored;
-  if (!has_labels_) {
-    select_in_group(table_->next_group(groups), scratch, scratch.rules);
-    return cache.add(this, node.symbols, stored.arity(), scratch.rules, {});
-  }
+  scratch.symbols.reserve(2 * found.bytes.size());
   scratch.rules.clear();
   scratch.groups.clear();
-  for (uint32_t done = 0; done < node.group_count; ++done) {
-    select_in_group(table_->next_group(groups), scratch, scratch.heap);
+  const TableRule& stored = scratch.stored;
+  ByteReader groups = table_->reader(found.bytes);
+  for (uint32_t done = 0; !groups.rest().empty(); ++done) {
+    select_in_group(groups, scratch, scratch.heap);
+    if (!found.is_lasting) keep_records(scratch.heap, cache, scratch);
+    scratch.rules.insert(scratch.rules.end(), scratch.heap.begin(), scratch.heap.end());
+    if (!has_labels_) return;
     groups.require(!stored.labels.empty() &&
                    scratch.groups.size() == done * (stored.labels.size() + 1));
-    scratch.rules.insert(scratch.rules.end(), scratch.heap.begin(), scratch.heap.end());
     scratch.groups.push_back(scratch.heap.size());
     for (WordId label : stored.labels) scratch.groups.push_back(label_ids_[label]);
   }
-  return cache.add(this, node.symbols, stored.arity(), scratch.rules, scratch.groups);
 }
 
-void Grammar::select_in_group(ByteReader group, Scratch& scratch, std::vector<Rule>& best) const {
+// Moves the records of one group's chosen rules into a group of their own, in the cache.
+void Grammar::keep_records(std::span<Rule> rules, RuleCache& cache, Scratch& scratch) const {
+  std::string& records = scratch.records;
+  records.clear();
+  for (Rule& rule : rules) {
+    ByteReader reader = reader_at(rule);
+    table_->read_rule_without_links(reader, scratch.stored);
+    rule.record = {start_of(rule), reader.rest().data()};
+    records += rule.record;
+  }
+  scratch.group.clear();
+  put_group(scratch.group, scratch.stored.source, scratch.stored.labels, rules.size(), records);
+  const std::string_view kept = cache.keep(scratch.group);
+  size_t start = kept.size() - records.size();
+  for (Rule& rule : rules) start += std::exchange(rule.record, kept.substr(0, start)).size();
+}
+
+void Grammar::select_in_group(ByteReader& groups, Scratch& scratch, std::vector<Rule>& best) const {
   TableRule& stored = scratch.stored;
   std::vector<Symbol>& symbols = scratch.symbols;
   const RunNames& run = *scorer_.names();
   const bool lm_only_lowers = scorer_.lm_only_lowers();
-  const char* group_start = group.rest().data();
+  const char* group_start = groups.rest().data();
+  ByteReader group = table_->reader(groups.string());
 
   best.clear();  // a heap with the worst on top
   for (uint32_t left = table_->read_group_head(group, stored); left > 0; --left) {
@@ -139,9 +159,16 @@ void Grammar::select_in_group(ByteReader group, Scratch& scratch, std::vector<Ru
   std::ranges::sort_heap(best, is_better);
 }
 
+// Reads from the rule's start to the end of its group.
+ByteReader Grammar::reader_at(const Rule& rule) const {
+  ByteReader group = table_->reader(rule.record);
+  const uint64_t size = group.varint();
+  return table_->reader({start_of(rule), group.rest().data() + size});
+}
+
 void Grammar::append_features(const Rule& rule, std::vector<FeatureValue>& features) const {
   const size_t first = features.size();
-  ByteReader reader = table_->reader_at(start_of(rule));
+  ByteReader reader = reader_at(rule);
   table_->append_features(reader, features);
   for (FeatureValue& feature : std::span(features).subspan(first)) {
     feature.id = feature_ids_[feature.id];
@@ -151,9 +178,10 @@ void Grammar::append_features(const Rule& rule, std::vector<FeatureValue>& featu
 
 RuleDetails Grammar::details(const Rule& rule) const {
   TableRule stored;
-  ByteReader group = table_->reader_at(rule.record.data());
+  ByteReader group = table_->reader({rule.record.data(), reader_at(rule).rest().end()});
+  group.varint();
   table_->read_group_head(group, stored);
-  group = table_->reader_at(start_of(rule));
+  group = reader_at(rule);
   table_->read_rule(group, stored);
   return {format_sides(stored, table_->names(), table_->shape(), Escape::kNone),
           std::move(stored.alignment)};

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "grammar/kind.h"
-#include "grammar/table.h"
+#include "grammar/rule_source.h"
 #include "models/rule_cache.h"
 #include "models/rule_scorer.h"
 
@@ -16,13 +16,13 @@ namespace jointdec {
 // feature gets "table_" in front.
 std::string table_feature_name(std::string_view name);
 
-// A model's table, joined to the ids and weights of a run.
+// A model's source of rules, joined to the ids and weights of a run.
 class Grammar final : public RuleOrigin {
  public:
-  Grammar(int model, std::shared_ptr<const Table> table, const Kind& kind, uint32_t table_limit,
-          bool match_entities, RuleScorer& scorer);
+  Grammar(int model, std::shared_ptr<const RuleSource> table, const Kind& kind,
+          uint32_t table_limit, bool match_entities, RuleScorer& scorer);
 
-  const Table& table() const { return *table_; }
+  const RuleSource& table() const { return *table_; }
   bool has_labels() const { return has_labels_; }
 
   // The id of a word or label among the symbols of the source sides. An unknown name gets an unused
@@ -38,20 +38,23 @@ class Grammar final : public RuleOrigin {
     std::vector<Rule> rules, heap;
     std::vector<uint32_t> groups;
     std::vector<Symbol> symbols;
+    std::string records, group;
   };
   // The rules at a trie node, cut to the table limit and sorted best first within each list of
-  // labels. The node must have rules, and `arity` is the number of tails that the match has.
-  const RuleCache::Entry& rules(Table::Node node, size_t arity, RuleCache& cache,
-                                Scratch& scratch) const;
+  // labels. There may be none. `arity` is the number of tails that the match has.
+  const RuleCache::Entry& rules(RuleSource::Cursor& cursor, RuleSource::Node node, size_t arity,
+                                RuleCache& cache, Scratch& scratch) const;
 
   void append_features(const Rule& rule, std::vector<FeatureValue>& features) const override;
   RuleDetails details(const Rule& rule) const override;
 
  private:
-  const RuleCache::Entry* select(Table::Node node, RuleCache& cache, Scratch& scratch) const;
-  void select_in_group(ByteReader group, Scratch& scratch, std::vector<Rule>& best) const;
+  void select(RuleSource::Groups groups, RuleCache& cache, Scratch& scratch) const;
+  void select_in_group(ByteReader& groups, Scratch& scratch, std::vector<Rule>& best) const;
+  void keep_records(std::span<Rule> rules, RuleCache& cache, Scratch& scratch) const;
+  ByteReader reader_at(const Rule& rule) const;
 
-  std::shared_ptr<const Table> table_;
+  std::shared_ptr<const RuleSource> table_;
   bool has_labels_, match_entities_;
   size_t table_limit_;
   const RuleScorer& scorer_;

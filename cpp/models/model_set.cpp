@@ -93,8 +93,8 @@ std::shared_ptr<RuleCache> ModelSet::current_cache() const {
 
 size_t ModelSet::count_unknown(const std::vector<std::string>& words) const {
   return std::ranges::count_if(words, [&](const std::string& word) {
-    return std::ranges::none_of(
-        models_, [&](const auto& model) { return model->grammar.has_source_word(word); });
+    return std::ranges::none_of(models_,
+                                [&](const auto& model) { return model->has_source_word(word); });
   });
 }
 
@@ -159,7 +159,10 @@ NodeId ModelSet::match_group(int group, const Source& source, uint32_t edge_limi
     forest.may_lack_edges = true;
   }
   std::vector<std::unique_ptr<Matcher>> matchers;
-  for (const Model* model : models) matchers.push_back(model->start(sentence, chart));
+  for (const Model* model : models) {
+    matchers.push_back(model->start(sentence, chart));
+    if (model->learnt) matchers.push_back(model->start_learnt(sentence, chart));
+  }
   chart.fill(
       [&](Span span) {
         sentence.stop.check();

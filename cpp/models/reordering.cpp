@@ -47,7 +47,7 @@ Table::Node Reordering::child(Table::Node node, std::string_view word) const {
 float Reordering::value(Table::Node node, std::string_view feature) const {
   if (node.group_count == 0) return 0;
   const WordId wanted = table_->names().features.find(feature);
-  ByteReader groups = table_->groups(node), group = table_->next_group(groups);
+  ByteReader group = table_->reader(table_->reader(table_->groups(node)).string());
   TableRule rule;
   double sum = 0;
   for (uint32_t left = table_->read_group_head(group, rule); left > 0; --left) {

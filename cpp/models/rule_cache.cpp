@@ -2,20 +2,26 @@
 
 namespace jointdec {
 
-const RuleCache::Entry* RuleCache::add(const RuleOrigin* origin, const char* key, uint32_t arity,
+void* RuleCache::allocate(size_t bytes, size_t alignment) {
+  const std::lock_guard lock(writing_);
+  bytes_ += bytes;
+  return arena_.allocate(bytes, alignment);
+}
+
+std::string_view RuleCache::keep(std::string_view bytes) {
+  char* kept = static_cast<char*>(allocate(bytes.size(), 1));
+  return {kept, std::ranges::copy(bytes, kept).out};
+}
+
+const RuleCache::Entry* RuleCache::add(const RuleOrigin* origin, uint64_t key, uint32_t arity,
                                        std::span<const Rule> rules,
                                        std::span<const uint32_t> groups) {
   const uint32_t rule_count = rules.size(), group_count = groups.size() / (arity + 2);
   size_t bytes = sizeof(Entry) + rules.size_bytes() +
                  group_count * (sizeof(RuleGroup) + arity * sizeof(Label));
   for (const Rule& rule : rules) bytes += 2 * rule.target().size_bytes();
-  void* memory;
-  {
-    const std::lock_guard lock(writing_);
-    memory = arena_.allocate(bytes, alignof(Rule));
-    bytes_ += bytes;
-  }
-  Entry* entry = new (memory) Entry{nullptr, origin, key, arity, rule_count, group_count};
+  Entry* entry = new (allocate(bytes, alignof(Rule)))
+      Entry{nullptr, origin, key, arity, rule_count, group_count};
   Rule* copy = reinterpret_cast<Rule*>(entry + 1);
   RuleGroup* group = reinterpret_cast<RuleGroup*>(copy + rule_count);
   Label* labels = reinterpret_cast<Label*>(group + group_count);

@@ -17,7 +17,7 @@ class RuleCache {
   struct Entry {
     const Entry* next;
     const RuleOrigin* origin;
-    const char* key;
+    uint64_t key;
     uint32_t arity, rule_count, group_count;
 
     std::span<const Rule> rules() const {
@@ -29,7 +29,7 @@ class RuleCache {
     }
   };
 
-  const Entry* find(const RuleOrigin* origin, const char* key) const {
+  const Entry* find(const RuleOrigin* origin, uint64_t key) const {
     const Entry* entry = buckets_[bucket_of(key)].load(std::memory_order_acquire);
     while (entry && (entry->key != key || entry->origin != origin)) entry = entry->next;
     return entry;
@@ -37,8 +37,11 @@ class RuleCache {
 
   // Copies the rules and their symbols. `groups` holds for each group the number of its rules, its
   // head's label and its tails'. Two threads may add the same key; both entries are right.
-  const Entry* add(const RuleOrigin* origin, const char* key, uint32_t arity,
+  const Entry* add(const RuleOrigin* origin, uint64_t key, uint32_t arity,
                    std::span<const Rule> rules, std::span<const uint32_t> groups);
+
+  // Copies bytes that rules point to.
+  std::string_view keep(std::string_view bytes);
 
   bool full() const { return bytes_.load(std::memory_order_relaxed) > kFullBytes; }
 
@@ -46,9 +49,9 @@ class RuleCache {
   static constexpr size_t kBuckets = 1 << 18;
   static constexpr size_t kFullBytes = 64 << 20;
 
-  static size_t bucket_of(const char* key) {
-    return mix_bits(reinterpret_cast<uintptr_t>(key)) & (kBuckets - 1);
-  }
+  static size_t bucket_of(uint64_t key) { return mix_bits(key) & (kBuckets - 1); }
+
+  void* allocate(size_t bytes, size_t alignment);
 
   std::vector<std::atomic<const Entry*>> buckets_{kBuckets};
   std::mutex writing_;

@@ -23,8 +23,9 @@ class Sentence {
   const std::vector<std::string>& words() const { return context_.source; }
   const Tree& tree() const { return context_.tree; }
 
-  const RuleCache::Entry& rules(const Grammar& grammar, Table::Node node, size_t arity) {
-    return grammar.rules(node, arity, cache_, scratch_);
+  const RuleCache::Entry& rules(const Grammar& grammar, RuleSource::Cursor& cursor,
+                                RuleSource::Node node, size_t arity) {
+    return grammar.rules(cursor, node, arity, cache_, scratch_);
   }
 
   // A rule for this sentence alone. A word in `target` is the position of a word to copy. A

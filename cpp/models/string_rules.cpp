@@ -9,16 +9,20 @@ namespace {
 template <bool kLabelled>
 class StringMatcher final : public Matcher {
  public:
-  StringMatcher(const Model& model, Sentence& sentence, Chart& chart)
+  StringMatcher(const Model& model, const Grammar& grammar, bool has_gaps, Sentence& sentence,
+                Chart& chart)
       : model_(model),
-        table_(model.grammar.table()),
+        grammar_(grammar),
+        has_gaps_(has_gaps),
+        cursor_(grammar.table().cursor(sentence.stop)),
         sentence_(sentence),
         chart_(chart),
-        leading_gap_(table_.child(table_.root(), symbol::kGap)),
+        leading_gap_(after_gap(cursor_->root())),
         max_gap_(model.conventions.max_gap.value_or(model.max_span)) {
     for (const std::string& word : sentence.words()) {
-      words_.push_back(symbol::word(model.grammar.source_id(word)));
-      if (table_.child(table_.root(), words_.back()).group_count > 0) {
+      words_.push_back(symbol::word(grammar.source_id(word)));
+      const RuleSource::Node node = cursor_->child(cursor_->root(), words_.back());
+      if (node.group_count > 0 && sentence.rules(grammar, *cursor_, node, 0).rule_count > 0) {
         chart.note_rule_for_word(words_.size() - 1);
       }
     }
@@ -30,8 +34,8 @@ class StringMatcher final : public Matcher {
     if (span.width() == 1) {
       gaps_.clear();
       before_gap_.clear();
-      before_word_.assign(1, {table_.root(), kNoGap, span.begin});
-      add_copy(span.begin);
+      before_word_.assign(1, {cursor_->root(), kNoGap, span.begin});
+      if (&grammar_ == &model_.grammar) add_copy(span.begin);
     } else if (leading_gap_ && can_be_gap(shorter)) {
       keep({leading_gap_, add_gap(shorter, kNoGap), shorter.end});
     }
@@ -40,7 +44,7 @@ class StringMatcher final : public Matcher {
     previous_.swap(before_word_);
     before_word_.clear();
     for (const Prefix& prefix : previous_) {
-      if (const Table::Node next = table_.child(prefix.node, words_[span.end - 1])) {
+      if (const RuleSource::Node next = cursor_->child(prefix.node, words_[span.end - 1])) {
         reach({next, prefix.last_gap, span.end});
       }
     }
@@ -56,13 +60,17 @@ class StringMatcher final : public Matcher {
 
   // The first symbols of some source sides, matched from the current start up to `end`.
   struct Prefix {
-    Table::Node node;
+    RuleSource::Node node;
     uint32_t last_gap, end;
   };
   struct Gap {
     Span span;
-    uint32_t previous;
+    uint32_t previous, count;  // The count includes the gaps before it.
   };
+
+  RuleSource::Node after_gap(RuleSource::Node node) {
+    return has_gaps_ ? cursor_->child(node, symbol::kGap) : RuleSource::Node();
+  }
 
   bool can_be_gap(Span span) { return span.width() <= max_gap_ && chart_.covers(span); }
 
@@ -72,13 +80,16 @@ class StringMatcher final : public Matcher {
           concat("rules start to match in more ways than the limit of ", limits::kHypotheses),
           "lower the model's max_span");
     }
-    gaps_.push_back({span, previous});
+    gaps_.push_back({span, previous, previous == kNoGap ? 1 : gaps_[previous].count + 1});
     return gaps_.size() - 1;
   }
 
   void reach(const Prefix& prefix) {
     keep(prefix);
     if (prefix.node.group_count == 0) return;
+    const size_t arity = prefix.last_gap == kNoGap ? 0 : gaps_[prefix.last_gap].count;
+    const RuleCache::Entry& found = sentence_.rules(grammar_, *cursor_, prefix.node, arity);
+    if (found.rule_count == 0) return;
     tails_.clear();
     for (uint32_t gap = prefix.last_gap; gap != kNoGap; gap = gaps_[gap].previous) {
       Chart::Site& site = chart_.gap(gaps_[gap].span);
@@ -89,7 +100,6 @@ class StringMatcher final : public Matcher {
       }
     }
     std::ranges::reverse(tails_);
-    const RuleCache::Entry& found = sentence_.rules(model_.grammar, prefix.node, tails_.size());
     if constexpr (kLabelled) {
       chart_.add_edges(found.groups(), tails_);
     } else {
@@ -100,7 +110,7 @@ class StringMatcher final : public Matcher {
   void keep(const Prefix& prefix) {
     if (prefix.node.child_count == 0) return;
     before_word_.push_back(prefix);
-    if (const Table::Node next = table_.child(prefix.node, symbol::kGap)) {
+    if (const RuleSource::Node next = after_gap(prefix.node)) {
       before_gap_.push_back({next, prefix.last_gap, prefix.end});
     }
   }
@@ -122,10 +132,12 @@ class StringMatcher final : public Matcher {
   }
 
   const Model& model_;
-  const Table& table_;
+  const Grammar& grammar_;
+  const bool has_gaps_;
+  const std::unique_ptr<RuleSource::Cursor> cursor_;
   Sentence& sentence_;
   Chart& chart_;
-  const Table::Node leading_gap_;
+  const RuleSource::Node leading_gap_;
   const uint32_t max_gap_;
   RuleGroup labelled_copy_{};
   std::vector<Symbol> words_;
@@ -138,8 +150,14 @@ class StringMatcher final : public Matcher {
 }  // namespace
 
 std::unique_ptr<Matcher> StringModel::start(Sentence& sentence, Chart& chart) const {
-  if (grammar.has_labels()) return std::make_unique<StringMatcher<true>>(*this, sentence, chart);
-  return std::make_unique<StringMatcher<false>>(*this, sentence, chart);
+  if (grammar.has_labels())
+    return std::make_unique<StringMatcher<true>>(*this, grammar, true, sentence, chart);
+  return std::make_unique<StringMatcher<false>>(*this, grammar, true, sentence, chart);
+}
+
+std::unique_ptr<Matcher> StringModel::start_learnt(Sentence& sentence, Chart& chart) const {
+  const bool has_gaps = kind.has_tails && !kind.has_labels;
+  return std::make_unique<StringMatcher<false>>(*this, *learnt, has_gaps, sentence, chart);
 }
 
 }  // namespace jointdec

@@ -8,8 +8,8 @@ class TreeMatcher final : public Matcher {
  public:
   TreeMatcher(const Model& model, Sentence& sentence, Chart& chart)
       : model_(model),
-        table_(model.grammar.table()),
-        flat_(table_.is_flat()),
+        cursor_(model.grammar.table().cursor(sentence.stop)),
+        flat_(model.grammar.table().is_flat()),
         tree_(sentence.tree()),
         sentence_(sentence),
         chart_(chart),
@@ -18,17 +18,18 @@ class TreeMatcher final : public Matcher {
   }
 
   void match_tree_node(uint32_t node) override {
-    const Table::Node root = table_.root();
+    const RuleSource::Node root = cursor_->root();
     const Token& open = tokens_[starts_[node]];
-    auto match_from = [&](Table::Node label) {
+    auto match_from = [&](RuleSource::Node label) {
       if (!flat_) return extend(label, starts_[node] + 1, open.end);
-      if (label) extend_flat(table_.child(label, symbol::kFlat), starts_[node] + 1, open.end - 1);
+      if (label) extend_flat(cursor_->child(label, symbol::kFlat), starts_[node] + 1, open.end - 1);
     };
     matched_ = false;
     if (tree_.nodes[node].label != kUnparsedLabel) {
-      match_from(table_.child(root, open.symbol));
+      match_from(cursor_->child(root, open.symbol));
     } else if (tree_.nodes[node].span.width() == 1) {
-      for (uint32_t tag = 0; tag < root.child_count; ++tag) match_from(table_.child_at(root, tag));
+      for (Symbol tag : model_.grammar.table().first_symbols())
+        match_from(cursor_->child(root, tag));
     }
     if (!matched_ || model_.conventions.copy_matched.value_or(false))
       add_fallback(tree_.nodes[node]);
@@ -53,34 +54,37 @@ class TreeMatcher final : public Matcher {
     tokens_[starts_[id]].end = tokens_.size();
   }
 
-  void extend(Table::Node prefix, uint32_t at, uint32_t end) {
+  void extend(RuleSource::Node prefix, uint32_t at, uint32_t end) {
     sentence_.stop.check();
-    for (; prefix && at < end; prefix = table_.child(prefix, tokens_[at++].symbol)) {
+    for (; prefix && at < end; prefix = cursor_->child(prefix, tokens_[at++].symbol)) {
       const Token& token = tokens_[at];
       if (symbol::type(token.symbol) != symbol::kOpen) continue;
       variables_.push_back(token.node);
-      extend(table_.child(prefix, symbol::variable(symbol::id(token.symbol))), token.end, end);
+      extend(cursor_->child(prefix, symbol::variable(symbol::id(token.symbol))), token.end, end);
       variables_.pop_back();
     }
     if (prefix.group_count > 0) add_rules(prefix);
   }
 
   // A flat rule has only words and variables, so the brackets between them are passed over.
-  void extend_flat(Table::Node prefix, uint32_t at, uint32_t end) {
+  void extend_flat(RuleSource::Node prefix, uint32_t at, uint32_t end) {
     sentence_.stop.check();
     for (; prefix && at < end; ++at) {
       const Token& token = tokens_[at];
-      if (symbol::is_word(token.symbol)) prefix = table_.child(prefix, token.symbol);
+      if (symbol::is_word(token.symbol)) prefix = cursor_->child(prefix, token.symbol);
       if (symbol::type(token.symbol) != symbol::kOpen) continue;
       variables_.push_back(token.node);
-      extend_flat(table_.child(prefix, symbol::variable(symbol::id(token.symbol))), token.end, end);
+      extend_flat(cursor_->child(prefix, symbol::variable(symbol::id(token.symbol))), token.end,
+                  end);
       variables_.pop_back();
     }
     if (prefix.group_count > 0) add_rules(prefix);
   }
 
-  void add_rules(Table::Node source) {
-    const RuleCache::Entry& found = sentence_.rules(model_.grammar, source, variables_.size());
+  void add_rules(RuleSource::Node source) {
+    const RuleCache::Entry& found =
+        sentence_.rules(model_.grammar, *cursor_, source, variables_.size());
+    if (found.rule_count == 0) return;
     if (model_.grammar.has_labels()) {
       sites_.clear();
       for (uint32_t variable : variables_) sites_.push_back(&chart_.variable(variable));
@@ -117,7 +121,7 @@ class TreeMatcher final : public Matcher {
   }
 
   const Model& model_;
-  const Table& table_;
+  const std::unique_ptr<RuleSource::Cursor> cursor_;
   const bool flat_;
   const Tree& tree_;
   Sentence& sentence_;
@@ -130,10 +134,41 @@ class TreeMatcher final : public Matcher {
   bool matched_ = false;
 };
 
+// Learnt pairs have no trees, so only their phrases are matched, on the words under each node.
+class PhraseMatcher final : public Matcher {
+ public:
+  PhraseMatcher(const Grammar& grammar, Sentence& sentence, Chart& chart)
+      : grammar_(grammar),
+        cursor_(grammar.table().cursor(sentence.stop)),
+        sentence_(sentence),
+        chart_(chart) {}
+
+  void match_tree_node(uint32_t id) override {
+    const Span span = sentence_.tree().nodes[id].span;
+    RuleSource::Node node = cursor_->root();
+    for (uint32_t at = span.begin; node && at < span.end; ++at) {
+      node = cursor_->child(node, symbol::word(grammar_.source_id(sentence_.words()[at])));
+    }
+    if (node.group_count == 0) return;
+    const RuleCache::Entry& found = sentence_.rules(grammar_, *cursor_, node, 0);
+    if (found.rule_count > 0) chart_.add_edge(found.rules(), {});
+  }
+
+ private:
+  const Grammar& grammar_;
+  const std::unique_ptr<RuleSource::Cursor> cursor_;
+  Sentence& sentence_;
+  Chart& chart_;
+};
+
 }  // namespace
 
 std::unique_ptr<Matcher> TreeModel::start(Sentence& sentence, Chart& chart) const {
   return std::make_unique<TreeMatcher>(*this, sentence, chart);
+}
+
+std::unique_ptr<Matcher> TreeModel::start_learnt(Sentence& sentence, Chart& chart) const {
+  return std::make_unique<PhraseMatcher>(*learnt, sentence, chart);
 }
 
 }  // namespace jointdec

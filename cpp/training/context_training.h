@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/stop.h"
+#include "extraction/corpus.h"
 #include "features/context_network.h"
-#include "training/corpus.h"
 
 namespace jointdec {
 

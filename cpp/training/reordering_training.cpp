@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "base/hash_index.h"
+#include "extraction/extractor.h"
 #include "grammar/reordering_format.h"
 #include "grammar/table_writer.h"
-#include "training/extractor.h"
 
 namespace jointdec {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/stop.h"
-#include "training/corpus.h"
+#include "extraction/corpus.h"
 
 namespace jointdec {
 

@@ -34,12 +34,12 @@ void RuleFilter::add_sentence(std::string_view sentence, uint32_t max_span) {
   std::vector<std::string_view> words;
   split_words(sentence, words);
   for (size_t begin = 0; begin < words.size(); ++begin) {
-    NodeSet here{{table_.root().symbols, table_.root()}}, in_gap;
+    NodeSet here{{table_.root().data, table_.root()}}, in_gap;
     for (size_t at = begin; at < words.size() && at - begin < max_span; ++at) {
       NodeSet next;
       for (const auto& [key, node] : here) {
-        if (auto found = child(node, symbol::word, words[at])) next[found.symbols] = found;
-        if (auto found = table_.child(node, symbol::kGap)) in_gap[found.symbols] = found;
+        if (auto found = child(node, symbol::word, words[at])) next[found.data] = found;
+        if (auto found = table_.child(node, symbol::kGap)) in_gap[found.data] = found;
       }
       next.insert(in_gap.begin(), in_gap.end());
       matched_.insert(next.begin(), next.end());
@@ -61,7 +61,7 @@ void RuleFilter::add_tree(const Tree& tree) {
       pending.pop_back();
       if (!node) continue;
       if (at == steps[root].after) {
-        matched_[node.symbols] = node;
+        matched_[node.data] = node;
       } else if (const Tree::Node* next = steps[at].node; !next) {
         pending.emplace_back(flat ? node : table_.child(node, symbol::kClose), at + 1);
       } else if (next->is_leaf()) {
@@ -77,17 +77,7 @@ void RuleFilter::add_tree(const Tree& tree) {
 }
 
 void RuleFilter::for_each_rule(const std::function<void(const TableRule&)>& visit) const {
-  TableRule rule;
-  for (const auto& [key, node] : matched_) {
-    ByteReader groups = table_.groups(node);
-    for (uint32_t index = 0; index < node.group_count; ++index) {
-      ByteReader group = table_.next_group(groups);
-      for (uint32_t count = table_.read_group_head(group, rule); count > 0; --count) {
-        table_.read_rule(group, rule);
-        visit(rule);
-      }
-    }
-  }
+  for (const auto& [key, node] : matched_) table_.for_each_rule(node, visit);
 }
 
 }  // namespace jointdec

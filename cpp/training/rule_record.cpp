@@ -24,7 +24,7 @@ void put_number(std::string& out, uint32_t number) {
   while (digits-- > 0) out.push_back(static_cast<char>(number >> 7 * digits | 0x80));
 }
 
-void put_list(std::string& out, const std::vector<uint32_t>& list) {
+void put_numbers(std::string& out, std::span<const uint32_t> list) {
   for (uint32_t number : list) put_number(out, number);
   out.push_back(kEnd);
 }
@@ -77,10 +77,10 @@ bool is_variable(Symbol each) { return !symbol::is_word(each); }
 }  // namespace
 
 // A record holds, in order: the shard, the target side with labels for its variables, the head's
-// label, the source side, the variables' numbers and the links.
+// label, the source side, the variables' numbers, the links and perhaps the pair's number.
 namespace by_target {
 
-void encode(const TableRule& rule, std::string& record) {
+void encode(const TableRule& rule, std::optional<uint32_t> pair, std::string& record) {
   const bool labelled = !rule.labels.empty();
   record.assign(1, kEnd);
   for (Symbol each : rule.target) {
@@ -92,20 +92,25 @@ void encode(const TableRule& rule, std::string& record) {
   if (labelled) put_number(record, rule.labels.front());
   record.push_back(kEnd);
   record.front() = static_cast<char>(std::hash<std::string>()(record));
-  put_list(record, rule.source);
+  put_numbers(record, rule.source);
   for (Symbol each : rule.target) {
     if (is_variable(each)) put_number(record, symbol::id(each));
   }
   record.push_back(kEnd);
   put_links(record, rule.alignment);
+  if (pair) put_number(record, *pair);
+}
+
+uint32_t pair_of(std::string_view record, const Prefixes& prefixes) {
+  return RecordReader(&record[prefixes.links]).number();
 }
 
 Prefixes prefixes(std::string_view record) {
   auto after_two_lists = [&](size_t at) {
     return record.find(kEnd, record.find(kEnd, at) + 1) + 1;
   };
-  const size_t target_side = after_two_lists(1);
-  return {target_side, after_two_lists(target_side)};
+  const size_t target_side = after_two_lists(1), rule = after_two_lists(target_side);
+  return {target_side, rule, record.find(kEnd, rule) + 1};
 }
 
 void decode(std::string_view record, TableRule& rule) {
@@ -128,12 +133,14 @@ void decode(std::string_view record, TableRule& rule) {
 
 namespace by_source {
 
-void encode(const TableRule& rule, const RuleCounts& counts, std::string& record) {
+void encode(const TableRule& rule, const RuleCounts& counts, std::span<const uint32_t> pairs,
+            std::string& record) {
   record.clear();
-  put_list(record, rule.source);
-  put_list(record, rule.labels);
-  put_list(record, rule.target);
+  put_numbers(record, rule.source);
+  put_numbers(record, rule.labels);
+  put_numbers(record, rule.target);
   put_links(record, rule.alignment);
+  put_numbers(record, pairs);
   put_count(record, counts.rule);
   put_count(record, counts.target_side);
   put_fixed(record, counts.lexical);
@@ -141,12 +148,13 @@ void encode(const TableRule& rule, const RuleCounts& counts, std::string& record
 
 size_t source_side_size(std::string_view record) { return record.find(kEnd) + 1; }
 
-RuleCounts decode(std::string_view record, TableRule& rule) {
+RuleCounts decode(std::string_view record, TableRule& rule, std::vector<uint32_t>& pairs) {
   RecordReader reader(record.data());
   reader.list(rule.source);
   reader.list(rule.labels);
   reader.list(rule.target);
   reader.links(rule.alignment);
+  reader.list(pairs);
   return {reader.count(), reader.count(), load_fixed<LexicalWeights>(reader.position())};
 }
 

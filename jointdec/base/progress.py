@@ -8,7 +8,7 @@ from contextlib import contextmanager
 @contextmanager
 def progress_bar(
     description: str, total: int | None = None, *, show: bool = True
-) -> Iterator[Callable[[int], None]]:
+) -> Iterator[Callable[[float], None]]:
     """Give a function that advances the bar by a number of steps."""
     if not (show and sys.stderr.isatty()):
         yield lambda steps: None

@@ -21,6 +21,7 @@ COMMANDS = {
     "forest": "draw the derivations and alternatives behind a translation",
     "serve": "translate for editors and browsers, by LibreTranslate's protocol",
     "train": "make a system from a parallel corpus",
+    "learn": "teach a system corrected translations, or list and forget them",
     "info": "describe a system",
     "import": "make a system from a Moses, cdec, Joshua or Travatar configuration",
     "export": "write a system's tables and language model as text",

@@ -49,7 +49,7 @@ def start_run(resources: Resources, options: Options, inputs: Inputs, rules_for:
     origin = plan.weights_origin.removeprefix(f"{resources.folder}/")
     log.info("%s; weights from %s", title(resources, plan), origin)
     started = time.process_time()
-    run = Run(resources, plan)
+    run = Run(resources, plan, learns=True)
     if (seconds := time.process_time() - started) > _SLOW_LOAD_SECONDS and not run.voter:
         log.info("loaded in %.0f s; after `jointdec pack`, a system opens at once", seconds)
     run.check(has_trees=inputs.has_trees)

@@ -24,7 +24,7 @@ class Summary:
         self._rules = Counter(dict.fromkeys(run.names.models, 0))
         self._written = Counter[str]()  # the words of the output, by what made them
         self._sentences = self._faults = self._failed_parses = self._unknown_words = 0
-        self._words = self._forced = self._reached = self._terms = 0
+        self._words = self._forced = self._reached = self._terms = self._recalled = 0
         self._started = time.perf_counter()
 
     def count(self, results: Results, advance: Callable[[int], None]) -> Results:
@@ -54,13 +54,16 @@ class Summary:
         if is_reached and result._words_by_origin:
             origins = (*models, _COPIES, _TERMS)
             self._written.update(dict(zip(origins, result._words_by_origin, strict=True)))
-        elif is_reached:  # A translation that no rules derive is a neural model's.
+        elif (
+            is_reached and not result.recalled
+        ):  # A translation that no rules derive is a neural model's.
             self._written.update(dict.fromkeys(self._neural_models(), len(result.units)))
         self._failed_parses += result._parse_failed
         self._unknown_words += result._unknown_words
         self._words += len(result.words)  # an unknown word is copied, so it is among them
         self._terms += result._terms
         self._reached += is_reached
+        self._recalled += bool(result.recalled)
 
     def _neural_models(self) -> set[str]:
         return self._run.resources.config.neural.keys() & self._run.plan.setting.models
@@ -73,6 +76,7 @@ class Summary:
             f" ({count / seconds:.1f} sentences a second); rules used: {rules or 0};"
             f" failed parses: {self._failed_parses}; unknown words: {self._unknown_words}"
             + (f"; glossary terms: {self._terms}" if self._run.plan.glossary else "")
+            + (f"; recalled: {self._recalled}" if self._recalled else "")
             + (f"; reached: {self._reached} of {self._forced}" if self._forced else "")
             + (f"; not translated: {self._faults}" if self._faults else "")
         )

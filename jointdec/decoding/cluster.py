@@ -125,7 +125,7 @@ class Cluster:
             _fingerprints[run.resources] = fingerprint(run.resources)
         system, needs_parser = _fingerprints[run.resources], run.reader.needs_parser
         libraries = library_versions(run, needs_parser)
-        job = pickle.dumps(Job(system, run.plan, needs_parser, libraries, make_work))
+        job = pickle.dumps(Job(system, run.plan, run.learns, needs_parser, libraries, make_work))
         pending: deque[Future[bytes]] = deque()
         try:
             # An empty batch for each worker shows a wrong system before there is any output.

@@ -37,6 +37,7 @@ class Fingerprint:
 class Job:
     system: Fingerprint
     plan: Plan
+    learns: bool
     needs_parser: bool
     libraries: dict[str, str]  # the caller's `library_versions`
     make_work: Callable[[Run], Work]
@@ -89,7 +90,7 @@ def _prepare(pickled: bytes) -> Work:
     job: Job = pickle.loads(pickled)
     # Each new job compares the files, since it may need a table that no earlier job has loaded.
     _check_same(job.system)
-    run = Run(_open(job.system), job.plan)
+    run = Run(_open(job.system), job.plan, learns=job.learns)
     # This also loads the parser, so that a lack of it is one error and not one for each sentence.
     for name, version in library_versions(run, job.needs_parser).items():
         if version != (expected := job.libraries.get(name)):

@@ -63,6 +63,8 @@ def _record(result: Translation | Error, with_nbest: bool, with_alignments: bool
         record = {key: getattr(result, key) for key in ("translation", "score", "features")}
         if result.score == -math.inf:  # a forced translation that is out of reach
             record["score"] = None
+        if result.recalled:
+            record["recalled"] = result.recalled
         if with_alignments:
             record |= {
                 "source": result.source,

@@ -1,16 +1,20 @@
 """A run: some of a system's models under one set of weights and limits."""
 
+from collections import deque
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from jointdec import _core
 from jointdec.base.errors import Error, placed
+from jointdec.base.forking import loading
 from jointdec.decoding.composing import compose, needs_derivations, source_map
 from jointdec.decoding.decisions import decide, usable
 from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
+from jointdec.decoding.recalling import with_recalled
 from jointdec.decoding.searcher import Searcher, searching
 from jointdec.decoding.sources import Segment, SourceReader, with_terms
 from jointdec.decoding.unknowns import (
@@ -21,16 +25,32 @@ from jointdec.decoding.unknowns import (
     words_to_copy,
 )
 from jointdec.formats.inputs import Input
+from jointdec.learning.hosts import LEARNT_FEATURE
+from jointdec.learning.learner import Learner, Learnt
 from jointdec.neural import require_extra
 from jointdec.results.translation import Translation, from_core
 from jointdec.results.wording import Wording
+from jointdec.store.learnt_file import source_key
 from jointdec.store.resources import Resources
 from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, warn_of_mismatch
+from jointdec.text.glossary import Entries, Glossary
 from jointdec.text.protection import copies_of, has_its_numbers
 from jointdec.text.reading import Sentence, Term
 
 if TYPE_CHECKING:
+    from jointdec.decoding.voting import Voter
     from jointdec.results.forest import Forest
+
+_KEPT_GLOSSARIES = 8
+
+
+class _Models(NamedTuple):
+    """The parts of a run that are made again when the system has learnt a pair."""
+
+    learnt: Learnt | None
+    searcher: Searcher
+    voter: "Voter | None"
+    unknowns: Unknowns
 
 
 class Run:
@@ -39,33 +59,37 @@ class Run:
     Threads may share it. It is cheap to make, once the system's parts are loaded.
     """
 
-    def __init__(self, resources: Resources, plan: Plan) -> None:
+    def __init__(self, resources: Resources, plan: Plan, *, learns: bool = False) -> None:
+        """With `learns`, each segment meets the pairs that the system has learnt by then."""
         self.resources, self.plan, self.text = resources, plan, resources.text
-        self.searcher = Searcher(resources, plan)
-        self.names = self.searcher.names
-        tables = {name: resources.table(name) for name in self.names.models}
-        tree_tables = [tables[name] for name in tables if resources.config.models[name].reads_tree]
+        self.learns = learns
+        self.splits_sentences = True  # A forest is of one search, so its pictures turn this off.
+        self._take(self._models(None))
+        self._taught: list[_Models] = []  # the latest, which all copies of this run share
         self.reader = SourceReader(
             self.text,
-            plan.glossary,
-            list(tables.values()),
+            [resources.table(name) for name in self.names.models],
             reads_trees=self.searcher.reads_trees,
-            trusts_rules=len(tables) == len(plan.setting.models),
+            trusts_rules=len(self.names.models) == len(plan.setting.models),
         )
-        self.splits_sentences = True  # A forest is of one search, so its pictures turn this off.
-        self._unknowns = Unknowns(self.text, list(tables.values()), tree_tables)
-        self.voter = None
-        for name in resources.config.neural.keys() & plan.setting.models:
-            require_extra()
-            from jointdec.decoding.voting import Voter
+        self._glossaries = deque[tuple[Entries, Glossary]](maxlen=_KEPT_GLOSSARIES)
+        self.reader = self.reader.with_glossary(self._glossary(plan.glossary))
 
-            self.voter = Voter(self.searcher, resources, name)
+    def with_glossary(self, entries: Entries) -> "Run":
+        """A run that shares all else with this one, and so the rules that it has scored."""
+        run = copy(self)
+        run.plan = replace(self.plan, glossary=entries)
+        run.reader = self.reader.with_glossary(self._glossary(entries))
+        return run
 
     def check(self, *, has_trees: bool) -> None:
         """Report, before the first sentence, what the user would otherwise meet late or never."""
         idle = set(self.resources.config.names).difference(self.plan.setting.models)
         own = CONSENSUS_FEATURES if self.plan.setting.mode == "mbr" else ()
         unchecked = {CONSENSUS_SCALE, *CONSENSUS_FEATURES}.difference(own)
+        unchecked |= {f"{name}.{LEARNT_FEATURE}" for name in self.names.models}.difference(
+            self.names.features
+        )
         weights = {name: w for name, w in self.names.weights.items() if name not in unchecked}
         voted = self.voter.features if self.voter else ()
         warn_of_mismatch(weights, [*self.names.features, *own, *voted], idle)
@@ -75,6 +99,60 @@ class Run:
         self, item: Input, stop: _core.Stop | None = None, *, nbest: int, derivations: bool
     ) -> Translation:
         """Without a `stop`, Ctrl-C stops it."""
+        return self._as_taught()._translate(item, stop, nbest, derivations)
+
+    def translate_together(
+        self, items: Sequence[Input], stop: _core.Stop, *, nbest: int, derivations: bool
+    ) -> list[Translation | Error]:
+        """For a run with a neural model, which is much faster on several sentences at once."""
+        return self._as_taught()._translate_together(items, stop, nbest, derivations)
+
+    def forest(self, item: Input, *, lm: bool) -> "Forest":
+        """Of one search over the whole segment, without its inline tags."""
+        return self._as_taught()._forest(item, lm)
+
+    def _models(self, learnt: Learnt | None) -> _Models:
+        resources, config = self.resources, self.resources.config
+        searcher, voter = Searcher(resources, self.plan, learnt), None
+        for name in config.neural.keys() & self.plan.setting.models:
+            require_extra()
+            from jointdec.decoding.voting import Voter
+
+            voter = Voter(searcher, resources, name)
+        tables = {name: resources.table(name) for name in searcher.names.models}
+        tree_tables = [tables[name] for name in tables if config.models[name].reads_tree]
+        own = [learnt.rules] if tables and learnt and learnt.rules else []
+        return _Models(
+            learnt, searcher, voter, Unknowns(self.text, [*tables.values(), *own], tree_tables)
+        )
+
+    def _take(self, models: _Models) -> None:
+        self._learnt, self.searcher, self.voter, self._unknowns = models
+        self.names = self.searcher.names
+
+    def _as_taught(self) -> "Run":
+        """This run with the pairs that have been learnt until now."""
+        learnt = self.resources.shared(Learner).learnt() if self.learns else None
+        if learnt is None:
+            return self
+        with loading:
+            if not (self._taught and self._taught[0].learnt is learnt):
+                self._taught[:] = [self._models(learnt)]
+            models = self._taught[0]
+        run = copy(self)
+        run._take(models)
+        run.reader = self.reader.with_learnt(learnt.rules)
+        return run
+
+    def _glossary(self, entries: Entries) -> Glossary | None:
+        found = next((made for given, made in list(self._glossaries) if given is entries), None)
+        if entries and not found:
+            self._glossaries.append((entries, found := Glossary(entries, self.text)))
+        return found
+
+    def _translate(
+        self, item: Input, stop: _core.Stop | None, nbest: int, derivations: bool
+    ) -> Translation:
         segment = self._read(item)
         unknown = self._unknown_words(segment)
         with searching(item.where):
@@ -97,12 +175,11 @@ class Run:
             unknown[at] = list(copied.union(unknown[at]))
         detail = derivations or self.plan.confidence
         entries = compose(segment.line, lists, self.text, nbest, detail)
-        return self._result(item, segment, entries, unknown)
+        return self._result(item, segment, self._recalling(item, segment, entries)[:nbest], unknown)
 
-    def translate_together(
-        self, items: Sequence[Input], stop: _core.Stop, *, nbest: int, derivations: bool
+    def _translate_together(
+        self, items: Sequence[Input], stop: _core.Stop, nbest: int, derivations: bool
     ) -> list[Translation | Error]:
-        """For a run with a neural model, which is much faster on several sentences at once."""
         assert self.voter
         segments: dict[int, Segment] = {}
         results: dict[int, Translation | Error] = {}
@@ -123,13 +200,13 @@ class Run:
                     lists.append(usable(found, sentence, self.text) or found)
             if at not in results:
                 entries = compose(segment.line, lists, self.text, nbest, derivations)
+                entries = self._recalling(items[at], segment, entries)[:nbest]
                 results[at] = self._result(
                     items[at], segment, entries, self._unknown_words(segment)
                 )
         return [results[at] for at in range(len(items))]
 
-    def forest(self, item: Input, *, lm: bool) -> "Forest":
-        """Of one search over the whole segment, without its inline tags."""
+    def _forest(self, item: Input, lm: bool) -> "Forest":
         from jointdec.results.forest import Forest
 
         line, (source,) = self.reader.segment(item, split=False)
@@ -184,6 +261,14 @@ class Run:
             found.append(self._unknowns.words_in(sentence, self.searcher.count_unknown(source)))
             self._unknowns.watch_for_raw_text(sentence, found[-1])
         return found
+
+    def _recalling(
+        self, item: Input, segment: Segment, entries: list[Translation]
+    ) -> list[Translation]:
+        text = segment.line.clean.text if item.text is None else item.text
+        if self._learnt and (pair := self._learnt.pairs.get(source_key(text))):
+            return with_recalled(entries, pair.target, "learnt", segment.line, self.text)
+        return entries
 
     def _result(
         self, item: Input, segment: Segment, entries: list[Translation], unknown: list[list[int]]

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from jointdec import _core
 from jointdec.base.errors import LimitError, placing
 from jointdec.decoding.plan import Plan
+from jointdec.learning.hosts import hosts_among, weights_for
+from jointdec.learning.learner import Learnt
 from jointdec.results.derivation import Names
 from jointdec.store.consensus import consensus_weights, default_scale, with_consensus_weights
 from jointdec.store.resources import Resources
@@ -14,7 +17,7 @@ from jointdec.store.resources import Resources
 class Searcher:
     """It works on the system's tokens, and knows nothing of files, raw text or threads."""
 
-    def __init__(self, resources: Resources, plan: Plan) -> None:
+    def __init__(self, resources: Resources, plan: Plan, learnt: Learnt | None = None) -> None:
         config = resources.config
         models = {
             name: config.models[name] for name in plan.setting.models if name in config.models
@@ -32,6 +35,14 @@ class Searcher:
             )
             for name, model in models.items()
         ]
+        if learnt and learnt.rules:
+            hosts = hosts_among(models, plan.setting.sharing)
+            for name, spec in zip(models, specs, strict=True):
+                if name in hosts:
+                    spec.add_learnt(learnt.rules)
+                    added = weights_for(name, resources.table(name).features, plan.weights)
+                    plan = replace(plan, weights=plan.weights | added)
+        lm = learnt.lm if learnt else resources.lm
         self.plan = plan
         self.reads_trees = bool(binarize)
         options = _core.DecoderOptions(
@@ -41,7 +52,7 @@ class Searcher:
             pop_limit=plan.pop_limit,
             copies_words=bool(resources.text.source.pieces),
         )
-        self.decoder = _core.Decoder(specs, resources.lm, resources.class_lm, plan.weights, options)
+        self.decoder = _core.Decoder(specs, lm, resources.class_lm, plan.weights, options)
         self._mode = _core.Mode.__members__[plan.setting.mode]
         by_consensus = plan.setting.mode == "mbr"
         weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights

@@ -1,6 +1,7 @@
 """From a segment as the user gave it to the units, trees and terms that the search reads."""
 
 from collections.abc import Container, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from jointdec import _core
@@ -9,7 +10,7 @@ from jointdec.formats.inputs import Input
 from jointdec.formats.treebank import as_in_tables
 from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline
-from jointdec.text.glossary import Entries, Glossary
+from jointdec.text.glossary import Glossary
 from jointdec.text.protection import protect
 from jointdec.text.reading import Line, Sentence, Term, read_line
 
@@ -34,8 +35,8 @@ def make_source(
     source = _core.Source(units, tree)
     for term in constraints.terms:
         source.add_term(*term)
-    for copy in constraints.copies:
-        source.add_copy(*copy)
+    for word in constraints.copies:
+        source.add_copy(*word)
     return source
 
 
@@ -61,16 +62,26 @@ class SourceReader:
     def __init__(
         self,
         text: TextPipeline,
-        glossary: Entries,
-        tables: Sequence[_core.Table],
+        tables: Sequence[_core.RuleSource],
         *,
         reads_trees: bool,
         trusts_rules: bool,
     ) -> None:
         self._text, self._tables, self._reads_trees = text, tables, reads_trees
         self._trusts_rules = trusts_rules  # See `protect`.
-        self._glossary = Glossary(glossary, text) if glossary else None
+        self._glossary: Glossary | None = None
+        self._learnt: _core.LearntRules | None = None
         self.needs_parser = False  # `load_parser` may find that it does.
+
+    def with_glossary(self, glossary: Glossary | None) -> "SourceReader":
+        reader = copy(self)
+        reader._glossary = glossary
+        return reader
+
+    def with_learnt(self, rules: _core.LearntRules | None) -> "SourceReader":
+        reader = copy(self)
+        reader._learnt = rules
+        return reader
 
     def load_parser(self, *, has_trees: bool) -> None:
         """Load the parser if the input needs one, so that its lack is one error and not many."""
@@ -119,7 +130,8 @@ class SourceReader:
                     f"the sentence has {count} {noun}, and the limit is {limit}", "split it"
                 )
             terms = self._glossary.find(sentence) if self._glossary else ()
-            protect(sentence, text, terms, trusts_rules=self._trusts_rules)
+            learnt = self._learnt.translation_of if self._learnt else None
+            protect(sentence, text, terms, trusts_rules=self._trusts_rules, learnt=learnt)
             if tree is None and sentence.units and self._reads_trees and text.has_parser:
                 tree = parse_tree(text.parse(sentence.units))
         if tree:

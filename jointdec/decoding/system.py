@@ -28,8 +28,11 @@ from jointdec.formats.input_kinds import looks_like_tree
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import checked_line
 from jointdec.formats.trees import fault_without_sentence, tree_text
+from jointdec.learning.learner import Learner
+from jointdec.learning.pairs import NewPair
 from jointdec.results.translation import Translation, unscored
 from jointdec.store.config import find_folder
+from jointdec.store.learnt_file import read_learnt
 from jointdec.store.resources import DEMO_FOLDER, Resources
 
 if TYPE_CHECKING:
@@ -213,6 +216,31 @@ class System:
         run = self._run(Options(**options), has_trees=tree is not None, rules_for="a forest")
         return run.forest(item, lm=lm)
 
+    def learn(self, source: str, target: str) -> None:
+        """Learn a translation. It is on the disk when this returns, and counts from then on.
+
+        The sentence will come back with this translation, which replaces any that was learnt for
+        it before. The pair's words, phrases and n-grams are used in other sentences too.
+
+        Args:
+            source: A sentence or a term, as it would be given to `translate`.
+            target: Its translation.
+        """
+        self._resources.shared(Learner).learn([NewPair(source, target)])
+
+    def forget(self, source: str) -> None:
+        """Undo all that was learnt from the pair of this sentence.
+
+        Args:
+            source: The sentence, as it was given to `learn`.
+        """
+        self._resources.shared(Learner).forget([checked_line(source)])
+
+    @property
+    def learnt(self) -> list[tuple[str, str]]:
+        """The learnt sentences with their translations, the oldest first."""
+        return [(pair.source, pair.target) for pair in read_learnt(self.folder)]
+
     def __fspath__(self) -> str:
         """A system can be given wherever a system's folder is asked for."""
         return str(self.folder)
@@ -256,17 +284,17 @@ class System:
 
     def _run(self, options: Options, *, has_trees: bool, rules_for: str | None = None) -> Run:
         plan = make_plan(self._resources, options, has_trees=has_trees, rules_for=rules_for)
+        glossary, plan = plan.glossary, replace(plan, glossary=())
         run = self._kept_run(plan)
-        if run and (has_trees or run.reader.needs_parser or not run.text.parser):
-            return run
-        with loading:
-            if run := self._kept_run(plan):
-                run.reader.load_parser(has_trees=has_trees)
-            else:
-                run = Run(self._resources, plan)
-                run.check(has_trees=has_trees)
-                self._runs.append((os.getpid(), run))
-        return run
+        if not (run and (has_trees or run.reader.needs_parser or not run.text.parser)):
+            with loading:
+                if run := self._kept_run(plan):
+                    run.reader.load_parser(has_trees=has_trees)
+                else:
+                    run = Run(self._resources, plan, learns=True)
+                    run.check(has_trees=has_trees)
+                    self._runs.append((os.getpid(), run))
+        return run.with_glossary(glossary) if glossary else run
 
     def _kept_run(self, plan: Plan) -> Run | None:
         """A forked child takes none of its parent's, whose locks a lost thread may have held."""

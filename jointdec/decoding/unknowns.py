@@ -25,7 +25,10 @@ class Unknowns:
     """Threads may share it. At worst, they give one warning twice."""
 
     def __init__(
-        self, text: TextPipeline, tables: Sequence[_core.Table], tree_tables: Sequence[_core.Table]
+        self,
+        text: TextPipeline,
+        tables: Sequence[_core.RuleSource],
+        tree_tables: Sequence[_core.RuleSource],
     ) -> None:
         self._text, self._tables = text, tables
         self._tree_tables = [table for table in tree_tables if not table.is_flat]

@@ -33,14 +33,19 @@ def check_order_limit(order: int) -> None:
         )
 
 
-def load_lm(path: Path, binary_out: Path | None = None) -> _core.LanguageModel:
-    """With `binary_out`, an ARPA file is also written there as a KenLM binary."""
+def load_lm(
+    path: Path, binary_out: Path | None = None, *, compact: bool = False
+) -> _core.LanguageModel:
+    """With `binary_out`, an ARPA file is also written there as a KenLM binary.
+
+    A `compact` one is 30% smaller, and a little slower.
+    """
     name = name_of(path)
     if is_binary_lm(path):
         order = kenlm_binary.checked_order(path)
         with placing(name):
             check_order_limit(order)
-        return _core.LanguageModel.load(bytes(path), name, b"")
+        return _core.LanguageModel.load(bytes(path), name, b"", False)
     from tempfile import TemporaryFile, gettempdir
 
     # KenLM reads only one strict layout, and trusts the header's counts, so it gets a checked copy.
@@ -49,7 +54,7 @@ def load_lm(path: Path, binary_out: Path | None = None) -> _core.LanguageModel:
             copy.writelines(map(str.encode, _strict_lines(path)))
             copy.seek(0)
             source = f"/dev/fd/{copy.fileno()}".encode()
-            return _core.LanguageModel.load(source, name, os.fsencode(binary_out or ""))
+            return _core.LanguageModel.load(source, name, os.fsencode(binary_out or ""), compact)
     except OSError as error:
         raise file_error("write", f"a copy of {name} in {gettempdir()}", error) from None
 

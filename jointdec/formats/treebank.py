@@ -36,7 +36,7 @@ def plain_spelling(token: str) -> str:
     return text.translate(_PLAIN_PUNCTUATION)
 
 
-def as_in_tables(leaves: Sequence[str], tables: Sequence[_core.Table]) -> list[str]:
+def as_in_tables(leaves: Sequence[str], tables: Sequence[_core.RuleSource]) -> list[str]:
     """The words of a tree that came without its sentence, as the system's tables spell them.
 
     Reading a tree turns `-LRB-` into `(` and XML's `&apos;` into `'`, but a system that was

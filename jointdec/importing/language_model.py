@@ -12,7 +12,8 @@ from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.lines import read_lines, split_words
 from jointdec.importing.conversion import Conversion
 from jointdec.importing.survey import ESCAPED
-from jointdec.store.packing import ARPA_COPIES, PACKED_LM
+from jointdec.store.packing import PACKED_LM
+from jointdec.store.resources import ARPA_COPIES
 
 # No word of a Moses table has a bare |, so a word with this ending is never looked up.
 _UNUSED = "|unused"

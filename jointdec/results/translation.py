@@ -41,6 +41,9 @@ class Translation:
     # For each of `words`, from 0 to 1; None unless it was asked for.
     confidence: list[float] | None = field(default=None, repr=False, compare=False)
 
+    # "learnt" if the system learnt this very translation of the input. If the search did not find
+    # it as well, it has no features or derivation, and its score is 0.
+    recalled: str | None = field(default=None, repr=False)
     # In a batch, why this sentence was not translated. It is then blank, and scores -inf.
     error: str | None = field(default=None, repr=False)
     _names: Names = field(default=Names((), (), {}), repr=False, compare=False)
@@ -58,7 +61,8 @@ class Translation:
     def derivation(self) -> Derivation:
         """The best derivation of this translation."""
         if not self._steps:
-            raise Error(self.error or "this translation has no derivation: no rules lead to it")
+            cause = "it was recalled whole" if self.recalled else "no rules lead to it"
+            raise Error(self.error or f"this translation has no derivation: {cause}")
         found = build_derivation(self._steps, self._names, self._source_units)
         return over_words(found, *self._maps) if self._maps else found
 

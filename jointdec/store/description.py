@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
+from jointdec import _core
 from jointdec.formats.lines import read_lines
 from jointdec.neural.settings import FEATURES
 from jointdec.store.config import NEURAL_KIND
+from jointdec.store.learnt_file import LEARNT_FILE, read_learnt
 from jointdec.store.resources import Resources
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text import TextSettings
@@ -35,6 +37,8 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         table = resources.table(name)
         limit = f"binarize {model.binarize}" if model.reads_tree else f"max_span {model.max_span}"
         size = f"{table.rule_count:,} rules"
+        if isinstance(table, _core.Index):
+            size += f" in an index of {table.pair_count:,} aligned pairs"
         yield f"model {name}", f"{model.kind}, {size}, {limit}; {_file(folder, model.rules)}"
         if model.description:
             yield "", model.description
@@ -48,6 +52,8 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         files = "; ".join(_file(folder, file) for file in neural.networks)
         yield f"model {name}", f"{NEURAL_KIND}, {limits}; {files}"
         yield "", f"features: {' '.join(FEATURES)}"
+    if learnt := read_learnt(folder):
+        yield "learnt", f"pairs: {len(learnt):,}; {_file(folder, LEARNT_FILE)}"
     tuned = sorted((folder / TUNED_FOLDER).glob("*.toml"))
     if not tuned:
         yield "tuned", "for no setting; decoding takes [weights]"

@@ -24,13 +24,14 @@ _held = _HeldByThread()
 
 
 @contextmanager
-def locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
+def locked(folder: Path, *, wait: bool = True, name: str = LOCK_FILE) -> Iterator[None]:
     """Keep other processes and threads from writing to `folder` during the block.
 
     Read the system inside the block, since the last holder may have changed it. The block may
     lock the folder again, as `train` does when it tunes. Without `wait`, a busy folder is an Error.
+    A lock with another `name` is for brief work on one file, and is waited for without a word.
     """
-    path = folder.resolve() / LOCK_FILE
+    path = folder.resolve() / name
     if path in _held.paths:
         yield
         return
@@ -60,7 +61,8 @@ def _acquire(path: Path, folder: Path, wait: bool) -> int | None:
             busy = f"another run is training or changing {folder}"
             if not wait:
                 raise Error(f"{busy}; wait for it, or choose another folder") from None
-            _log.info("%s; waiting for it to end", busy)
+            if path.name == LOCK_FILE:
+                _log.info("%s; waiting for it to end", busy)
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         with suppress(FileNotFoundError):
             if os.path.samestat(os.fstat(descriptor), path.stat()):

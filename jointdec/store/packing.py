@@ -6,21 +6,21 @@ it has been read as what the system says it is, and a private one cannot reach t
 
 import json
 import shutil
+import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from jointdec import _core
-from jointdec.base.errors import Error
+from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.files import check_new_folder, replacing
 from jointdec.base.paths import StrPath
-from jointdec.base.progress import progress_bar
 from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.kenlm_binary import add_checksum
 from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, write_config
-from jointdec.store.resources import ARPA_COPIES as ARPA_COPIES
+from jointdec.store.learnt_file import LearntFile, read_learnt
 from jointdec.store.resources import Resources
-from jointdec.store.tables import load_table
+from jointdec.store.tables import load_table, write_whole_table
 from jointdec.store.weights import TUNED_FOLDER, read_weights
 
 PACKED_LM = "lm.kenlm"
@@ -40,7 +40,7 @@ def context_network_name(model: str) -> str:
     return f"{model}.context"
 
 
-def pack(system: StrPath, out: StrPath) -> None:
+def pack(system: StrPath, out: StrPath, *, with_text: bool = True) -> None:
     """Copy a system to the new folder `out`, with packed tables and a binary language model.
 
     The copy translates exactly as the original does, and opens without parsing any text.
@@ -48,21 +48,26 @@ def pack(system: StrPath, out: StrPath) -> None:
     Args:
         system: The system's folder, its jointdec.toml, or a `System`.
         out: The folder to write. It must not exist yet, or be empty.
+        with_text: If false, the copy holds neither the training sentences nor the learnt pairs.
+            Its models are whole tables, which are many times as large.
     """
     resources = Resources(find_folder(system))
     folder, config = resources.folder, resources.config
     check_new_folder(out)
-    with replacing(out) as partial, progress_bar("packing", len(config.models) + 1) as advance:
+    with replacing(out) as partial:
         partial.mkdir()
         models = {}
         for name, model in config.models.items():
             models[name] = replace(model, rules=packed_table_name(name), dialect=None)
-            (partial / models[name].rules).write_bytes(_checked(load_table(folder, model)))
+            rules = load_table(folder, model)
+            if isinstance(rules, _core.Index) and not with_text:
+                write_whole_table(rules, partial / models[name].rules, f"{name} rules")
+            else:
+                (partial / models[name].rules).write_bytes(_checked(rules))
             if reordering := resources.reordering(name):
                 models[name] = replace(models[name], reordering=packed_reordering_name(name))
                 (partial / packed_reordering_name(name)).write_bytes(_checked(reordering))
             models[name] = replace(models[name], context=copy_context(resources, name, partial))
-            advance(1)
         if config.lm:
             pack_lm(folder / config.lm, partial / PACKED_LM)
         if config.class_lm and resources.class_lm:
@@ -74,11 +79,16 @@ def pack(system: StrPath, out: StrPath) -> None:
             for name, model in config.neural.items()
         }
         copy_records(resources, config.names, partial)
+        if with_text:
+            copy_texts(resources, partial)
+        elif learnt := read_learnt(folder):
+            message = f"the copy is without the system's learnt pairs: {len(learnt):,}"
+            warnings.warn(message, JointdecWarning, stacklevel=2)
         lm = config.lm and PACKED_LM
         write_config(partial, replace(config, models=models, neural=neural, lm=lm))
 
 
-def _checked(table: _core.Table) -> memoryview:
+def _checked(table: _core.PackedRules) -> memoryview:
     """The bytes of a table. One that came packed is read and checked only when it is asked to."""
     table.check()
     return memoryview(table)
@@ -103,6 +113,12 @@ def copy_records(resources: Resources, models: Collection[str], out: Path) -> No
             read_weights(tuned)
             (out / TUNED_FOLDER).mkdir(exist_ok=True)
             shutil.copyfile(tuned, out / TUNED_FOLDER / tuned.name)
+
+
+def copy_texts(resources: Resources, out: Path) -> None:
+    """Copy the whole sentences that a system keeps beside its models."""
+    if learnt := read_learnt(resources.folder):
+        LearntFile(out).replace(learnt)
 
 
 def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConfig) -> NeuralConfig:
@@ -134,9 +150,9 @@ def _check_network(path: Path) -> None:
         raise Error(f"{path} {cause}; copy it again")
 
 
-def pack_lm(source: Path, out: Path) -> None:
+def pack_lm(source: Path, out: Path, *, compact: bool = False) -> None:
     """Write an ARPA file or a KenLM binary as a KenLM binary."""
-    load_lm(source, binary_out=out)
+    load_lm(source, binary_out=out, compact=compact)
     if is_binary_lm(source):
         shutil.copyfile(source, out)
     add_checksum(out)

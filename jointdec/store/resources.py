@@ -14,6 +14,7 @@ from jointdec.neural import require_extra
 from jointdec.store.checksums import text_checksum
 from jointdec.store.config import FILE_NAME, ModelConfig, read_config
 from jointdec.store.context_networks import load_context_network
+from jointdec.store.learnt_file import LEARNT_FILE
 from jointdec.store.tables import load_table
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text import TextPipeline, load_text_pipeline
@@ -25,7 +26,9 @@ Part = TypeVar("Part")
 
 # The build installs the grammars beside the extension, also in an editable install.
 DEMO_FOLDER = Path(_core.__file__).resolve().parent / "grammars" / "demo"
-# A KenLM binary holds only hashes of its n-grams, so training leaves its text beside it.
+# A KenLM binary holds only hashes of its n-grams. So that it can be exported, the text that it was
+# estimated from stands beside it, or else the ARPA file that it was made from.
+LM_TEXTS = {"lm.kenlm": "lm.text.gz", "classes.kenlm": "classes.text.gz"}
 ARPA_COPIES = {"lm.kenlm": "lm.arpa.gz", "classes.kenlm": "classes.arpa.gz"}
 
 
@@ -43,8 +46,13 @@ class Resources:
     @property
     def files(self) -> list[Path]:
         """The files that make up the system, apart from its tuned weights."""
-        copies = [ARPA_COPIES[name] for name in self.config.files if name in ARPA_COPIES]
-        names = [FILE_NAME, *self.config.files, *copies, *self.text.files]
+        copies = [
+            each[name]
+            for each in (LM_TEXTS, ARPA_COPIES)
+            for name in self.config.files
+            if name in each
+        ]
+        names = [FILE_NAME, *self.config.files, *copies, *self.text.files, LEARNT_FILE]
         return [self.folder / name for name in names]
 
     @property
@@ -82,12 +90,15 @@ class Resources:
             )
         return lines
 
-    def table(self, name: str) -> _core.Table:
+    def table(self, name: str) -> _core.PackedRules:
         return self._table(self.config.models[name])
 
     def reordering(self, name: str) -> _core.Table | None:
-        table = self.config.models[name].reordering_table
-        return self._table(table) if table else None
+        if not (model := self.config.models[name].reordering_table):
+            return None
+        if not isinstance(table := self._table(model), _core.Table):
+            raise Error(f"{name_of(self.folder / model.rules)} is no table of reordering scores")
+        return table
 
     def context(self, name: str) -> _core.ContextNetwork | None:
         if not (file := self.config.models[name].context):
@@ -107,7 +118,11 @@ class Resources:
 
         return self._once(("ensemble", name), files, load)
 
-    def _table(self, model: ModelConfig) -> _core.Table:
+    def shared(self, make: Callable[["Resources"], Part]) -> Part:
+        """The one `make(self)` of this opened system, for a part that a higher layer defines."""
+        return self._once(make, [], lambda: make(self))
+
+    def _table(self, model: ModelConfig) -> _core.PackedRules:
         return self._once(model, [model.rules], lambda: load_table(self.folder, model))
 
     def _once(self, key: Hashable, files: Iterable[str], load: Callable[[], Part]) -> Part:

@@ -1,6 +1,8 @@
 """Deciding which parts of a sentence the models may place but not translate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from jointdec.text.character_side import CharacterSide
 from jointdec.text.copying import is_new_capital
@@ -11,9 +13,19 @@ from jointdec.text.reading import Copy, Sentence, Term
 from jointdec.text.sides import MarkedSide, Side
 from jointdec.text.tokens import Kind, Token
 
+# From a source word's units to those of its translation in a learnt pair, if one has it.
+LearntWords = Callable[[Sequence[str]], list[str] | None]
+
+_MOST_UNITS_IN_A_RULE = 10
+
 
 def protect(
-    sentence: Sentence, text: TextPipeline, glossary_terms: Sequence[Term], *, trusts_rules: bool
+    sentence: Sentence,
+    text: TextPipeline,
+    glossary_terms: Sequence[Term],
+    *,
+    trusts_rules: bool,
+    learnt: LearntWords | None = None,
 ) -> None:
     """Give the sentence its terms: the glossary's, and then spans, numbers and copied words.
 
@@ -43,6 +55,11 @@ def protect(
             is_known = trusts_rules and token.text in text.habits.number_words
             term = Term(at, at + 1, _joined(units, sentence, at, at + 1, text), "number")
             (sentence.reserves if is_known else terms).append(term)
+        elif learnt and (found := _learnt_word(token, source, learnt)):
+            respell |= token.form != found.form
+            token.form = found.form
+            if found.width > _MOST_UNITS_IN_A_RULE:
+                terms.append(Term(at, at + 1, [found.translation], "learnt"))
         else:
             if source.pieces and copying.is_unseen(token, source):
                 unseen.append(at)
@@ -69,6 +86,23 @@ def copies_of(words: Sequence[int], sentence: Sentence, text: TextPipeline) -> l
     """The terms that copy these tokens as they are written."""
     units_for = text.target.units_for
     return [Term(at, at + 1, [units_for(sentence.tokens[at].text)], "copy") for at in words]
+
+
+class _LearntWord(NamedTuple):
+    form: str
+    width: int  # in units
+    translation: list[str]
+
+
+def _learnt_word(token: Token, side: Side, learnt: LearntWords) -> _LearntWord | None:
+    """A new word may have been learnt at the start of a sentence, and so in another case."""
+    is_new = side.casing.cased and not side.casing.knows(token.form)
+    others = [side.casing.lower(token.form), token.form.capitalize()] if is_new else []
+    for form in token.form, *others:
+        units = side.units_of([replace(token, form=form)])[0]
+        if translation := learnt(units):
+            return _LearntWord(form, len(units), translation)
+    return None
 
 
 def _compound_term(run: range, sentence: Sentence, text: TextPipeline) -> Term:

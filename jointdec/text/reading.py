@@ -17,7 +17,7 @@ class Term(NamedTuple):
     begin: int
     end: int
     translations: Sequence[Sequence[str]]  # as target units
-    origin: str  # "glossary", "span", "number" or "copy"
+    origin: str  # "glossary", "span", "number", "copy" or "learnt"
 
 
 class Copy(NamedTuple):

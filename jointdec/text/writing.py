@@ -57,7 +57,7 @@ def capital_for(style: str) -> bool | None:
 
 def apart_from_terms(sentence: Sentence, units: list[str]) -> list[str]:
     """The units, where no subword adds to a word of the glossary or to one that is copied."""
-    fixed = (term for term in sentence.terms if term.origin in ("glossary", "copy"))
+    fixed = (term for term in sentence.terms if term.origin in ("glossary", "copy", "learnt"))
     for own, count in Counter(tuple(each) for term in fixed for each in term.translations).items():
         ends = range(len(own), len(units) + 1)
         found = [at for at in ends if tuple(units[at - len(own) : at]) == own]

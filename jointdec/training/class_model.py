@@ -17,8 +17,8 @@ _UNKNOWN = "<unk>"
 
 def estimate_class_model(
     sentences: Callable[[], Iterable[Sequence[str]]], class_count: int | None, arpa: Path
-) -> list[str]:
-    """Write the n-grams of classes to `arpa`, and give the lines of the file of classes.
+) -> tuple[list[str], list[str]]:
+    """Write the n-grams of classes to `arpa`. Gives the file of classes and the text as classes.
 
     Without a `class_count` the vocabulary's size decides, and a small one gives no model.
     """
@@ -27,7 +27,7 @@ def estimate_class_model(
         text.add(" ".join(words))
     if class_count is None:
         if text.vocabulary_size < _LEAST_WORDS:
-            return []
+            return [], []
         class_count = min(math.isqrt(text.vocabulary_size), _MOST_BY_DEFAULT)
     members = _ngram.word_classes(text, class_count)
     class_of = {word: str(number) for number, word, _ in members}
@@ -38,9 +38,13 @@ def estimate_class_model(
         class_of[_UNKNOWN] = str(members[-1][0])
 
     text = _ngram.LmText()
-    for words in sentences():
-        text.add(" ".join([class_of.get(word) or class_of[_UNKNOWN] for word in words]))
+    of_classes = [
+        " ".join([class_of.get(word) or class_of[_UNKNOWN] for word in words])
+        for words in sentences()
+    ]
+    for line in of_classes:
+        text.add(line)
     with replacing(arpa) as partial:
         _ngram.estimate(text, _ORDER, partial)
     members.sort(key=lambda member: member[0])
-    return [f"{number}\t{word}\t{count}" for number, word, count in members]
+    return [f"{number}\t{word}\t{count}" for number, word, count in members], of_classes

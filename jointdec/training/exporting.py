@@ -5,7 +5,9 @@ import shutil
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import cast
 
 from jointdec import _core, _training
 from jointdec.base.errors import Error, JointdecWarning
@@ -15,12 +17,16 @@ from jointdec.base.progress import progress_bar
 from jointdec.decoding.options import Options
 from jointdec.decoding.plan import make_plan
 from jointdec.decoding.run import Run
-from jointdec.formats.arpa import check_lm, is_binary_lm
+from jointdec.formats.arpa import check_lm, is_binary_lm, load_lm
 from jointdec.formats.inputs import Inputs
-from jointdec.formats.lines import read_lines
+from jointdec.formats.lines import read_lines, split_words
 from jointdec.store.config import KINDS, ModelConfig, write_config
-from jointdec.store.packing import ARPA_COPIES, PACKED_CLASS_LM, copy_context, copy_records
-from jointdec.store.resources import Resources
+from jointdec.store.packing import PACKED_CLASS_LM, copy_context, copy_records, copy_texts
+from jointdec.store.resources import ARPA_COPIES, LM_TEXTS, Resources
+from jointdec.store.tables import write_whole_table
+from jointdec.training.language_model import estimate_lm
+
+_SAMPLE_LINES = 1000
 
 _log = logging.getLogger("jointdec")
 
@@ -50,6 +56,7 @@ def export(
             ngrams = _write_lm(folder, ngrams, partial / f"classes.arpa{suffix}")
             config = replace(config, class_lm=PACKED_CLASS_LM._replace(ngrams=ngrams))
         copy_records(resources, chosen, partial)
+        copy_texts(resources, partial)
         left_out = set(config.names).difference(chosen)
         weights = {k: v for k, v in config.weights.items() if k.partition(".")[0] not in left_out}
         if left_out and all(model.reads_tree for model in written.values()):
@@ -78,10 +85,20 @@ def _trees_to_match(sources: Sequence[_core.Source], table: _core.Table) -> list
     return [*(str(source.tree) for source in sources if source.tree), *sorted(guesses)]
 
 
+def _whole_table(resources: Resources, name: str, scratch: Path) -> _core.Table:
+    rules = resources.table(name)
+    if not isinstance(rules, _core.Index):
+        return cast(_core.Table, rules)
+    path = scratch / f".{name}.whole"
+    table = write_whole_table(rules, path, f"extracting {name}")
+    path.unlink()  # It stays readable while it is open.
+    return table
+
+
 def _write_table(
     resources: Resources, name: str, sources: Sequence[_core.Source] | None, path: Path
 ) -> ModelConfig:
-    model, table = resources.config.models[name], resources.table(name)
+    model, table = resources.config.models[name], _whole_table(resources, name, path.parent)
     # Other toolkits know nothing of entities, so words are spelled plainly if they all can be.
     reordering = resources.reordering(name)
     escape = (
@@ -122,8 +139,24 @@ def _write_table(
     return replace(model, rules=path.name, dialect=dialect, escape=escape, context=context)
 
 
+def _estimate_again(binary: Path, path: Path) -> bool:
+    """Write a binary's n-grams from the text beside it, if that is what it was estimated from."""
+    original, text = load_lm(binary), binary.with_name(LM_TEXTS[binary.name])
+    arpa = path.with_name(".estimated.arpa")
+    with warnings.catch_warnings(action="ignore", category=JointdecWarning):  # `train` gave them
+        estimate_lm(map(split_words, read_lines(text)), original.order, arpa)
+    again, sample = load_lm(arpa), list(map(split_words, islice(read_lines(text), _SAMPLE_LINES)))
+    is_same = all(again.score(words) == original.score(words) for words in sample)
+    if is_same := is_same and any(sample):
+        write_text(path, read_lines(arpa))
+    arpa.unlink()
+    return is_same
+
+
 def _write_lm(folder: Path, name: str, path: Path) -> str:
     lm = folder / name
+    if name in LM_TEXTS and (folder / LM_TEXTS[name]).exists() and _estimate_again(lm, path):
+        return path.name
     if name in ARPA_COPIES and (folder / ARPA_COPIES[name]).exists():
         lm = folder / ARPA_COPIES[name]
     check_lm(lm)

@@ -1,9 +1,8 @@
 """What training knows about each kind of model. A new kind is an extractor and an entry here."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from jointdec import _training
 from jointdec.base.errors import Error
 from jointdec.store.config import KINDS
 
@@ -13,7 +12,6 @@ BINARIZE = "right"
 @dataclass(frozen=True)
 class TrainedKind:
     rules: str  # what they are, in a user's words
-    extractor: Callable[[int], _training.Extractor]  # from max_span
     weights: Mapping[str, float]  # to start from
 
 
@@ -37,19 +35,12 @@ _RULE_WEIGHTS = {
 TRAINED_KINDS = {
     "phrase": TrainedKind(
         "phrase pairs, joined in order or swapped",
-        _training.phrase_extractor,
         _RULE_WEIGHTS | {"straight": 0.0, "inverted": 0.0, "reordering": 0.6},
     ),
-    "hiero": TrainedKind("phrases with gaps", _training.hiero_extractor, _RULE_WEIGHTS),
-    "t2s": TrainedKind(
-        "rules over source trees", lambda _: _training.t2s_extractor(), _RULE_WEIGHTS
-    ),
-    "s2t": TrainedKind(
-        "rules that build target trees", lambda _: _training.s2t_extractor(), _RULE_WEIGHTS
-    ),
-    "t2t": TrainedKind(
-        "rules from tree to tree", lambda _: _training.t2t_extractor(), _RULE_WEIGHTS
-    ),
+    "hiero": TrainedKind("phrases with gaps", _RULE_WEIGHTS),
+    "t2s": TrainedKind("rules over source trees", _RULE_WEIGHTS),
+    "s2t": TrainedKind("rules that build target trees", _RULE_WEIGHTS),
+    "t2t": TrainedKind("rules from tree to tree", _RULE_WEIGHTS),
 }
 
 

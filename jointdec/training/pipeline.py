@@ -14,7 +14,9 @@ from jointdec.decoding.options import thread_count
 from jointdec.decoding.system import System
 from jointdec.formats.encodings import encoded
 from jointdec.formats.lines import refuse_pipe
+from jointdec.learning.learner import Learner
 from jointdec.store.config import FILE_NAME, KINDS
+from jointdec.store.resources import Resources
 from jointdec.training.bilingual_files import check_sources, read_bilingual_files
 from jointdec.training.building import Builder
 from jointdec.training.choosing import Choice, choose_pairs, tune_and_choose
@@ -232,6 +234,8 @@ def _make(
         publish(system, out, published)
     for line in closing_report(out, build, data, choice, problems):
         _log.info("%s", line)
+    if kept := Learner(Resources(out)).realign():
+        _log.info("  learnt pairs that it keeps: %s", f"{kept:,}")
 
 
 def _tune(builder: Builder, data: TuningData, workspace: Workspace, system: Path) -> Choice:

@@ -17,14 +17,12 @@ from jointdec.base.errors import Error, JointdecWarning, placing
 from jointdec.formats.lines import split_words
 from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline, TextSettings, learn_text_pipeline, load_text_pipeline
-from jointdec.text.character_side import CharacterSide
+from jointdec.text.lengths import is_too_long, length_limit
 from jointdec.text.sides import Side
 from jointdec.training.inputs import CorpusFiles, InputFile
 from jointdec.training.paragraphs import LEAST_SENTENCES, sentence_pairs, sentences_of
 from jointdec.training.workspace import Advance, load_lines, open_for_lines
 
-MAX_WORDS = 400  # Alignment takes time in the square of the length.
-_MAX_SUBWORDS, _MAX_CHARACTERS = 600, 1000
 _LEAST_PARAGRAPH_BYTES = 250
 _FILES = ("source", "target", "source_trees", "target_trees", "links")
 _SETTINGS = "settings.json"
@@ -74,7 +72,7 @@ def prepare(
         f"{counts[outcome]} {cause}"
         for outcome, cause in (
             ("empty", "with an empty side"),
-            ("long", f"over {_limit(text.source)}"),
+            ("long", f"over {length_limit(text.source)}"),
         )
         if counts[outcome]
     ]
@@ -145,7 +143,7 @@ def _pairs(
             # Trees and links count the tags among the words.
             source = text.source.tokenize(raw_source, keep_markup=any(beside))
             target = text.target.tokenize(raw_target, keep_markup=any(beside))
-            is_long = _is_long(source, text.source) or _is_long(target, text.target)
+            is_long = is_too_long(source, text.source) or is_too_long(target, text.target)
             outcome = "empty" if not (source and target) else "long" if is_long else "kept"
             counts[outcome] += 1
             if outcome != "kept":
@@ -175,20 +173,6 @@ def _sentences(
     if max(len(source), len(target)) >= LEAST_SENTENCES:
         counts["split" if pairs else "paragraphs"] += 1
     return pairs or [pair]
-
-
-def _is_long(units: list[str], side: Side) -> bool:
-    if isinstance(side, CharacterSide):
-        return len(units) > _MAX_CHARACTERS
-    return len(units) > MAX_WORDS and (
-        len(units) > _MAX_SUBWORDS or len(side.word_spans(units)) > MAX_WORDS
-    )
-
-
-def _limit(side: Side) -> str:
-    return (
-        f"{_MAX_CHARACTERS} characters" if isinstance(side, CharacterSide) else f"{MAX_WORDS} words"
-    )
 
 
 def _fit_links(line: str, source: list[list[int]], target: list[list[int]]) -> str:

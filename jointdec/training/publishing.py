@@ -17,7 +17,7 @@ from jointdec.store.packing import (
     packed_reordering_name,
     packed_table_name,
 )
-from jointdec.store.resources import ARPA_COPIES
+from jointdec.store.resources import ARPA_COPIES, LM_TEXTS
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text.pipeline import TEXT_FILES
 from jointdec.training.recipes import MODEL_NAMES
@@ -86,7 +86,7 @@ def publish(system: Path, out: Path, mark: Path) -> None:
 
 def system_files(out: Path) -> Iterable[Path]:
     """The files in `out` that training or tuning could have written."""
-    names = [PACKED_LM, *PACKED_CLASS_LM, *ARPA_COPIES.values(), *TEXT_FILES]
+    names = [PACKED_LM, *PACKED_CLASS_LM, *ARPA_COPIES.values(), *LM_TEXTS.values(), *TEXT_FILES]
     for name_for in packed_table_name, packed_reordering_name, context_network_name:
         names += map(name_for, MODEL_NAMES)
     patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]

@@ -13,8 +13,7 @@ from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
 WORD_MODEL = "hiero_words"
 MODEL_NAMES = (*TRAINED_KINDS, WORD_MODEL)
 
-# In source words. Pruning halves a table, and only on a large corpus does it cost nothing.
-_SMALL_CORPUS, _LARGE_CORPUS = 100_000, 250_000
+_SMALL_CORPUS = 100_000  # in source words
 _SPELLING_SPAN = 6
 _CONTEXT_WINDOW = 5
 
@@ -26,7 +25,6 @@ class Recipe:
     linkings: tuple[Linking, ...]  # Its table counts the rules of all. Without any, the user's.
     max_span: int = DEFAULT_MAX_SPAN
     context_window: int = 0  # the units on either side that its context network sees; 0 is none
-    is_pruned: bool = False  # whether it leaves out the rules with gaps that were seen only once
 
     @property
     def is_monotone(self) -> bool:
@@ -34,11 +32,7 @@ class Recipe:
         return self.kind == "hiero" and aligners == {"monotone"}
 
     def extractor(self) -> _training.Extractor:
-        if self.is_monotone:
-            return _training.monotone_extractor(self.max_span)
-        extractor = TRAINED_KINDS[self.kind].extractor(self.max_span)
-        extractor.drops_single_gapped = self.is_pruned
-        return extractor
+        return _training.Extractor("monotone" if self.is_monotone else self.kind, self.max_span)
 
     def config(self) -> ModelConfig:
         rules = "rules that keep the order" if self.is_monotone else TRAINED_KINDS[self.kind].rules
@@ -86,7 +80,6 @@ def joint_recipes(aligner: str, text: TextSettings, source_words: int) -> list[R
             name,
             "hiero" if name == WORD_MODEL else name,
             tuple(Linking(*each, aligner) for each in pairs[:count]),
-            is_pruned=source_words >= _LARGE_CORPUS,
         )
         for name, pairs in views.items()
     ]

@@ -71,6 +71,7 @@ def closing_report(
     target = describe_units(settings.target_lang, settings.target_units)
     yield f"wrote {out}, which translates {source} into {target}"
     yield f"  corpus: {next(load_lines(build.prepared / 'summary'))}"
+    yield "  the folder holds the corpus's text; `jointdec pack --without-text` makes one without"
     if unaligned := _count_unaligned(build)[0]:
         yield f"  pairs that gave no rules, since the target is too long: {unaligned:,}"
     if build.selection:

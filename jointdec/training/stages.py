@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
@@ -21,7 +21,7 @@ from jointdec.store.packing import (
     packed_reordering_name,
     packed_table_name,
 )
-from jointdec.store.resources import ARPA_COPIES
+from jointdec.store.resources import ARPA_COPIES, LM_TEXTS
 from jointdec.text import TextPipeline
 from jointdec.text.marks import JOINER, NO_CAPITAL
 from jointdec.training.alignment import TOO_LONG_TO_SPELL, Linking, align
@@ -80,8 +80,7 @@ def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
     def make(folder: Path, _: Advance) -> str:
         arpa = workspace.scratch / "lm.arpa"
         counts = estimate_lm(map(split_words, load_lines(text)), order, arpa)
-        _store_lm(arpa, folder / PACKED_LM)
-        arpa.unlink()
+        _store_estimated_lm(arpa, load_lines(text), folder / PACKED_LM)
         return f"order {order}, {sum(counts):,} n-grams"
 
     return workspace.stage("language model", (digest_of(text), order), make)
@@ -89,7 +88,9 @@ def estimate_lm_stage(workspace: Workspace, text: Path, order: int) -> Path:
 
 def given_lm_stage(workspace: Workspace, lm: Path) -> Path:
     def make(folder: Path, _: Advance) -> str:
-        _store_lm(lm, folder / PACKED_LM)
+        pack_lm(lm, folder / PACKED_LM)
+        if not is_binary_lm(lm):
+            write_text(folder / ARPA_COPIES[PACKED_LM], read_lines(lm))
         return f"from {lm}"
 
     return workspace.stage("language model", digest_of(lm), make)
@@ -109,12 +110,11 @@ def class_lm_stage(
 
     def make(folder: Path, _: Advance) -> str:
         arpa, (classes, ngrams) = workspace.scratch / "classes.arpa", PACKED_CLASS_LM
-        lines = estimate_class_model(sentences, class_count, arpa)
+        lines, of_classes = estimate_class_model(sentences, class_count, arpa)
         if not lines:
             return "none for so few words"
         write_text(folder / classes, lines)
-        _store_lm(arpa, folder / ngrams)
-        arpa.unlink()
+        _store_estimated_lm(arpa, of_classes, folder / ngrams)
         return f"{len({line.split()[0] for line in lines})} for {len(lines):,} words"
 
     if class_count == 0:
@@ -192,9 +192,10 @@ def rules_stage(
 
     def make(folder: Path, advance: Advance) -> str:
         sort_bytes = memory // 2  # the rest is for the corpus, the lexicon and Python
-        count = _training.train_table(
+        count = _training.train_index(
             corpus.load(),
             recipe.extractor(),
+            _training.IndexLimits(),
             os.fsencode(folder / name),
             os.fsencode(workspace.scratch),
             min(threads, sort_bytes // _LEAST_BYTES_PER_THREAD),
@@ -238,8 +239,7 @@ def context_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus, seed: in
     return workspace.stage(f"{recipe.name} context network", depends_on, make) / name
 
 
-def _store_lm(source: Path, binary: Path) -> None:
-    """With its text beside it, if it has one."""
-    pack_lm(source, binary)
-    if not is_binary_lm(source):
-        write_text(binary.with_name(ARPA_COPIES[binary.name]), read_lines(source))
+def _store_estimated_lm(arpa: Path, text: Iterable[str], binary: Path) -> None:
+    pack_lm(arpa, binary, compact=True)
+    arpa.unlink()
+    write_text(binary.with_name(LM_TEXTS[binary.name]), text)

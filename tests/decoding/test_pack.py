@@ -200,4 +200,4 @@ def test_a_source_side_must_fit_the_table_s_shape(tmp_path):
     assert table.count(word_and_gap) == 1
     path.write_bytes(table.replace(word_and_gap, word_and_flat_mark))
     with pytest.raises(jointdec.Error, match="damaged"):
-        _core.Table(bytes(path))
+        _core.PackedRules.open(bytes(path))

@@ -107,7 +107,7 @@ def test_a_faulty_file_of_classes(text, message, tmp_path):
 
 
 def classes_of(sentences, count, tmp_path):
-    lines = estimate_class_model(lambda: sentences, count, tmp_path / "classes.arpa")
+    lines, _ = estimate_class_model(lambda: sentences, count, tmp_path / "classes.arpa")
     return {word: name for name, word, _ in map(str.split, lines)}
 
 

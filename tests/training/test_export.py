@@ -71,7 +71,7 @@ def test_odd_words_stay_words_through_training_and_export(tmp_path, cli):
 
 def test_export_refuses_a_used_folder_and_copies_a_bare_binary(system, cli):
     assert "exists already" in cli("export", "system", "--out", "system", status=2).stderr
-    (system.folder / "lm.arpa.gz").unlink()
+    (system.folder / "lm.text.gz").write_bytes(gzip.compress(b"another text\n"))
     assert "KenLM binary" in cli("export", "system", "--out", "text").stderr
     assert (system.folder.parent / "text" / "lm.kenlm").exists()
 
@@ -83,9 +83,9 @@ def test_info(system, tmp_path, cli):
     count = len((tmp_path / "text" / "hiero.rules").read_text().splitlines())
     for folder in ("system", "text"):
         lines = [" ".join(line.split()) for line in cli("info", folder).stdout.splitlines()]
-        assert any(
-            line.startswith(f"model hiero hiero, {count} rules, max_span 10;") for line in lines
-        )
+        index = " in an index of 4 aligned pairs" * (folder == "system")
+        start = f"model hiero hiero, {count} rules{index}, max_span 10;"
+        assert any(line.startswith(start) for line in lines)
         assert any(line.startswith("lm order 4;") for line in lines)
         assert {"source tokenised text", "tuned t2s.mdd"} <= set(lines)
 

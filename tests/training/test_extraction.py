@@ -42,23 +42,51 @@ def bracketed(node, words):
     return f"({node[0]} {' '.join(bracketed(child, words) for child in node[1:])})"
 
 
+def write_index(corpus, extractor, path, threads=1, sort_bytes=1 << 20, **limits):
+    chosen, parts = _training.IndexLimits(), []
+    for name, value in limits.items():
+        setattr(chosen, name, value)
+    _training.train_index(
+        corpus,
+        extractor,
+        chosen,
+        bytes(path),
+        bytes(path.parent),
+        threads,
+        sort_bytes,
+        parts.append,
+    )
+    assert sum(parts) == pytest.approx(1)
+    return _core.PackedRules.open(bytes(path))
+
+
+def write_table(corpus, extractor, folder, threads=1, sort_bytes=1 << 20):
+    """Writes `index`, and from that `table`, whose path it gives."""
+    path, index = (
+        folder / "table",
+        write_index(corpus, extractor, folder / "index", threads, sort_bytes),
+    )
+    count = _training.write_whole_table(index, bytes(path), bytes(folder), threads, sort_bytes, id)
+    assert count == index.rule_count
+    assert sorted(folder.iterdir()) == [folder / "index", path]
+    return path
+
+
 def train(folder, extractor, pairs, trees, threads=1, sort_bytes=1 << 20):
     corpus = _training.Corpus(_core.Binarize.right)
     for (source, target, links), tree in zip(pairs, trees, strict=True):
         text = " ".join(f"{i}-{j}" for i, j in links)
         corpus.add(" ".join(source), " ".join(target), text, bracketed(tree, source), "")
-    path, parts = folder / "table", []
-    _training.train_table(
-        corpus, extractor, bytes(path), bytes(folder), threads, sort_bytes, parts.append
-    )
-    assert sum(parts) == pytest.approx(1)
-    assert list(folder.iterdir()) == [path]
-    return path
+    return write_table(corpus, extractor, folder, threads, sort_bytes)
 
 
 def lines_of(path, inputs=None, max_span=10):
     chunks = []
-    table, right, plain = _core.Table(str(path)), _core.Binarize.right, _core.Escape.none
+    table, right, plain = (
+        _core.PackedRules.open(bytes(path)),
+        _core.Binarize.right,
+        _core.Escape.none,
+    )
     _training.write_rules(table, inputs, max_span, right, plain, chunks.append)
     return b"".join(chunks).decode().splitlines()
 
@@ -111,7 +139,7 @@ CORPORA = [(1, 2, 4, 3), (2, 60, 5, 3), (3, 40, 9, 3), (4, 30, 13, 5000)]
 def test_hiero_equals_its_definition(tmp_path, corpus, max_span):
     pairs, trees = random_corpus(*corpus)
     occurrences = [rule for pair in pairs for rule in oracle.hiero_rules(pair, max_span)]
-    table = read_table(train(tmp_path, _training.hiero_extractor(max_span), pairs, trees))
+    table = read_table(train(tmp_path, _training.Extractor("hiero", max_span), pairs, trees))
     assert_same(table, oracle.score(occurrences, pairs, words_of))
 
 
@@ -121,11 +149,13 @@ def test_t2s_equals_its_definition(tmp_path, corpus):
     occurrences = [
         rule for both in zip(pairs, trees, strict=True) for rule in oracle.t2s_rules(*both)
     ]
-    table = read_table(train(tmp_path, _training.t2s_extractor(), pairs, trees))
+    table = read_table(train(tmp_path, _training.Extractor("t2s", 10), pairs, trees))
     assert_same(table, oracle.score(occurrences, pairs, words_of))
 
 
-@pytest.mark.parametrize("extractor", [_training.hiero_extractor(10), _training.t2s_extractor()])
+@pytest.mark.parametrize(
+    "extractor", [_training.Extractor("hiero", 10), _training.Extractor("t2s", 10)]
+)
 def test_threads_and_memory_do_not_change_the_bytes(tmp_path, extractor):
     pairs, trees = random_corpus(5, 700, 10, 40)
     # Enough words for ids of three bytes in the sort's records.
@@ -133,13 +163,14 @@ def test_threads_and_memory_do_not_change_the_bytes(tmp_path, extractor):
     trees += [("R", 0)] * 5000
     tables = {
         train(tmp_path, extractor, pairs, trees, threads, sort_bytes).read_bytes()
+        + (tmp_path / "index").read_bytes()
         for threads, sort_bytes in [(1, 1 << 30), (8, 1 << 30), (3, 1 << 19)]
     }
     assert len(tables) == 1
 
 
 def test_filter_keeps_the_string_rules_that_match(tmp_path):
-    path = train(tmp_path, _training.hiero_extractor(10), *random_corpus(6, 60, 8, 4))
+    path = train(tmp_path, _training.Extractor("hiero", 10), *random_corpus(6, 60, 8, 4))
     sentences = [["f0", "f1", "new", "f1", "f2", "f0", "f0"], ["f3"], []]
 
     def matches(line):
@@ -154,7 +185,7 @@ def test_filter_keeps_the_string_rules_that_match(tmp_path):
 
 def test_filter_keeps_the_tree_rules_that_match(tmp_path):
     pairs, trees = random_corpus(7, 80, 6, 2)
-    path = train(tmp_path, _training.t2s_extractor(), pairs, trees)
+    path = train(tmp_path, _training.Extractor("t2s", 10), pairs, trees)
 
     def fragments(node, words):
         if isinstance(node, int):

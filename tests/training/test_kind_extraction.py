@@ -20,6 +20,7 @@ from training.test_extraction import (
     read_table,
     train,
     words_of,
+    write_table,
 )
 
 from jointdec import _core, _training
@@ -38,7 +39,7 @@ def phrase_pairs(pair):
 def test_phrase_equals_its_definition(tmp_path, corpus):
     pairs, trees = random_corpus(*corpus)
     occurrences = [rule for pair in pairs for rule in phrase_pairs(pair)]
-    table = read_table(train(tmp_path, _training.phrase_extractor(10), pairs, trees))
+    table = read_table(train(tmp_path, _training.Extractor("phrase", 10), pairs, trees))
     assert_same(table, oracle.score(occurrences, pairs, words_of))
 
 
@@ -114,8 +115,7 @@ def labelled_table(folder, extractor, corpus):
             text,
             *map(bracketed, (left, right), (source, target)),
         )
-    path = folder / "table"
-    _training.train_table(both, extractor, bytes(path), bytes(folder), 1, 1 << 20, id)
+    path = write_table(both, extractor, folder)
     table = {}
     for line in lines_of(path):
         sides, values = re.fullmatch(r"(.*?) +\|\|\| (\w+=[^|]*).*", line).groups()
@@ -125,7 +125,7 @@ def labelled_table(folder, extractor, corpus):
 
 @pytest.mark.parametrize("corpus", CORPORA[:3])
 def test_s2t_equals_its_definition(tmp_path, corpus):
-    table, pairs, _, trees = labelled_table(tmp_path, _training.s2t_extractor(), corpus)
+    table, pairs, _, trees = labelled_table(tmp_path, _training.Extractor("s2t", 10), corpus)
     counts = Counter(rule for both in zip(pairs, trees, strict=True) for rule in s2t_rules(*both))
     assert {rule: round(1 / values["rare"]) for rule, values in table.items()} == counts
 
@@ -152,16 +152,14 @@ def test_t2t_is_t2s_with_labels(tmp_path, corpus):
             found[source, re.sub(r":\S+| @ \S+", "", target).strip()] += round(1 / values["rare"])
         return found
 
-    assert counts(_training.t2t_extractor()) == counts(_training.t2s_extractor())
+    assert counts(_training.Extractor("t2t", 10)) == counts(_training.Extractor("t2s", 10))
 
 
 def test_t2t_takes_the_highest_label_of_a_span_or_else_x(tmp_path):
-    corpus, path = _training.Corpus(_core.Binarize.right), tmp_path / "table"
+    corpus = _training.Corpus(_core.Binarize.right)
     trees = "(S (A a) (B b))", "(TOP (S (NP (N x)) (V y) (P z)))"
     corpus.add("a b", "x y z", "0-0 1-1 1-2", *trees)
-    _training.train_table(
-        corpus, _training.t2t_extractor(), bytes(path), bytes(tmp_path), 1, 1 << 20, id
-    )
+    path = write_table(corpus, _training.Extractor("t2t", 10), tmp_path)
     assert {" |||".join(line.split(" |||")[:2]) for line in lines_of(path)} == {
         'A ( "a" ) ||| "x" @ NP',
         'B ( "b" ) ||| "y" "z" @ X',

@@ -43,7 +43,7 @@ def test_default_models_follow_the_trees(tmp_path):
         "jointdec.toml",
         "hiero.pack",
         "lm.kenlm",
-        "lm.arpa.gz",
+        "lm.text.gz",
     }
 
 
@@ -181,14 +181,16 @@ def test_a_model_without_rules_is_an_error(tmp_path):
         jointdec.train(**write_corpus(tmp_path, source_trees=["()"] * 4), out=tmp_path / "out")
 
 
-def test_language_model_from_more_text_or_a_file(tmp_path):
+def test_language_model_from_more_text_or_a_file(tmp_path, cli):
     files = write_corpus(tmp_path, lm_text=["zebra"])
     first = jointdec.train(**files, out=tmp_path / "first", lm_order=2)
     assert first.translate("zebra", models="hiero").features["lm_oov"] == 0
     del files["lm_text"]
-    for name in ("lm.arpa.gz", "lm.kenlm"):
-        jointdec.train(**files, out=tmp_path / name, lm=first.folder / name)
-        assert contents(tmp_path / name)["lm.kenlm"] == contents(first.folder)["lm.kenlm"]
+    cli("export", "first", "--out", "text")
+    for lm in tmp_path / "text" / "lm.arpa", first.folder / "lm.kenlm":
+        second = jointdec.train(**files, out=tmp_path / lm.name, lm=lm)
+        for text in "zebra", "the red house":
+            assert second.translate(text, models="hiero") == first.translate(text, models="hiero")
 
 
 def test_raw_text_and_characters(tmp_path):
@@ -242,7 +244,7 @@ def test_a_rerun_makes_again_only_what_depends_on_a_change(tmp_path, monkeypatch
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(stages._training, "t2s_extractor", interrupt)
+        patch.setattr(stages._training, "train_index", interrupt)
         jointdec.train(**write_corpus(tmp_path), out=tmp_path / "out")
     log.clear()
     files = write_corpus(tmp_path, alignments=["0-0"] * 4)

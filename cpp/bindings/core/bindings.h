@@ -11,6 +11,7 @@ namespace jointdec {
 void bind_tree(py::module_& module);
 void bind_table(py::module_& module);
 void bind_language_model(py::module_& module);
+void bind_learning(py::module_& module);
 void bind_translation(py::module_& module);
 void bind_hypergraph(py::module_& module);
 void bind_inspection(py::module_& module);

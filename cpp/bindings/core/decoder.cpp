@@ -36,11 +36,13 @@ void bind_decoder(py::module_& module) {
       .def(py::init(&read_context_ensemble), py::call_guard<py::gil_scoped_release>());
 
   py::class_<ModelSpec>(module, "ModelSpec")
-      .def(py::init([](std::string name, std::string kind, std::shared_ptr<Table> table,
+      .def(py::init([](std::string name, std::string kind, std::shared_ptr<RuleSource> table,
                        uint32_t max_span, std::shared_ptr<Table> reordering,
                        Conventions conventions, std::shared_ptr<ContextEnsemble> context) {
         return ModelSpec{name, kind, table, max_span, reordering, conventions, context};
-      }));
+      }))
+      .def("add_learnt",
+           [](ModelSpec& spec, std::shared_ptr<RuleSource> rules) { spec.learnt = rules; });
 
   py::class_<Source>(module, "Source")
       .def(py::init([](std::vector<std::string> words, const Tree* tree) {

@@ -12,6 +12,7 @@ PYBIND11_MODULE(_core, module) {
   bind_tree(module);
   bind_table(module);
   bind_language_model(module);
+  bind_learning(module);
   bind_translation(module);
   bind_hypergraph(module);
   bind_inspection(module);

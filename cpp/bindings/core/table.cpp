@@ -1,6 +1,7 @@
 #include "bindings/core/bindings.h"
 #include "grammar/table_builder.h"
 #include "grammar/table_format.h"
+#include "index/index.h"
 #include "models/grammar.h"
 
 namespace jointdec {
@@ -8,10 +9,9 @@ namespace jointdec {
 namespace {
 
 // The labels at the roots of a tree table's fragments.
-std::vector<std::string> root_labels(const Table& table) {
+std::vector<std::string> root_labels(const RuleSource& table) {
   std::vector<std::string> labels;
-  for (uint32_t index = 0; index < table.root().child_count; ++index) {
-    const Symbol first = table.symbol_at(table.root(), index);
+  for (Symbol first : table.first_symbols()) {
     if (symbol::type(first) == symbol::kOpen && symbol::id(first) < table.names().source.size()) {
       labels.emplace_back(table.names().source[symbol::id(first)]);
     }
@@ -40,23 +40,32 @@ void bind_table(py::module_& module) {
              [](std::string_view text) { return escape_word(text, Escape::kXml); });
   module.def("table_feature_name", &table_feature_name);
 
-  py::class_<Table, std::shared_ptr<Table>>(module, "Table", py::buffer_protocol())
-      .def(py::init(&Table::open))
-      .def_property_readonly("rule_count", &Table::rule_count)
-      .def_property_readonly("is_flat", &Table::is_flat)
-      .def_property_readonly("features",
-                             [](const Table& table) { return to_list(table.names().features); })
+  py::class_<RuleSource, std::shared_ptr<RuleSource>>(module, "RuleSource")
+      .def_property_readonly("is_flat", &RuleSource::is_flat)
+      .def_property_readonly(
+          "features", [](const RuleSource& rules) { return to_list(rules.names().features); })
       .def_property_readonly("root_labels", &root_labels)
-      .def("has_word",
-           [](const Table& table, std::string_view word) {
-             return table.names().source.find(word) != Vocabulary::kAbsent;
-           })
-      .def("check",
-           [](const Table& table) { interruptible([&](const Stop& stop) { table.check(stop); }); })
-      .def_buffer([](const Table& table) {
-        return py::buffer_info(reinterpret_cast<const uint8_t*>(table.bytes().data()),
-                               table.bytes().size());
+      .def("has_word", [](const RuleSource& rules, std::string_view word) {
+        return rules.names().source.find(word) != Vocabulary::kAbsent;
       });
+  py::class_<PackedRules, RuleSource, std::shared_ptr<PackedRules>>(module, "PackedRules",
+                                                                    py::buffer_protocol())
+      .def_static(
+          "open", [](const std::string& path) { return open_rules(PackedFile::open(path)); },
+          py::call_guard<py::gil_scoped_release>())
+      .def_property_readonly("rule_count",
+                             [](const PackedRules& rules) { return rules.file().rule_count(); })
+      .def("check",
+           [](const PackedRules& rules) {
+             interruptible([&](const Stop& stop) { rules.file().check(stop); });
+           })
+      .def_buffer([](const PackedRules& rules) {
+        const std::string_view bytes = rules.file().bytes();
+        return py::buffer_info(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+      });
+  py::class_<Table, PackedRules, std::shared_ptr<Table>>(module, "Table");
+  py::class_<Index, PackedRules, std::shared_ptr<Index>>(module, "Index")
+      .def_property_readonly("pair_count", &Index::pair_count);
 
   py::class_<TableBuilder>(module, "TableBuilder")
       .def(py::init([](const std::string& kind, Dialect dialect, Escape escape, std::string name) {

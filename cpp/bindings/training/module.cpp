@@ -1,13 +1,9 @@
 #include "bindings/support.h"
+#include "index/index.h"
 #include "training/alignment/agreement.h"
 #include "training/alignment/monotone.h"
 #include "training/context_training.h"
-#include "training/hiero_extractor.h"
-#include "training/monotone_extractor.h"
-#include "training/phrase_extractor.h"
 #include "training/reordering_training.h"
-#include "training/s2t_extractor.h"
-#include "training/t2s_extractor.h"
 #include "training/table_text.h"
 #include "training/table_training.h"
 
@@ -60,29 +56,35 @@ PYBIND11_MODULE(_training, module) {
     });
   });
 
-  py::class_<Extractor>(module, "Extractor")
-      .def_readwrite("drops_single_gapped", &Extractor::drops_single_gapped);
-  module.def("monotone_extractor", &monotone_extractor);
-  module.def("hiero_extractor",
-             [](uint32_t max_span) { return hiero_extractor({.max_span = max_span}); });
-  module.def("t2s_extractor", [] { return t2s_extractor({}); });
-  module.def("phrase_extractor", [](uint32_t max_span) { return phrase_extractor(max_span); });
-  module.def("s2t_extractor", [] { return s2t_extractor({}); });
-  module.def("t2t_extractor",
-             [] { return t2s_extractor({.fragments = {}, .target_labels = true}); });
+  py::class_<Extractor>(module, "Extractor").def(py::init(&make_extractor));
+  py::class_<IndexLimits>(module, "IndexLimits")
+      .def(py::init())
+      .def_readwrite("listed_pairs", &IndexLimits::listed_pairs)
+      .def_readwrite("rare_count", &IndexLimits::rare_count)
+      .def_readwrite("kept_rules", &IndexLimits::kept_rules);
 
   module.def(
-      "train_table",
-      [](const Corpus& corpus, const Extractor& extractor, const std::string& path,
-         const std::string& scratch_folder, size_t threads, size_t sort_bytes,
-         const py::function& advance) {
+      "train_index",
+      [](const Corpus& corpus, const Extractor& extractor, const IndexLimits& limits,
+         const std::string& path, const std::string& scratch_folder, size_t threads,
+         size_t sort_bytes, const py::function& advance) {
         const TrainingResources resources{scratch_folder, threads, sort_bytes, with_gil(advance)};
         return interruptible([&](const Stop& stop) {
-          return train_table(corpus, extractor, path, resources, stop);
+          return train_index(corpus, extractor, limits, path, resources, stop);
         });
       },
-      "corpus"_a, "extractor"_a, "path"_a, "scratch_folder"_a, "threads"_a, "sort_bytes"_a,
-      "advance"_a);
+      "corpus"_a, "extractor"_a, "limits"_a, "path"_a, "scratch_folder"_a, "threads"_a,
+      "sort_bytes"_a, "advance"_a);
+  module.def(
+      "write_whole_table",
+      [](const Index& index, const std::string& path, const std::string& scratch_folder,
+         size_t threads, size_t sort_bytes, const py::function& advance) {
+        const TrainingResources resources{scratch_folder, threads, sort_bytes, with_gil(advance)};
+        return interruptible([&](const Stop& stop) {
+          return train_table(index.corpus(), index.extractor(), path, resources, stop);
+        });
+      },
+      "index"_a, "path"_a, "scratch_folder"_a, "threads"_a, "sort_bytes"_a, "advance"_a);
 
   module.def(
       "train_reordering", [](const Corpus& corpus, uint32_t max_span, const std::string& path) {

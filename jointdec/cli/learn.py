@@ -1,0 +1,94 @@
+"""jointdec learn"""
+
+import argparse
+import logging
+from collections.abc import Iterator
+
+from jointdec.base.errors import Error
+from jointdec.base.files import write_lines
+from jointdec.base.overwriting import STDOUT, check_outputs
+from jointdec.base.paths import StrPath, name_of, place
+from jointdec.cli.text_files import add_encoding_flag
+from jointdec.formats.lines import check_stdin_once, read_lines
+from jointdec.learning.learner import Learner
+from jointdec.learning.pairs import NewPair
+from jointdec.store.config import find_folder
+from jointdec.store.learnt_file import read_learnt
+from jointdec.store.resources import DEMO_FOLDER, Resources
+
+EXAMPLE = "jointdec learn --system en-de --source corrected.en --target corrected.de"
+
+log = logging.getLogger("jointdec")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--system", metavar="DIR", help="the system that is to learn")
+    parser.add_argument("--source", metavar="FILE", help="sentences or terms, one on each line")
+    parser.add_argument("--target", metavar="FILE", help="their translations")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--list", action="store_true", help="print each learnt pair, with its number")
+    add(
+        "--forget",
+        metavar="PAIR",
+        nargs="*",
+        help="undo pairs, given by their sentences or numbers, or those of --source",
+    )
+    add("--forget-all", action="store_true", help="undo every pair")
+    add_encoding_flag(parser, "source", "target")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    resources = Resources(find_folder(arguments.system or DEMO_FOLDER))
+    source, target = arguments.source, arguments.target
+    if (arguments.list or arguments.forget_all) and (source or target):
+        raise Error("--list and --forget-all take neither --source nor --target")
+    if arguments.list:
+        check_outputs([STDOUT], [resources.files])
+        pairs = enumerate(read_learnt(resources.folder), 1)
+        write_lines((_row(str(at), pair.source, pair.target) for at, pair in pairs), STDOUT)
+    elif arguments.forget_all or arguments.forget is not None:
+        sentences = None if arguments.forget_all else _to_forget(arguments, resources)
+        log.info("forgot %s", _pairs(Learner(resources).forget(sentences)))
+    elif source and target:
+        new = list(_read_pairs(source, target))
+        Learner(resources).learn(new)
+        log.info("learnt %s", _pairs(len(new)))
+    else:
+        raise Error("give --source and --target, or --list, or --forget")
+
+
+def _read_pairs(source: StrPath, target: StrPath) -> Iterator[NewPair]:
+    """A line that is blank in both files is no pair."""
+    check_stdin_once(source, target)
+    sides = [list(read_lines(source)), list(read_lines(target))]
+    for lines in sides:
+        while len(lines) > min(map(len, sides)) and not lines[-1].strip():
+            lines.pop()
+    if len(sides[0]) != len(sides[1]):
+        raise Error(
+            f"{name_of(source)} and {name_of(target)} have {len(sides[0])} and {len(sides[1])}"
+            " lines; give one translation for each sentence"
+        )
+    for number, pair in enumerate(zip(*sides, strict=True), 1):
+        if "".join(pair).strip():
+            yield NewPair(pair[0], pair[1], f"{place(source, number)} and {name_of(target)}")
+
+
+def _to_forget(arguments: argparse.Namespace, resources: Resources) -> list[str]:
+    """A number stands for a row of `--list`, unless that very text was learnt."""
+    learnt = [pair.source for pair in read_learnt(resources.folder)]
+    numbered = {str(at): source for at, source in enumerate(learnt, 1)}
+    sentences = [each if each in learnt else numbered.get(each, each) for each in arguments.forget]
+    if arguments.source:
+        sentences += filter(str.strip, read_lines(arguments.source))
+    elif not sentences:
+        raise Error("say what to forget: sentences, their numbers in --list, or --source FILE")
+    return sentences
+
+
+def _row(*cells: str) -> str:
+    return "\t".join(cell.replace("\t", " ") for cell in cells)
+
+
+def _pairs(count: int) -> str:
+    return f"{count:,} pair{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Learning from corrections, without training again."""
