@@ -139,7 +139,7 @@ def many_clients(
 
 def one_client(server: Server, lines: Sequence[str], system: Path) -> Iterator[Figure]:
     resources, new = Resources(system), count()
-    run = Run(resources, make_plan(resources, Options(), has_trees=False))
+    run = Run(resources, make_plan(resources, Options(), has_trees=False), learns=True)
     run.check(has_trees=False)
 
     def with_glossary(connection: HTTPConnection, line: str) -> None:

@@ -14,6 +14,7 @@ def explained(entry: Translation) -> dict[str, Any]:
     return {
         "translation": entry.translation,
         "score": entry.score,
+        "recalled": entry.recalled,
         "source_offsets": entry.source_offsets,
         "offsets": entry.offsets,
         "alignment": entry.alignment,

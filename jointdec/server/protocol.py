@@ -15,7 +15,7 @@ from jointdec.server.directory import AUTO, Directory
 from jointdec.server.explaining import explained
 from jointdec.server.fields import Fields, read_fields
 from jointdec.server.html_passages import split_html
-from jointdec.server.passages import Parts, Passage, join, passages_of, split_text
+from jointdec.server.passages import Parts, Passage, join, paired_lines, passages_of, split_text
 from jointdec.server.translator import Translator
 from jointdec.server.workers import Workers
 
@@ -80,8 +80,15 @@ class Protocol:
         return JSONResponse([_detection(*each) for each in self._directory.detect(text)])
 
     async def suggest(self, request: Request) -> Response:
-        await self._fields(request)
-        raise HTTPException(403, "this server does not learn; start it with --learn")
+        fields = await self._fields(request)
+        if not self._learns:
+            raise HTTPException(403, "this server does not learn; start it with --learn")
+        source, target = fields.text("q"), fields.text("s")
+        size = len(source) + len(target)
+        limits.check_size(size, limits.CHARACTERS, "characters")
+        translator, pairs = self._translator(fields, source), paired_lines(source, target)
+        await self._workers.run([lambda _: translator.learn(pairs)], size, request.receive)
+        return JSONResponse({"success": True})
 
     async def translate_file(self, _: Request) -> Response:
         raise HTTPException(403, "this server translates no files; use `jointdec decode`")
@@ -92,10 +99,10 @@ class Protocol:
         limits.check_size(len(line), limits.EXPLAINED_CHARACTERS, "characters in a line")
         translator = self._translator(fields, line)
         count = fields.count("alternatives", limits.ALTERNATIVES)
-        options = translator.options(fields.mapping("glossary"), count, explained=True)
+        search = translator.search(fields.mapping("glossary"), count, explained=True)
 
         def job(stop: _core.Stop) -> list[dict[str, Any]]:
-            return list(map(explained, translator.translate(line, options, stop, explained=True)))
+            return list(map(explained, search(line, stop)))
 
         (entries,) = await self._workers.run([job], len(line), request.receive)
         return JSONResponse({"translations": entries})
@@ -114,13 +121,11 @@ class Protocol:
         self, request: Request, fields: Fields, translator: Translator, count: int
     ) -> list[list[str]]:
         """For each text, its best translation and up to `count` others."""
-        texts, options = fields.texts("q"), translator.options(fields.mapping("glossary"), count)
+        texts, search = fields.texts("q"), translator.search(fields.mapping("glossary"), count)
 
         def job(passage: Passage, at: int, stop: _core.Stop) -> list[str]:
             with placing(f"q[{at}]" if fields.is_list("q") else ""):
-                return passage.translations(
-                    lambda line: list(map(str, translator.translate(line, options, stop)))
-                )
+                return passage.translations(lambda line: list(map(str, search(line, stop))))
 
         def read_html(_: _core.Stop) -> list[Parts]:
             return [split_html(text, moves_tags=translator.moves_tags) for text in texts]

@@ -1,6 +1,7 @@
 """One system as the server uses it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import TypeAlias
 
 from jointdec import _core
@@ -9,10 +10,13 @@ from jointdec.decoding.run import Run
 from jointdec.decoding.system import System
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import checked_line
+from jointdec.learning.learner import Learner
+from jointdec.learning.pairs import NewPair
 from jointdec.results.translation import Translation
 from jointdec.server.languages import UNDETERMINED, letter_pattern
 
 Terms: TypeAlias = Mapping[str, str | Sequence[str]]
+Search: TypeAlias = Callable[[str, _core.Stop], list[Translation]]  # the best first
 
 _CHARACTERS_TO_JUDGE = 1000
 _WORTH_OF_A_SCRIPT = 0.25  # An unknown word in the right script counts this much of a known one.
@@ -31,22 +35,29 @@ class Translator:
         codes = languages or (("zh", "en") if resources.is_demo else recorded)
         self.source, self.target = ((code or UNDETERMINED).replace("_", "-") for code in codes)
         self.moves_tags = self._text.source.protects and "tag" not in self._text.source.prose
-        self.translate("a. B", self.options({}), _core.Stop())
-        self._tables = [resources.table(name) for name in self._run(Options()).names.models]
+        self._plain = self._run(glossary)
+        self._tables = [resources.table(name) for name in self._plain.names.models]
+        self.search({})("a. B", _core.Stop())  # Some parts are only loaded by a first sentence.
 
-    def options(self, terms: Terms, alternatives: int = 0, *, explained: bool = False) -> Options:
-        """A term of the request takes the place of the same term of the server's glossary."""
-        glossary = {**self._glossary, **terms} if terms else self._glossary
-        confidence = explained and not self.system._resources.config.neural
-        return Options(nbest=alternatives + 1, glossary=glossary or None, confidence=confidence)
+    def search(self, terms: Terms, alternatives: int = 0, *, explained: bool = False) -> Search:
+        """For one request's lines. Its terms replace the same terms of the server's glossary."""
 
-    def translate(
-        self, line: str, options: Options, stop: _core.Stop, *, explained: bool = False
-    ) -> list[Translation]:
-        """The best translations. Unlike `System.translate`, it can be stopped by another thread."""
-        item = Input(checked_line(line))
-        run = self._run(options)
-        return run.translate(item, stop, nbest=options.nbest, derivations=explained).nbest
+        @cache  # A worker makes it, since a large glossary would hold up the event loop.
+        def run() -> Run:
+            if not (terms or explained):
+                return self._plain
+            confidence = explained and not self._plain.voter
+            return self._run({**self._glossary, **terms}, confidence=confidence)
+
+        def search(line: str, stop: _core.Stop) -> list[Translation]:
+            item = Input(checked_line(line))
+            return run().translate(item, stop, nbest=alternatives + 1, derivations=explained).nbest
+
+        return search
+
+    def learn(self, pairs: Sequence[tuple[str, str]]) -> None:
+        """Learn all of them, or none. Even without pairs, a system that cannot learn says so."""
+        self.system._resources.shared(Learner).learn([NewPair(*pair) for pair in pairs])
 
     def familiarity(self, text: str, *, as_source: bool) -> float:
         """From 0 to 1, how much the text's first words look like one side of the corpus."""
@@ -67,5 +78,7 @@ class Translator:
         is_counted = word.lower() in self._text.habits.copying.counts  # by systems of subwords
         return is_counted or any(table.has_word(form) for table in self._tables for form in forms)
 
-    def _run(self, options: Options) -> Run:
+    def _run(self, glossary: Terms | None, *, confidence: bool = False) -> Run:
+        """Unlike `System.translate`, a run can be stopped by another thread."""
+        options = Options(glossary=glossary or None, confidence=confidence)
         return self.system._run(options, has_trees=False)

@@ -1,7 +1,10 @@
 """The server's page, in headless Chromium."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
+from server.serving import serving
 
 import jointdec
 
@@ -104,3 +107,21 @@ def test_a_line_past_a_limit_costs_no_other(visit, server):
     page = visit(server)
     page.fill("#source", f"{'tree ' * 1001}\npark")
     expect(page.locator("#translation > div")).to_contain_text(["limit of 5,000", "Park"])
+
+
+def test_a_key_a_correction_and_a_server_that_stops(visit, systems, tmp_path):
+    folder = shutil.copytree(systems / "en-de", tmp_path / "en-de")
+    with serving("--system", folder, "--learn", key="secret") as server:
+        page = visit(server)
+        page.fill("#source", "The zebra sees a tree now.")
+        expect(page.locator("#fault")).to_contain_text("api_key")
+        page.get_by_label("API key").fill("secret")
+        page.click("#correct")
+        expect(page.locator("#fault")).to_be_hidden()
+        page.fill("#corrected", "Das Zebra erblickt nun einen Baum.")
+        page.keyboard.press("Enter")
+        expect(page.locator("#translation")).to_have_text("Das Zebra erblickt nun einen Baum.")
+        expect(page.locator("#why")).to_contain_text("was taught")
+        server.stop()
+        page.fill("#source", "tree")
+        expect(page.locator("#fault")).to_contain_text("does not answer")

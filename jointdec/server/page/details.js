@@ -54,13 +54,13 @@ function alternative(entry, rank, best) {
   const marked = differing(wordsOf(entry), wordsOf(best));
   const wrap = (word, at) => (marked.has(at) ? element("mark", {}, word) : word);
   const text = withWords(entry.translation, entry.offsets, wrap);
-  const behind = best.learnt ? "" : signed(entry.score - best.score);
+  const behind = best.recalled ? "" : signed(entry.score - best.score);
   return element(
     "button",
     {},
     element("span", { className: "hint" }, rank + 1),
     element("span", { className: "entry", dir: "auto" }, text),
-    element("span", { className: "hint number" }, rank ? behind : best.learnt ? "learnt" : "best"),
+    element("span", { className: "hint number" }, rank ? behind : (best.recalled ?? "best")),
   );
 }
 
@@ -69,9 +69,10 @@ function showReasons(entries, rank) {
   const rival = entries[rank ? 0 : 1];
   byId("why-title").textContent = rank ? "Why it lost" : "Why it won";
   byId("reasons").replaceChildren();
-  if (entries[0].learnt) {
+  if (entries[0].recalled) {
     const which = rank ? "The first" : "This";
-    byId("verdict").textContent = `${which} is the translation that the system was taught.`;
+    const origin = entries[0].recalled === "learnt" ? "the system was taught" : "the corpus has";
+    byId("verdict").textContent = `${which} is the translation that ${origin} for this very line.`;
     return;
   }
   if (!rival) {
