@@ -58,6 +58,14 @@ def table() -> Iterator[bytes]:
     yield whole
 
 
+def index() -> Iterator[bytes]:
+    footer = struct.calcsize("3Q") + len(_core.TABLE_MAGIC)
+    for path in sorted((ROOT / "tests/stored/index-2").glob("*.pack")):
+        whole = path.read_bytes()
+        checksums = struct.calcsize("Q") * (2 + len(whole) // 4096)
+        yield whole[: -footer - checksums] + whole[-footer:]
+
+
 def trees() -> Iterator[bytes]:
     yield from (ROOT / "grammars/demo/test.tree").read_bytes().splitlines()[:5]
     yield from (b"(())", b"( (S\n  (PUNCT () (N -LRB-a)\n  (PUNCT ))))\n\n", XML_TREE.encode())
@@ -82,7 +90,7 @@ def context() -> Iterator[bytes]:
 
 
 if __name__ == "__main__":
-    for make in rules, table, trees, forest, context:
+    for make in rules, table, index, trees, forest, context:
         folder = Path(sys.argv[1], make.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(make()):

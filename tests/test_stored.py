@@ -73,6 +73,33 @@ def test_packed_tables_hold_their_rules(system, tmp_path):
     }
 
 
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+@pytest.mark.parametrize("model", ["phrase", "hiero", "monotone", "t2s", "s2t", "t2t"])
+def test_an_index_gives_the_rules_of_its_corpus(model, tmp_path):
+    """It has "the red wine", "the white wine" and "the red book", in French."""
+    shutil.copytree(STORED / "index-2", tmp_path / "s", ignore=shutil.ignore_patterns("learnt*"))
+    system, tree = jointdec.load(tmp_path / "s"), "(NP (DT the) (JJ white) (NN wine))"
+    best = system.translate(tree=tree, models=model, table_limit=0)
+    assert (best.translation, best.alignment) == ("le vin blanc", [(0, 0), (1, 2), (2, 1)])
+    rules = [edge for edge in system.forest(tree=tree, models=model).edges if edge.kind == "table"]
+    counts = {e.target: round(1 / e.features[f"{model}.rare"]) for e in rules if not e.tails}
+    assert counts == {
+        ("le",): 3,
+        ("vin",): 2,
+        ("blanc",): 1,
+        ("le", "vin", "blanc"): 1,
+        ("vin", "blanc"): 1,
+    }
+
+
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+def test_learnt_pairs():
+    system = jointdec.load(STORED / "index-2")
+    assert system.learnt == [("cheese", "fromage"), ("the red wine", "du vin rouge")]
+    assert system.translate("the red wine", models="hiero").translation == "du vin rouge"
+    assert "fromage" in system.translate("the white cheese", models="hiero").words
+
+
 def test_a_system_gives_the_slides_score():
     best = jointdec.load(STORED / "system-1").translate(tree=SPEECH)
     assert (best.translation, best.score) == ("give a talk", pytest.approx(8.2))

@@ -108,9 +108,14 @@ class PairAligner {
     infer();
     // First the words on which both directions agree, and then those that are still left over.
     link_best(0.5, [&](size_t i, size_t j) { return (forward(i, j) + backward(i, j)) / 2; });
+    auto are_free = [&](size_t i, size_t j) {
+      return !source_.is_linked[i] && !target_.is_linked[j];
+    };
+    link_best(0.15, [&](size_t i, size_t j) {  // known translations, wherever they stand
+      return are_free(i, j) ? std::sqrt(forward_.emission(i, j) * backward_.emission(j, i)) : 0;
+    });
     link_best(0.02, [&](size_t i, size_t j) {
-      const bool are_free = !source_.is_linked[i] && !target_.is_linked[j];
-      return are_free && (source_.is_rare(i) || target_.is_rare(j))
+      return are_free(i, j) && (source_.is_rare(i) || target_.is_rare(j))
                  ? std::sqrt(forward(i, j) * backward(i, j))
                  : 0;
     });

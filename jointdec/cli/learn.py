@@ -16,7 +16,7 @@ from jointdec.store.config import find_folder
 from jointdec.store.learnt_file import read_learnt
 from jointdec.store.resources import DEMO_FOLDER, Resources
 
-EXAMPLE = "jointdec learn --system en-de --source corrected.en --target corrected.de"
+EXAMPLE = "jointdec learn --system en-de --source val.en --target val.de"
 
 log = logging.getLogger("jointdec")
 
