@@ -50,12 +50,12 @@ def run(arguments: argparse.Namespace) -> None:
             with closing(results), progress_bar("decoding", len(items), show=show) as advance:
                 yield from summary.count(results, advance)
 
-        fillings = fill(catalog.messages, resources.text.source, translate)
+        fillings = fill(catalog.messages, decoding, translate)
     if is_listing:
         write_lines(_records(catalog.messages, fillings), arguments.output)
     else:
         write_bytes(catalog.filled(fillings), arguments.output)
-    if catalog.messages:
+    if not all(filling and filling.recalled for filling in fillings):
         summary.report()
     log.info("%s", _outcome(name_of(arguments.input), fillings))
 
@@ -69,7 +69,9 @@ def _records(messages: Sequence[Message], fillings: Sequence[Filling | None]) ->
             "context": message.context,
             "translation": filling.text if filling else "",
         }
-        if filling is None:
+        if filling and filling.recalled:
+            record["recalled"] = filling.recalled
+        elif filling is None:
             record["error"] = "a part of this message could not be translated"
         yield json_line(record)
 

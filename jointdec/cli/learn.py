@@ -13,7 +13,7 @@ from jointdec.formats.lines import check_stdin_once, read_lines
 from jointdec.learning.learner import Learner
 from jointdec.learning.pairs import NewPair
 from jointdec.store.config import find_folder
-from jointdec.store.learnt_file import read_learnt
+from jointdec.store.learnt_file import read_learnt, source_key
 from jointdec.store.resources import DEMO_FOLDER, Resources
 
 EXAMPLE = "jointdec learn --system en-de --source val.en --target val.de"
@@ -25,16 +25,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--system", metavar="DIR", help="the system that is to learn")
     parser.add_argument("--source", metavar="FILE", help="sentences or terms, one on each line")
     parser.add_argument("--target", metavar="FILE", help="their translations")
+    parser.add_argument(
+        "--corpus",
+        metavar="FILE",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="TMX, XLIFF, PO, TSV or CSV files, or folders",
+    )
     add = parser.add_mutually_exclusive_group().add_argument
     add("--list", action="store_true", help="print each learnt pair, with its number")
     add(
         "--forget",
         metavar="PAIR",
         nargs="*",
-        help="undo pairs, given by their sentences or numbers, or those of --source",
+        help="undo pairs, given by their sentences or numbers, or those of --source or --corpus",
     )
     add("--forget-all", action="store_true", help="undo every pair")
-    add_encoding_flag(parser, "source", "target")
+    add_encoding_flag(parser, "source", "target", "corpus")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -42,6 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
     source, target = arguments.source, arguments.target
     if (arguments.list or arguments.forget_all) and (source or target):
         raise Error("--list and --forget-all take neither --source nor --target")
+    if arguments.corpus and (arguments.list or arguments.forget_all):
+        raise Error("--list and --forget-all take no --corpus")
     if arguments.list:
         check_outputs([STDOUT], [resources.files])
         pairs = enumerate(read_learnt(resources.folder), 1)
@@ -49,12 +59,25 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.forget_all or arguments.forget is not None:
         sentences = None if arguments.forget_all else _to_forget(arguments, resources)
         log.info("forgot %s", _pairs(Learner(resources).forget(sentences)))
-    elif source and target:
-        new = list(_read_pairs(source, target))
+    elif (source and target) or (arguments.corpus and not (source or target)):
+        new = [
+            *_corpus_pairs(arguments, resources),
+            *(_read_pairs(source, target) if source else ()),
+        ]
         Learner(resources).learn(new)
-        log.info("learnt %s", _pairs(len(new)))
+        log.info(
+            "learnt %s", _pairs(len({(each.source, each.context, each.number) for each in new}))
+        )
     else:
-        raise Error("give --source and --target, or --list, or --forget")
+        raise Error("give --source and --target, or --corpus, or --list, or --forget")
+
+
+def _corpus_pairs(arguments: argparse.Namespace, resources: Resources) -> list[NewPair]:
+    if not arguments.corpus:
+        return []
+    from jointdec.learning.bilingual_files import new_pairs_in  # Its libraries take time to load.
+
+    return list(new_pairs_in(arguments.corpus, resources.text))
 
 
 def _read_pairs(source: StrPath, target: StrPath) -> Iterator[NewPair]:
@@ -79,9 +102,13 @@ def _to_forget(arguments: argparse.Namespace, resources: Resources) -> list[str]
     learnt = [pair.source for pair in read_learnt(resources.folder)]
     numbered = {str(at): source for at, source in enumerate(learnt, 1)}
     sentences = [each if each in learnt else numbered.get(each, each) for each in arguments.forget]
+    # A file may have gained pairs since it was learnt.
+    known = set(map(source_key, learnt))
+    pairs = _corpus_pairs(arguments, resources)
+    sentences += [pair.source for pair in pairs if source_key(pair.source) in known]
     if arguments.source:
         sentences += filter(str.strip, read_lines(arguments.source))
-    elif not sentences:
+    elif not (sentences or arguments.corpus):
         raise Error("say what to forget: sentences, their numbers in --list, or --source FILE")
     return sentences
 

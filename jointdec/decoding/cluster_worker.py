@@ -15,6 +15,7 @@ from jointdec.base.errors import Error
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.run import Run
 from jointdec.store.config import FILE_NAME, SystemConfig, find_folder
+from jointdec.store.memory import MEMORY_FILE
 from jointdec.store.resources import DEMO_FOLDER, Resources
 
 Work = Callable[[Any, _core.Stop], Any]
@@ -45,7 +46,7 @@ class Job:
 
 def fingerprint(resources: Resources) -> Fingerprint:
     config = resources.config
-    names = [*config.files, *resources.text.files]
+    names = [*config.files, *resources.text.files, MEMORY_FILE]
     return Fingerprint(
         None if resources.is_demo else resources.folder,
         replace(config, weights={}),

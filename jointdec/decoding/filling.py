@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from jointdec.base.errors import Error
+from jointdec.decoding.run import Run
 from jointdec.formats.bilingual.records import Filling, Message
 from jointdec.formats.inputs import Input
 from jointdec.results.translation import Translation
@@ -43,7 +44,24 @@ class _Cut(NamedTuple):
         return "".join(parts)
 
 
-def fill(messages: Sequence[Message], side: Side, translate: Translate) -> list[Filling | None]:
+def fill(messages: Sequence[Message], run: Run, translate: Translate) -> list[Filling | None]:
+    """For each message its stored translation, if that is valid there, or else the models'."""
+
+    def recalled(message: Message) -> Filling | None:
+        found = (
+            Filling(each.for_message(message.text), each.origin) for each in run.recall(message)
+        )
+        return next((each for each in found if message.fits(each.text)), None)
+
+    known = list(map(recalled, messages))
+    new = [message for message, filling in zip(messages, known, strict=True) if not filling]
+    made = iter(translate_messages(new, run.text.source, translate))
+    return [filling or next(made) for filling in known]
+
+
+def translate_messages(
+    messages: Sequence[Message], side: Side, translate: Translate
+) -> list[Filling | None]:
     """A valid translation for each message, or None if `translate` gave a fault for a part of it.
 
     `side` is the system's source side.

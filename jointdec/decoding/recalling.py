@@ -1,11 +1,68 @@
 """Giving back the stored translation of a segment that the system has seen whole."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from jointdec.learning.learner import Learnt
 from jointdec.results.translation import Translation
+from jointdec.store.memory import Memory, Stored, memory_key
 from jointdec.text import TextPipeline
 from jointdec.text.reading import Line, read_line
+
+
+class Recalled(NamedTuple):
+    stored: Stored
+    origin: str  # "learnt" or "corpus"
+
+    def as_line(self) -> str:
+        return " ".join(filter(None, map(str.strip, re.split("[\r\n]", self.stored.target))))
+
+    def for_message(self, text: str) -> str:
+        """With the white space that `text` has around it, unless it is the very source."""
+        if text == self.stored.source and self.origin == "corpus":
+            return self.stored.target
+        return text.replace(text.strip(), self.stored.target.strip(), 1)
+
+
+def recall(
+    text: str,
+    learnt: Learnt | None,
+    memory: Memory,
+    context: str = "",
+    number: int | None = None,
+    name: str = "",
+) -> list[Recalled]:
+    """The stored translations of a message, the best first. For the last three, see `Entry`.
+
+    The same context counts most, then the same plural form, and then being a correction.
+    """
+    if not (learnt or memory):
+        return []
+    key = memory_key(text)
+    found = [
+        Recalled(Stored(each.source, each.laid_out or each.target, *each.key[1:]), "learnt")
+        for each in (learnt.pairs.get(key, ()) if learnt else ())
+    ]
+    found += [Recalled(each, "corpus") for each in memory.get(key, ())]
+    # A plain correction holds everywhere, unless contexts or forms are known to differ.
+    differ = len({each.target for each, _ in found if each.context or each.number is not None}) > 1
+
+    def distance(recalled: Recalled) -> tuple[bool, ...]:
+        stored, is_learnt = recalled.stored, recalled.origin == "learnt"
+        holds = is_learnt and not (differ or stored.context or stored.number is not None)
+        other_context = not holds and stored.context != context
+        return (
+            other_context,
+            other_context and bool(stored.context),
+            not holds and stored.number != number,
+            not is_learnt,
+            not is_learnt and bool(name) and stored.name != name,
+            not is_learnt and stored.source != text,
+        )
+
+    return sorted(found, key=distance)
 
 
 def with_recalled(
@@ -15,8 +72,7 @@ def with_recalled(
 
     If the search found that too, it keeps its score and derivation. A glossary comes first.
     """
-    units = text.target.tokenize(stored)
-    if not _has_terms(text.detokenize(units), line, text):
+    if not has_terms(stored, line, text):
         return list(entries)
     found = next((entry for entry in entries if entry.translation == stored), None)
     if found is None:
@@ -29,14 +85,16 @@ def with_recalled(
             source_offsets=line.offsets(),
             words=[token.text for token in target.tokens],
             offsets=target.offsets(),
-            units=units,
+            units=text.target.tokenize(stored),
         )
     confidence = None if entries[0].confidence is None else [1.0] * len(found.words)
     first = replace(found, recalled=origin, confidence=confidence)
     return [first, *(entry for entry in entries if entry is not found)]
 
 
-def _has_terms(translation: str, line: Line, text: TextPipeline) -> bool:
+def has_terms(stored: str, line: Line, text: TextPipeline) -> bool:
+    """Whether a stored translation has the glossary's terms that the line calls for."""
+    translation = text.detokenize(text.target.tokenize(stored))
     return all(
         any(
             text.detokenize(units).casefold() in translation.casefold()

@@ -8,13 +8,13 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from jointdec import _core
-from jointdec.base.errors import Error, placed
+from jointdec.base.errors import Error, LimitError, placed
 from jointdec.base.forking import loading
 from jointdec.decoding.composing import compose, needs_derivations, source_map
 from jointdec.decoding.decisions import decide, usable
 from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
-from jointdec.decoding.recalling import with_recalled
+from jointdec.decoding.recalling import Recalled, has_terms, recall, with_recalled
 from jointdec.decoding.searcher import Searcher, searching
 from jointdec.decoding.sources import Segment, SourceReader, with_terms
 from jointdec.decoding.unknowns import (
@@ -24,13 +24,13 @@ from jointdec.decoding.unknowns import (
     lost_words,
     words_to_copy,
 )
+from jointdec.formats.bilingual.records import Message, one_line
 from jointdec.formats.inputs import Input
 from jointdec.learning.hosts import LEARNT_FEATURE
 from jointdec.learning.learner import Learner, Learnt
 from jointdec.neural import require_extra
 from jointdec.results.translation import Translation, from_core
 from jointdec.results.wording import Wording
-from jointdec.store.learnt_file import source_key
 from jointdec.store.resources import Resources
 from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, warn_of_mismatch
 from jointdec.text.glossary import Entries, Glossary
@@ -60,9 +60,13 @@ class Run:
     """
 
     def __init__(self, resources: Resources, plan: Plan, *, learns: bool = False) -> None:
-        """With `learns`, each segment meets the pairs that the system has learnt by then."""
+        """With `learns`, each segment meets the pairs that the system has learnt by then.
+
+        Only then is a translation recalled from the corpus. Tuning must see the models' own.
+        """
         self.resources, self.plan, self.text = resources, plan, resources.text
         self.learns = learns
+        self._memory = resources.memory if learns else {}
         self.splits_sentences = True  # A forest is of one search, so its pictures turn this off.
         self._take(self._models(None))
         self._taught: list[_Models] = []  # the latest, which all copies of this run share
@@ -106,6 +110,20 @@ class Run:
     ) -> list[Translation | Error]:
         """For a run with a neural model, which is much faster on several sentences at once."""
         return self._as_taught()._translate_together(items, stop, nbest, derivations)
+
+    def recall(self, message: Message) -> list[Recalled]:
+        """The stored translations of a catalog's message that agree with the glossary."""
+        learnt = self._as_taught()._learnt
+        found = recall(
+            message.text, learnt, self._memory, message.context, message.number, message.name
+        )
+        if not (found and self.plan.glossary):
+            return found
+        try:
+            line = self._read(Input(one_line(message.text))).line
+        except LimitError:
+            return []  # Translating it reports this.
+        return [each for each in found if has_terms(each.as_line(), line, self.text)]
 
     def forest(self, item: Input, *, lm: bool) -> "Forest":
         """Of one search over the whole segment, without its inline tags."""
@@ -266,8 +284,8 @@ class Run:
         self, item: Input, segment: Segment, entries: list[Translation]
     ) -> list[Translation]:
         text = segment.line.clean.text if item.text is None else item.text
-        if self._learnt and (pair := self._learnt.pairs.get(source_key(text))):
-            return with_recalled(entries, pair.target, "learnt", segment.line, self.text)
+        if best := next(iter(recall(text, self._learnt, self._memory)), None):
+            return with_recalled(entries, best.as_line(), best.origin, segment.line, self.text)
         return entries
 
     def _result(

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ from jointdec.base.forking import loading
 from jointdec.base.paths import name_of
 from jointdec.learning.hosts import guide_among
 from jointdec.learning.pairs import NewPair, links_of, units_of
-from jointdec.store.learnt_file import LearntFile, LearntPair, source_key
+from jointdec.store.learnt_file import LearntFile, LearntPair, PairKey, source_key
 from jointdec.store.resources import Resources
 
 MAX_PAIRS = 100_000
@@ -25,7 +25,7 @@ PAIR_WEIGHT, LM_SHARE = 100, 0.25
 class Learnt:
     """What a system had learnt at one moment."""
 
-    pairs: Mapping[str, LearntPair]  # by `source_key`
+    pairs: Mapping[str, Sequence[LearntPair]]  # by `source_key`, the latest first
     rules: _core.LearntRules | None  # None in a system that has only neural models
     lm: _core.LanguageModel | None  # the system's, with the learnt n-grams
 
@@ -52,11 +52,11 @@ class Learner:
     def learn(self, pairs: Iterable[NewPair]) -> None:
         """Learn all of them or, if one is refused, none."""
         self._check_writable()
-        new = [self._in_units(*each) for each in pairs]
+        new = [self._in_units(_unaligned(each), each.where) for each in pairs]
         with self._file.lock():
             with loading:
                 self._catch_up()
-                keys = {source_key(pair.source) for pair in new}
+                keys = {pair.key for pair in new}
                 if len(self._pairs) + sum(key not in self._pairs for key in keys) > MAX_PAIRS:
                     cause = f"a system holds at most {MAX_PAIRS:,} learnt pairs"
                     raise LimitError(cause, "add them to its corpus, and train it again")
@@ -68,14 +68,15 @@ class Learner:
         """Remove the pairs of these sentences, or all pairs. Gives how many there were."""
         self._check_writable()
         with self._file.lock(), self._updating():
-            keys = set(self._pairs if sources is None else map(source_key, sources))
-            if unknown := sorted(keys.difference(self._pairs)):
+            keys = set(self._by_source if sources is None else map(source_key, sources))
+            if unknown := sorted(keys.difference(self._by_source)):
                 advice = "`jointdec learn --list` shows those that were"
                 raise Error(f"the sentence {unknown[0][:80]!r} was not learnt; {advice}")
             # Written anew, the file no longer holds the text.
-            self._file.replace([pair for key, pair in self._pairs.items() if key not in keys])
+            kept = [pair for key, pair in self._pairs.items() if key[0] not in keys]
+            self._file.replace(kept)
             self._file.rewind()
-            return len(keys)
+            return len(self._pairs) - len(kept)
 
     def realign(self) -> int:
         """Store the pairs as a newly trained system cuts them, and give their number."""
@@ -117,8 +118,9 @@ class Learner:
         self._file.rewind()
 
     def _clear(self) -> None:
-        self._pairs: dict[str, LearntPair] = {}
-        self._numbers: dict[str, int] = {}  # in the corpus
+        self._pairs: dict[PairKey, LearntPair] = {}
+        self._by_source: dict[str, Sequence[LearntPair]] = {}
+        self._numbers: dict[PairKey, int] = {}  # in the corpus
         for name in "_corpus", "_ngrams":
             vars(self).pop(name, None)
 
@@ -144,10 +146,16 @@ class Learner:
             checksum = zlib.crc32((resources.folder / name).read_bytes(), checksum)
         return f"{checksum:08x}"
 
-    def _in_units(self, source: str, target: str, where: str = "") -> LearntPair:
+    def _in_units(self, pair: LearntPair, where: str = "") -> LearntPair:
         with placing(where):
-            texts, units = zip(*units_of(source, target, self._resources.text), strict=True)
-        return LearntPair(texts[0], texts[1], self._units_name, *map(" ".join, units))
+            source, target = units_of(pair.source, pair.target, self._resources.text)
+        return pair._replace(
+            source=source[0],
+            target=target[0],
+            units_of=self._units_name,
+            source_units=" ".join(source[1]),
+            target_units=" ".join(target[1]),
+        )
 
     def _aligned(self, pair: LearntPair) -> LearntPair:
         corpus = self._corpus
@@ -156,15 +164,19 @@ class Learner:
     def _redone(self, pair: LearntPair) -> LearntPair:
         """A pair that the system's new units put past a limit gives no rules, but is recalled."""
         try:
-            return self._aligned(self._in_units(pair.source, pair.target))
+            return self._aligned(self._in_units(pair))
         except Error:
-            return LearntPair(pair.source, pair.target, self._units_name)
+            return pair._replace(
+                units_of=self._units_name, source_units="", target_units="", links=""
+            )
 
     def _add(self, pair: LearntPair) -> LearntPair:
         self._is_current = False
-        key, corpus, ngrams = source_key(pair.source), self._corpus, self._ngrams
+        key, corpus, ngrams = pair.key, self._corpus, self._ngrams
         earlier = self._pairs.pop(key, None)
         self._pairs[key] = pair
+        others = (each for each in self._by_source.get(key[0], ()) if each is not earlier)
+        self._by_source[key[0]] = (pair, *others)
         if corpus:
             if earlier:
                 corpus.retire(self._numbers[key])
@@ -178,7 +190,7 @@ class Learner:
     def _snapshot(self) -> Learnt:
         corpus, ngrams = self._corpus, self._ngrams
         rules = corpus.rules() if corpus else None
-        return Learnt(dict(self._pairs), rules, ngrams.mixed(LM_SHARE) if ngrams else None)
+        return Learnt(dict(self._by_source), rules, ngrams.mixed(LM_SHARE) if ngrams else None)
 
     def _check_writable(self) -> None:
         folder = self._resources.folder
@@ -189,3 +201,8 @@ class Learner:
             # The second test is for the superuser, whom the first lets write anywhere.
             if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
                 raise Error(f"{name_of(path)} is read-only, so the system cannot learn; copy it")
+
+
+def _unaligned(pair: NewPair) -> LearntPair:
+    source, target, _, context, number, laid_out = pair
+    return LearntPair(source, target, context=context, number=number, laid_out=laid_out)

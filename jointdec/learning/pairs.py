@@ -18,6 +18,10 @@ class NewPair(NamedTuple):
     source: str
     target: str
     where: str = ""  # for messages
+    # See `LearntPair`.
+    context: str = ""
+    number: int | None = None
+    laid_out: str = ""
 
 
 def units_of(source: str, target: str, text: TextPipeline) -> list[tuple[str, list[str]]]:

@@ -41,8 +41,8 @@ class Translation:
     # For each of `words`, from 0 to 1; None unless it was asked for.
     confidence: list[float] | None = field(default=None, repr=False, compare=False)
 
-    # "learnt" if the system learnt this very translation of the input. If the search did not find
-    # it as well, it has no features or derivation, and its score is 0.
+    # "learnt" or "corpus" if this very translation of the input was stored. If the search did not
+    # find it as well, it has no features or derivation, and its score is 0.
     recalled: str | None = field(default=None, repr=False)
     # In a batch, why this sentence was not translated. It is then blank, and scores -inf.
     error: str | None = field(default=None, repr=False)

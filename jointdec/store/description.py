@@ -9,6 +9,7 @@ from jointdec.formats.lines import read_lines
 from jointdec.neural.settings import FEATURES
 from jointdec.store.config import NEURAL_KIND
 from jointdec.store.learnt_file import LEARNT_FILE, read_learnt
+from jointdec.store.memory import MEMORY_FILE
 from jointdec.store.resources import Resources
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text import TextSettings
@@ -52,6 +53,8 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         files = "; ".join(_file(folder, file) for file in neural.networks)
         yield f"model {name}", f"{NEURAL_KIND}, {limits}; {files}"
         yield "", f"features: {' '.join(FEATURES)}"
+    if memory := resources.memory:
+        yield "memory", f"segments: {len(memory):,}; {_file(folder, MEMORY_FILE)}"
     if learnt := read_learnt(folder):
         yield "learnt", f"pairs: {len(learnt):,}; {_file(folder, LEARNT_FILE)}"
     tuned = sorted((folder / TUNED_FOLDER).glob("*.toml"))

@@ -35,6 +35,18 @@ class LearntPair(NamedTuple):
     source_units: str = ""
     target_units: str = ""
     links: str = ""
+    # These come from a catalog, where one source may have several translations.
+    context: str = ""
+    number: int | None = None  # of a plural form: the first number that takes it
+    laid_out: str = ""  # the target with its line breaks, if it has any
+
+    @property
+    def key(self) -> "PairKey":
+        """A pair replaces an earlier one with the same key."""
+        return source_key(self.source), self.context, self.number
+
+
+PairKey = tuple[str, str, int | None]
 
 
 def source_key(text: str) -> str:
@@ -42,11 +54,11 @@ def source_key(text: str) -> str:
     return " ".join(split_words(unicodedata.normalize("NFC", text).strip()))
 
 
-def latest(pairs: Iterable[LearntPair]) -> dict[str, LearntPair]:
-    """By `source_key`, in the order in which they were last learnt."""
-    found: dict[str, LearntPair] = {}
+def latest(pairs: Iterable[LearntPair]) -> dict[PairKey, LearntPair]:
+    """By key, in the order in which they were last learnt."""
+    found: dict[PairKey, LearntPair] = {}
     for pair in pairs:
-        found.pop(key := source_key(pair.source), None)
+        found.pop(key := pair.key, None)
         found[key] = pair
     return found
 
@@ -167,11 +179,24 @@ def _stamp_of(status: os.stat_result) -> tuple[int, ...]:
 
 
 def _line(pair: LearntPair) -> bytes:
-    return f"{json_line(pair._asdict(), compact=True)}\n".encode()
+    defaults = LearntPair._field_defaults
+    fields = {k: v for k, v in pair._asdict().items() if k not in defaults or v != defaults[k]}
+    return f"{json_line(fields, compact=True)}\n".encode()
 
 
 def _pair(line: bytes) -> LearntPair:
     pair = LearntPair(**json.loads(line))
-    if "\n" in checked_text("".join(pair)) or not (pair.source.strip() and pair.target.strip()):
+    checked_text(pair.context + pair.laid_out)
+    if not isinstance(pair.number, int | None):
+        raise TypeError
+    lines = (
+        pair.source,
+        pair.target,
+        pair.units_of,
+        pair.source_units,
+        pair.target_units,
+        pair.links,
+    )
+    if "\n" in checked_text("".join(lines)) or not (pair.source.strip() and pair.target.strip()):
         raise ValueError
     return pair

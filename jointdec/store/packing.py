@@ -9,6 +9,7 @@ import shutil
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from jointdec import _core
@@ -19,6 +20,7 @@ from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.kenlm_binary import add_checksum
 from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, write_config
 from jointdec.store.learnt_file import LearntFile, read_learnt
+from jointdec.store.memory import write_memory
 from jointdec.store.resources import Resources
 from jointdec.store.tables import load_table, write_whole_table
 from jointdec.store.weights import TUNED_FOLDER, read_weights
@@ -84,6 +86,9 @@ def pack(system: StrPath, out: StrPath, *, with_text: bool = True) -> None:
         elif learnt := read_learnt(folder):
             message = f"the copy is without the system's learnt pairs: {len(learnt):,}"
             warnings.warn(message, JointdecWarning, stacklevel=2)
+        if resources.memory and not with_text:
+            message = "the copy is without the translation memory, so it recalls no segments"
+            warnings.warn(message, JointdecWarning, stacklevel=2)
         lm = config.lm and PACKED_LM
         write_config(partial, replace(config, models=models, neural=neural, lm=lm))
 
@@ -119,6 +124,7 @@ def copy_texts(resources: Resources, out: Path) -> None:
     """Copy the whole sentences that a system keeps beside its models."""
     if learnt := read_learnt(resources.folder):
         LearntFile(out).replace(learnt)
+    write_memory(out, chain.from_iterable(resources.memory.values()))
 
 
 def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConfig) -> NeuralConfig:

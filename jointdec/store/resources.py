@@ -15,6 +15,7 @@ from jointdec.store.checksums import text_checksum
 from jointdec.store.config import FILE_NAME, ModelConfig, read_config
 from jointdec.store.context_networks import load_context_network
 from jointdec.store.learnt_file import LEARNT_FILE
+from jointdec.store.memory import MEMORY_FILE, Memory, read_memory
 from jointdec.store.tables import load_table
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text import TextPipeline, load_text_pipeline
@@ -52,7 +53,7 @@ class Resources:
             for name in self.config.files
             if name in each
         ]
-        names = [FILE_NAME, *self.config.files, *copies, *self.text.files, LEARNT_FILE]
+        names = [FILE_NAME, *self.config.files, *copies, *self.text.files, LEARNT_FILE, MEMORY_FILE]
         return [self.folder / name for name in names]
 
     @property
@@ -62,6 +63,10 @@ class Resources:
     @property
     def text(self) -> TextPipeline:
         return self._once("text", [], lambda: load_text_pipeline(self.folder, self.config.text))
+
+    @property
+    def memory(self) -> Memory:
+        return self._once("memory", [], lambda: read_memory(self.folder))
 
     @property
     def lm(self) -> _core.LanguageModel | None:

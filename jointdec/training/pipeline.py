@@ -12,10 +12,12 @@ from jointdec.base.overwriting import check_outputs
 from jointdec.base.paths import StrPath, as_paths, name_of
 from jointdec.decoding.options import thread_count
 from jointdec.decoding.system import System
+from jointdec.formats.bilingual.records import Pair
 from jointdec.formats.encodings import encoded
 from jointdec.formats.lines import refuse_pipe
 from jointdec.learning.learner import Learner
 from jointdec.store.config import FILE_NAME, KINDS
+from jointdec.store.memory import memory_of, write_memory
 from jointdec.store.resources import Resources
 from jointdec.training.bilingual_files import check_sources, read_bilingual_files
 from jointdec.training.building import Builder
@@ -195,13 +197,14 @@ def train(
             bilingual.pairs,
         )
         builder = Builder(files, options, design_system(options, files), threads, memory)
-        _make(builder, development, workspace, folder, overwrite=overwrite)
+        _make(builder, development, bilingual.pairs, workspace, folder, overwrite=overwrite)
     return System(folder)
 
 
 def _make(
     builder: Builder,
     development: DevelopmentSet | None,
+    to_recall: Sequence[Pair],
     workspace: Workspace,
     out: Path,
     *,
@@ -223,6 +226,7 @@ def _make(
     if options.lm is not None:
         problems += _warn_of(find_lm_problems(name_of(options.lm), build))
     system = build.assemble(workspace)
+    write_memory(system, memory_of(to_recall))
     # A first system can be used while it is tuned. An earlier one stays until then.
     if not (out / FILE_NAME).exists():
         publish(system, out, published)

@@ -10,6 +10,7 @@ from pathlib import Path
 from jointdec.base.errors import Error
 from jointdec.base.files import replacing
 from jointdec.store.config import FILE_NAME, SystemConfig, write_config
+from jointdec.store.memory import MEMORY_FILE
 from jointdec.store.packing import (
     PACKED_CLASS_LM,
     PACKED_LM,
@@ -87,6 +88,7 @@ def publish(system: Path, out: Path, mark: Path) -> None:
 def system_files(out: Path) -> Iterable[Path]:
     """The files in `out` that training or tuning could have written."""
     names = [PACKED_LM, *PACKED_CLASS_LM, *ARPA_COPIES.values(), *LM_TEXTS.values(), *TEXT_FILES]
+    names.append(MEMORY_FILE)
     for name_for in packed_table_name, packed_reordering_name, context_network_name:
         names += map(name_for, MODEL_NAMES)
     patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]

@@ -193,7 +193,9 @@ def test_codes_survive_any_translation(signs, random):
 
     side = Side()
     side.protects = True
-    (found,) = filling.fill([Message(coded.text, "", coded.fits, STAND_IN)], side, garble)
+    (found,) = filling.translate_messages(
+        [Message(coded.text, "", coded.fits, STAND_IN)], side, garble
+    )
     assert sorted(STAND_IN.findall(found.text)) == sorted(coded.codes)
     assert found.text.count("\n") == coded.text.count("\n")
     etree.fromstring(f"<target>{found.text}</target>")

@@ -36,26 +36,24 @@ class Coded:
     """A segment's text with stand-ins, and the code behind each of them."""
 
     def __init__(self, content: Content, source: "Coded | None" = None) -> None:
-        """A translation takes its numbers from its `source`."""
+        """A translation takes its numbers from its `source`, and loses the codes that it lacks."""
         codes = [part for part in content if isinstance(part, Code)]
         self._closing = _pairs_among(codes)
         closed = set(self._closing.values())
         heads = [code for code in codes if code not in closed]
-        self._numbers = source._counterparts(heads, self._closing) if source else {}
-        fresh = count(len(source._numbers) + 1 if source else 1)
+        self._numbers: dict[Code, int] = dict(zip(heads, count(1)))
+        if source:
+            self._numbers = source._counterparts(heads, self._closing)
         stand_ins: dict[Code, str] = {}
-        for code in heads:
-            if code not in self._numbers:
-                if source and code.is_annotation:
-                    continue
-                self._numbers[code] = next(fresh)
-            number = self._numbers[code]
+        for code, number in self._numbers.items():
             if code in self._closing:
                 stand_ins |= {code: f"<g{number}>", self._closing[code]: f"</g{number}>"}
             else:
                 stand_ins[code] = f"<x{number}/>"
         self.codes = {stand_ins[code]: code for code in codes if code in stand_ins}
-        self.text = "".join(p if isinstance(p, str) else stand_ins.get(p, "") for p in content)
+        self.text = "".join(
+            p if isinstance(p, str) else stand_ins.get(p, " " * p.breaks_line) for p in content
+        )
 
     def fits(self, translation: str) -> bool:
         """Whether it has each stand-in once, with the pairs nested, and in an allowed order."""

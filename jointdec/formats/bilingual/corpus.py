@@ -149,7 +149,7 @@ def _pair(entry: Entry, sides: Sides, path: StrPath) -> Pair | None:
     if source.codes and (first := source.native()) and (second := target.native()):
         native = first, second
     where = place(path, entry.line)
-    return Pair(source.text, target.text, where, entry.context, entry.number, native)
+    return Pair(source.text, target.text, where, entry.context, entry.number, entry.name, native)
 
 
 def _count(number: int, noun: str) -> str:

@@ -13,8 +13,9 @@ import polib
 
 from jointdec.base.errors import Error
 from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.bilingual.directives import directive_pattern, keeps_directives
 from jointdec.formats.bilingual.language_tags import tag_of
-from jointdec.formats.bilingual.plurals import english_plurals, parse_plurals, plurals_of
+from jointdec.formats.bilingual.plurals import Plurals, english_plurals, parse_plurals, plurals_of
 from jointdec.formats.bilingual.records import (
     FUZZY,
     LOCKED,
@@ -137,6 +138,13 @@ def is_credits(entry: polib.POEntry) -> bool:
     return entry.msgid in _CREDITS or entry.msgctxt in _CREDITS
 
 
+def source_of_form(entry: polib.POEntry, form: int, plurals: Plurals) -> str:
+    """The form for 1 may be the form for 21 too, which "one file" would not suit."""
+    pattern, may_omit = directive_pattern(entry.flags), plurals.is_for_one_number(form)
+    suits = keeps_directives(pattern, entry.msgid_plural, entry.msgid, may_omit=may_omit)
+    return entry.msgid if suits and plurals.is_singular(form) else entry.msgid_plural
+
+
 def read_po(path: StrPath) -> Document:
     file = PoFile(path)
     if not (file.entries or file.header):
@@ -157,8 +165,7 @@ def read_po(path: StrPath) -> Document:
             if not forms:
                 document.entries.append(Entry({0: [entry.msgid], 1: [entry.msgstr]}, line, context))
             for form, text in forms.items():
-                source = entry.msgid if plurals.is_singular(form) else entry.msgid_plural
-                texts = {0: [source], 1: [text]}
+                texts = {0: [source_of_form(entry, form, plurals)], 1: [text]}
                 document.entries.append(Entry(texts, line, context, plurals.number(form)))
     return document
 

@@ -14,7 +14,7 @@ from jointdec.base.paths import StrPath, name_of, place
 from jointdec.formats.bilingual.directives import directive_pattern, keeps_directives
 from jointdec.formats.bilingual.language_tags import check_direction, is_near, tag_of
 from jointdec.formats.bilingual.plurals import ENGLISH_RULE, Plurals, english_plurals, plurals_of
-from jointdec.formats.bilingual.po import PoFile, is_credits
+from jointdec.formats.bilingual.po import PoFile, is_credits, source_of_form
 from jointdec.formats.bilingual.records import Filling, Message
 from jointdec.formats.bilingual.whole_files import Edit, edited, line_end_of
 
@@ -96,9 +96,7 @@ class PoCatalog:
             if not entry.msgstr_plural.get(form):
                 may_omit = self._plurals.is_for_one_number(form)
                 fits = partial(_fits, pattern, entry.msgid_plural, may_omit)
-                # The form for 1 may be the form for 21 too, which "one file" would not suit.
-                is_singular = self._plurals.is_singular(form) and fits(entry.msgid)
-                text = entry.msgid if is_singular else entry.msgid_plural
+                text = source_of_form(entry, form, self._plurals)
                 messages[form] = message(text, fits=fits, number=self._plurals.number(form))
         return _Gap(entry, line - 1, messages)
 

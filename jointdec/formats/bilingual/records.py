@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     line: int
     context: str = ""
     number: int | None = None  # A plural form is known by the first number that takes it.
+    name: str = ""  # of a unit in XLIFF. Unlike a context, it need not change the meaning.
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Pair(NamedTuple):
     where: str = ""
     context: str = ""
     number: int | None = None
+    name: str = ""
     # The same two with the original document's own markup for their codes, if the file gives it.
     native: tuple[str, str] | None = None
 
@@ -53,6 +55,7 @@ class Message:
     fixed: re.Pattern[str] | None = None  # finds the parts of `text` that are no language
     context: str = ""
     number: int | None = None
+    name: str = ""
     anchors: Sequence[tuple[int, int]] = ()  # Where codes stand that no word may pass.
 
 

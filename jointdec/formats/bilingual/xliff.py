@@ -40,7 +40,7 @@ class Segment(NamedTuple):
     source: Content
     target: Content
     status: str | None  # why it gives no pair to train on
-    context: str
+    name: str
 
 
 class XliffFile(XmlFile):
@@ -136,7 +136,9 @@ def read_xliff(path: StrPath) -> list[Document]:
                 document.skipped[segment.status] += 1
             else:
                 texts = {0: segment.source, 1: segment.target}
-                document.entries.append(Entry(texts, line_of(segment.own.source), segment.context))
+                document.entries.append(
+                    Entry(texts, line_of(segment.own.source), name=segment.name)
+                )
     return documents
 
 

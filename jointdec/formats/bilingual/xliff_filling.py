@@ -49,7 +49,7 @@ class XliffCatalog:
                 place(path, line_of(segment.own.source)),
                 coded.fits,
                 STAND_IN,
-                segment.context,
+                name=segment.name,
                 anchors=coded.anchors(),
             )
             for _, segment, coded in self._gaps
