@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from jointdec.base.checks import check_format
-from jointdec.base.errors import Error
+from jointdec.base.errors import Error, file_error
 from jointdec.base.files import replacing
-from jointdec.formats.lines import read_lines
 
 FORMAT = 1
 
@@ -19,7 +18,7 @@ _Record = TypeVar("_Record")
 
 
 def write_record(path: Path, record: Mapping[str, object]) -> None:
-    text = json.dumps({"format": FORMAT, **record}, ensure_ascii=False, indent=0)
+    text = json.dumps({"format": FORMAT, **record}, ensure_ascii=False, indent=0, separators=(",", ":"))
     with replacing(path) as partial:
         partial.write_text(text + "\n", "utf-8")
 
@@ -28,11 +27,15 @@ def write_record(path: Path, record: Mapping[str, object]) -> None:
 def reading_record(path: Path) -> Iterator[dict[str, Any]]:
     """A missing key or a value of the wrong type, met inside the block, means a damaged file."""
     try:
-        record = json.loads("\n".join(read_lines(path)))
+        if path.exists() and not path.is_file():
+            raise Error(f"{path} is not a file; copy it again")
+        record = json.loads(path.read_bytes())
         check_format(str(path), record["format"], FORMAT)
         yield record
     except Error:
         raise
+    except OSError as error:
+        raise file_error("read", path, error) from None
     except (KeyError, TypeError, ValueError, RecursionError):
         raise Error(f"{path} is damaged; copy it again") from None
 
