@@ -26,8 +26,8 @@ def explained(entry: Translation) -> dict[str, Any]:
 
 
 def _is_shown(step: Derivation) -> bool:
-    """The glue only lays pieces side by side, unless it joins the subwords of a word."""
-    return bool(step.model) or any(isinstance(part, str) for part in step.source + step.target)
+    """A rule that only lays its gaps side by side, as the glue does, explains nothing."""
+    return step.source != step.target or any(isinstance(part, str) for part in step.source)
 
 
 def _rule(step: Derivation) -> dict[str, Any]:
