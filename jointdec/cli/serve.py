@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> None:
     access = Access(arguments.host, address.is_loopback, _key(arguments), origins)
     directory = Directory(_translators(arguments))
     for each in directory.translators if arguments.learn else ():
-        each.learn([])  # A read-only folder is reported now, and not at the first suggestion.
+        each.check_learning()
     app = make_app(directory, access, threads, learns=arguments.learn)
     with address.listen() as listener:
         for each in directory.translators:

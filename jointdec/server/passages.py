@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from jointdec.base.errors import Error
-
 Translate: TypeAlias = Callable[[str], list[str]]  # from a line to its translations, best first
 
 # Without the look-behind, a long run of spaces would be searched again from each of them.
@@ -37,16 +35,6 @@ def split_text(text: str) -> Parts:
 
 def passages_of(parts: Parts) -> list[Passage]:
     return [part for part in parts if isinstance(part, Passage)]
-
-
-def paired_lines(source: str, target: str) -> list[tuple[str, str]]:
-    """A text is translated line by line, so it must also be learnt that way."""
-    ours, theirs = ([p.line for p in passages_of(split_text(text))] for text in (source, target))
-    if not (ours and theirs):
-        raise Error("a suggestion needs both a text and its translation")
-    if len(ours) != len(theirs):
-        raise Error(f"q and s must have equally many lines, not {len(ours)} and {len(theirs)}")
-    return list(zip(ours, theirs, strict=True))
 
 
 def join(parts: Parts, translated: Iterator[list[str]]) -> list[str]:

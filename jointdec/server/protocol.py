@@ -15,7 +15,7 @@ from jointdec.server.directory import AUTO, Directory
 from jointdec.server.explaining import explained
 from jointdec.server.fields import Fields, read_fields
 from jointdec.server.html_passages import split_html
-from jointdec.server.passages import Parts, Passage, join, paired_lines, passages_of, split_text
+from jointdec.server.passages import Parts, Passage, join, passages_of, split_text
 from jointdec.server.translator import Translator
 from jointdec.server.workers import Workers
 
@@ -86,8 +86,8 @@ class Protocol:
         source, target = fields.text("q"), fields.text("s")
         size = len(source) + len(target)
         limits.check_size(size, limits.CHARACTERS, "characters")
-        translator, pairs = self._translator(fields, source), paired_lines(source, target)
-        await self._workers.run([lambda _: translator.learn(pairs)], size, request.receive)
+        translator = self._translator(fields, source)
+        await self._workers.run([lambda _: translator.learn(source, target)], size, request.receive)
         return JSONResponse({"success": True})
 
     async def translate_file(self, _: Request) -> Response:
@@ -102,7 +102,7 @@ class Protocol:
         search = translator.search(fields.mapping("glossary"), count, explained=True)
 
         def job(stop: _core.Stop) -> list[dict[str, Any]]:
-            return list(map(explained, search(line, stop)))
+            return list(map(explained, search.translate(line, stop)))
 
         (entries,) = await self._workers.run([job], len(line), request.receive)
         return JSONResponse({"translations": entries})
@@ -125,16 +125,24 @@ class Protocol:
 
         def job(passage: Passage, at: int, stop: _core.Stop) -> list[str]:
             with placing(f"q[{at}]" if fields.is_list("q") else ""):
-                return passage.translations(lambda line: list(map(str, search(line, stop))))
+                return passage.translations(
+                    lambda line: list(map(str, search.translate(line, stop)))
+                )
 
-        def read_html(_: _core.Stop) -> list[Parts]:
-            return [split_html(text, moves_tags=translator.moves_tags) for text in texts]
+        def split(text: str) -> Parts:
+            if is_html:
+                return split_html(text, moves_tags=translator.moves_tags)
+            # A message of several lines is stored whole, so its single lines would not find it.
+            stored = search.recall(text) if "\n" in text else None
+            return split_text(text) if stored is None else [stored]
 
-        size = sum(map(len, texts))
-        if fields.text("format", "text") == "html":
-            (layouts,) = await self._workers.run([read_html], size, request.receive)
+        is_html, size = fields.text("format", "text") == "html", sum(map(len, texts))
+        if is_html or any("\n" in text for text in texts):
+            (layouts,) = await self._workers.run(
+                [lambda _: list(map(split, texts))], size, request.receive
+            )
         else:
-            layouts = list(map(split_text, texts))
+            layouts = list(map(split, texts))  # This is too quick to be worth a turn in the queue.
         jobs = [partial(job, p, at) for at, parts in enumerate(layouts) for p in passages_of(parts)]
         translated = iter(await self._workers.run(jobs, size, request.receive))
         return [join(parts, translated) for parts in layouts]

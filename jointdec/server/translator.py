@@ -1,6 +1,7 @@
 """One system as the server uses it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
 
@@ -8,18 +9,38 @@ from jointdec import _core
 from jointdec.decoding.options import Options
 from jointdec.decoding.run import Run
 from jointdec.decoding.system import System
+from jointdec.formats.bilingual.records import Message, one_line
 from jointdec.formats.inputs import Input
 from jointdec.formats.lines import checked_line
 from jointdec.learning.learner import Learner
 from jointdec.learning.pairs import NewPair
 from jointdec.results.translation import Translation
 from jointdec.server.languages import UNDETERMINED, letter_pattern
+from jointdec.server.passages import passages_of, split_text
 
 Terms: TypeAlias = Mapping[str, str | Sequence[str]]
-Search: TypeAlias = Callable[[str, _core.Stop], list[Translation]]  # the best first
 
 _CHARACTERS_TO_JUDGE = 1000
 _WORTH_OF_A_SCRIPT = 0.25  # An unknown word in the right script counts this much of a known one.
+
+
+@dataclass(frozen=True)
+class Search:
+    run: Callable[[], Run]  # A worker makes it, since a large glossary would hold up the server.
+    nbest: int
+    derivations: bool
+
+    def translate(self, line: str, stop: _core.Stop) -> list[Translation]:
+        """The best translations, in order."""
+        item = Input(checked_line(line))
+        return (
+            self.run().translate(item, stop, nbest=self.nbest, derivations=self.derivations).nbest
+        )
+
+    def recall(self, text: str) -> str | None:
+        """The stored translation of a whole message, with its own line breaks."""
+        found = self.run().recall(Message(text, where="", fits=lambda _: True))
+        return found[0].for_message(text) if found else None
 
 
 class Translator:
@@ -30,34 +51,41 @@ class Translator:
     ) -> None:
         self.system, self._glossary = system, glossary or {}
         resources = system._resources
-        self._text = resources.text
+        self._text, self._learner = resources.text, resources.shared(Learner)
         recorded = self._text.settings.source_lang, self._text.settings.target_lang
         codes = languages or (("zh", "en") if resources.is_demo else recorded)
         self.source, self.target = ((code or UNDETERMINED).replace("_", "-") for code in codes)
         self.moves_tags = self._text.source.protects and "tag" not in self._text.source.prose
         self._plain = self._run(glossary)
         self._tables = [resources.table(name) for name in self._plain.names.models]
-        self.search({})("a. B", _core.Stop())  # Some parts are only loaded by a first sentence.
+        self.search({}).translate(
+            "a. B", _core.Stop()
+        )  # Some parts are only loaded by a first sentence.
 
     def search(self, terms: Terms, alternatives: int = 0, *, explained: bool = False) -> Search:
-        """For one request's lines. Its terms replace the same terms of the server's glossary."""
+        """For one request. Its terms replace the same terms of the server's glossary."""
 
-        @cache  # A worker makes it, since a large glossary would hold up the event loop.
+        @cache
         def run() -> Run:
             if not (terms or explained):
                 return self._plain
             confidence = explained and not self._plain.voter
             return self._run({**self._glossary, **terms}, confidence=confidence)
 
-        def search(line: str, stop: _core.Stop) -> list[Translation]:
-            item = Input(checked_line(line))
-            return run().translate(item, stop, nbest=alternatives + 1, derivations=explained).nbest
+        return Search(run, alternatives + 1, explained)
 
-        return search
+    def check_learning(self) -> None:
+        """Raise an Error if the system cannot learn, as in a read-only folder."""
+        self._learner.learn([])
 
-    def learn(self, pairs: Sequence[tuple[str, str]]) -> None:
-        """Learn all of them, or none. Even without pairs, a system that cannot learn says so."""
-        self.system._resources.shared(Learner).learn([NewPair(*pair) for pair in pairs])
+    def learn(self, source: str, target: str) -> None:
+        """Learn a text line by line, as it is translated. After an Error, nothing was learnt."""
+        ours, theirs = ([p.line for p in passages_of(split_text(t))] for t in (source, target))
+        pairs = list(map(NewPair, ours, theirs)) if len(ours) == len(theirs) else []
+        # An earlier translation of the whole text would hide those of its lines.
+        if not pairs or (len(pairs) > 1 and self.search({}).recall(source) is not None):
+            pairs.append(NewPair(one_line(source), one_line(target), laid_out=target))
+        self._learner.learn(pairs)
 
     def familiarity(self, text: str, *, as_source: bool) -> float:
         """From 0 to 1, how much the text's first words look like one side of the corpus."""

@@ -41,12 +41,24 @@ def test_many_teach_and_translate_at_once_and_a_refusal_teaches_nothing(folder):
     with serving("--system", folder, "--learn", "--threads", 4) as server:
         with ThreadPoolExecutor(len(pairs)) as clients:
             assert list(clients.map(teach, pairs)) == [target for _, target in pairs]
-        assert "equally many lines" in suggest(server, "a\nb", "c", 400)["error"]
-        assert "both" in suggest(server, "a", " ", 400)["error"]
+        assert "empty" in suggest(server, "a", " ", 400)["error"]
+        assert "empty" in suggest(server, "\n", " ", 400)["error"]
         assert "limit" in suggest(server, f"a\n{'b ' * 1000}", "c\nd", 413)["error"]
         server.ask("suggest", 400, json={"q": "a", "s": "b", "source": "de", "target": "en"})
         assert server.stop() == ""
     assert sorted(jointdec.load(folder).learnt) == sorted(pairs)
+
+
+def test_a_stored_message_of_several_lines_comes_back_whole(folder, tmp_path, cli):
+    (tmp_path / "de.po").write_text('msgid "tree\\npark\\n"\nmsgstr "Baum und\\nso\\nPark\\n"\n')
+    cli("learn", "--system", folder, "--corpus", "de.po")
+    with serving("--system", folder, "--learn") as server:
+        found = server.translate(["tree\npark\n", "ball\nball"])
+        assert found == ["Baum und\nso\nPark\n", "Ball\nBall"]
+        assert server.translate("tree\npark\n", glossary={"tree": "Eiche"}).startswith("Eiche\n")
+        for taught in "Eiche\nHof\n", "Nur eine Zeile\n":
+            suggest(server, "tree\npark\n", taught)
+            assert server.translate("tree\npark\n") == taught
 
 
 def test_a_system_that_cannot_learn_is_refused_at_the_start(folder, cli):
