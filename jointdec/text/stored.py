@@ -18,7 +18,9 @@ _Record = TypeVar("_Record")
 
 
 def write_record(path: Path, record: Mapping[str, object]) -> None:
-    text = json.dumps({"format": FORMAT, **record}, ensure_ascii=False, indent=0, separators=(",", ":"))
+    text = json.dumps(
+        {"format": FORMAT, **record}, ensure_ascii=False, indent=0, separators=(",", ":")
+    )
     with replacing(path) as partial:
         partial.write_text(text + "\n", "utf-8")
 

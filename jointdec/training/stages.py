@@ -191,7 +191,7 @@ def rules_stage(
     name = packed_table_name(recipe.name)
 
     def make(folder: Path, advance: Advance) -> str:
-        sort_bytes = memory // 2  # the rest is for the corpus, the lexicon and Python
+        sort_bytes = memory // 3  # the rest is for the corpus, its counts and Python
         count = _training.train_index(
             corpus.load(),
             recipe.extractor(),

@@ -1,6 +1,7 @@
 #include "training/alignment/agreement.h"
 
-#include "base/hash_index.h"
+#include <utility>
+
 #include "training/alignment/hmm.h"
 
 namespace jointdec {
@@ -12,32 +13,77 @@ constexpr double kNullShare = 0.15, kTension = 2;
 // What is added to the count of every pair of words, and to that of a word with itself.
 constexpr double kSmoothing = 0.0005, kSameWord = 1;
 
-// Numbers the pairs of words that meet in a sentence pair.
+// The pairs of words that meet in a sentence pair. They are most of the aligner's memory, so each
+// source word has a hash table of just the size that its target words need.
 class WordPairs {
  public:
+  struct Slot {
+    WordId target = Vocabulary::kAbsent;
+    std::array<float, 2> emissions;  // by direction
+  };
+
   WordPairs(const Bitext& bitext, const Stop& stop) {
-    for (size_t pair = 0; pair < bitext.size(); ++pair) {
-      stop.check();
+    std::vector<std::vector<uint32_t>> pairs_with(bitext.vocabulary_size());
+    for (uint32_t pair = 0; pair < bitext.size(); ++pair) {
       for (WordId source : bitext.source(pair)) {
-        for (WordId target : bitext.target(pair)) {
-          if (index_.insert(hash(source, target), words.size()) == words.size()) {
-            words.push_back({source, target});
+        std::vector<uint32_t>& list = pairs_with[source];
+        if (list.empty() || list.back() != pair) list.push_back(pair);
+      }
+    }
+    auto for_each_word_pair = [&](auto visit) {
+      std::vector<WordId> last_met(bitext.vocabulary_size(), Vocabulary::kAbsent);
+      for (WordId source = 0; source < pairs_with.size(); ++source) {
+        stop.check();
+        for (uint32_t pair : pairs_with[source]) {
+          for (WordId target : bitext.target(pair)) {
+            if (std::exchange(last_met[target], source) != source) visit(source, target);
           }
         }
+      }
+    };
+    starts_.resize(pairs_with.size() + 1);
+    for_each_word_pair([&](WordId source, WordId) { ++starts_[source + 1]; });
+    for (size_t at = 1; at < starts_.size(); ++at) {
+      starts_[at] += starts_[at - 1] + (starts_[at] + 1) / 2;
+    }
+    slots.resize(starts_.back());
+    for_each_word_pair([&](WordId source, WordId target) {
+      const float start = source == target ? 10 : 1;
+      slots[find(source, target, Vocabulary::kAbsent)] = {target, {start, start}};
+    });
+  }
+
+  void prefetch(WordId source, WordId target) const {
+    __builtin_prefetch(&slots[home(source, target)]);
+  }
+  // The two words must have met.
+  size_t id(WordId source, WordId target) const { return find(source, target, target); }
+
+  // Calls visit(id, words) for each pair, with the source's word first.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (WordId source = 0; source + 1 < starts_.size(); ++source) {
+      for (size_t id = starts_[source]; id < starts_[source + 1]; ++id) {
+        if (slots[id].target != Vocabulary::kAbsent)
+          visit(id, std::array{source, slots[id].target});
       }
     }
   }
 
-  uint32_t id(WordId source, WordId target) const { return index_.find(hash(source, target)); }
-
-  std::vector<std::array<WordId, 2>> words;  // the source's, then the target's
+  std::vector<Slot> slots;
 
  private:
-  static uint64_t hash(WordId source, WordId target) {
-    return mix_bits(uint64_t{source} << 32 | target);
+  size_t home(WordId source, WordId target) const {
+    const uint32_t hash = target * 0x9e3779b1u;
+    return starts_[source] + (hash * (starts_[source + 1] - starts_[source]) >> 32);
+  }
+  size_t find(WordId source, WordId target, WordId held) const {
+    size_t at = home(source, target);
+    while (slots[at].target != held) at = at + 1 < starts_[source + 1] ? at + 1 : starts_[source];
+    return at;
   }
 
-  HashIndex index_;
+  std::vector<size_t> starts_;  // of each source word's slots
 };
 
 // Direction 0 generates the target from the source, and direction 1 the reverse.
@@ -51,15 +97,11 @@ class AgreementModel {
       }
       null_emissions_[direction].assign(bitext.vocabulary_size(), 1);
     }
-    for (const auto [source, target] : pairs_.words) {
-      const float start = source == target ? 10 : 1;
-      emissions_.push_back({start, start});
-    }
   }
 
   void train_round(bool by_jumps) {
     const size_t words = bitext_.vocabulary_size(), buckets = Hmm::Jumps().size();
-    ExpectedCounts links(pairs_.words.size()), nulls(2 * words), jumps(2 * buckets);
+    ExpectedCounts links(pairs_.slots.size()), nulls(2 * words), jumps(2 * buckets);
     job_.for_each_pair(bitext_, [&](size_t pair, size_t worker) {
       Worker& found = infer(pair, by_jumps, workers_[worker]);
       const auto source = bitext_.source(pair), target = bitext_.target(pair);
@@ -113,7 +155,7 @@ class AgreementModel {
   struct Worker {
     std::array<Hmm, 2> hmms;
     std::array<Hmm::Jumps, 2> jump_counts;
-    std::vector<uint32_t> ids;  // of the word pairs, by source and then target position
+    std::vector<size_t> ids;  // of the word pairs, by source and then target position
     std::vector<float> unlinked;
   };
 
@@ -124,11 +166,14 @@ class AgreementModel {
     back.start(target.size(), source.size());
     worker.ids.clear();
     for (WordId from : source) {
+      for (WordId to : target) pairs_.prefetch(from, to);
+    }
+    for (WordId from : source) {
       for (WordId to : target) worker.ids.push_back(pairs_.id(from, to));
     }
     for (size_t i = 0; i < source.size(); ++i) {
       for (size_t j = 0; j < target.size(); ++j) {
-        const auto& both = emissions_[worker.ids[i * target.size() + j]];
+        const auto& both = pairs_.slots[worker.ids[i * target.size() + j]].emissions;
         forward.emission(i, j) = both[0], back.emission(j, i) = both[1];
       }
       back.null_emission(i) = null_emissions_[1][source[i]];
@@ -148,20 +193,20 @@ class AgreementModel {
   }
 
   void estimate_emissions(int direction, const ExpectedCounts& links) {
-    auto count = [&](size_t id) {
-      return links[id] + (pairs_.words[id][0] == pairs_.words[id][1] ? kSameWord : 0);
+    auto count = [&](size_t id, auto words) {
+      return links[id] + (words[0] == words[1] ? kSameWord : 0);
     };
     std::vector<double> totals(bitext_.vocabulary_size(), kSmoothing * bitext_.vocabulary_size());
-    for (size_t id = 0; id < links.size(); ++id) totals[pairs_.words[id][direction]] += count(id);
-    for (size_t id = 0; id < links.size(); ++id) {
-      emissions_[id][direction] = (count(id) + kSmoothing) / totals[pairs_.words[id][direction]];
-    }
+    pairs_.for_each([&](size_t id, auto words) { totals[words[direction]] += count(id, words); });
+    pairs_.for_each([&](size_t id, auto words) {
+      pairs_.slots[id].emissions[direction] =
+          (count(id, words) + kSmoothing) / totals[words[direction]];
+    });
   }
 
   const Bitext& bitext_;
   const AlignmentJob& job_;
-  const WordPairs pairs_;
-  std::vector<std::array<float, 2>> emissions_;       // by word pair, then direction
+  WordPairs pairs_;
   std::array<std::vector<float>, 2> null_emissions_;  // by direction, then generated word
   std::array<Hmm::Jumps, 2> jumps_;
   std::vector<Worker> workers_;
