@@ -7,11 +7,11 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import mean
 
 from benchmarks.measure import Command, Measurement, measure
 from jointdec.base.files import replacing
-from jointdec.store.weights import SHARED_FEATURES, Weights, read_weights, write_weights
+from jointdec.store.weights import Weights, read_weights, write_weights
+from jointdec.tuning.separate import merged
 
 SINGLES = ("hiero", "t2s")
 JOINTS = ("node", "edge")
@@ -74,15 +74,7 @@ class Runs:
         return path
 
     def _separate_weights(self, mode: str) -> dict[str, float]:
-        """Each model's own weights, scaled to one LM weight. Shared features get their mean."""
-        parts = [read_weights(self._weights(f"{model}.{mode}")) for model in SINGLES]
-        parts = [scaled(part, lm_weight(parts[0])) for part in parts]
-        shared = {
-            name: mean(values)
-            for name in SHARED_FEATURES
-            if (values := [part[name] for part in parts if name in part])
-        }
-        return parts[0] | parts[1] | shared
+        return merged([read_weights(self._weights(f"{model}.{mode}")) for model in SINGLES])
 
     def _decode(self, name: str, split: str, *flags: str | Path) -> Measurement:
         weights = ("--weights", self._weights(name))

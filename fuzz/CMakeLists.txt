@@ -29,7 +29,7 @@ add_library(engine STATIC ${sources} exercise.cpp)
 target_precompile_headers(engine PRIVATE
   <algorithm> <cmath> <deque> <functional> <map> <memory> <optional> <ranges> <sstream> <vector>)
 
-foreach(name rules trees table index forest context)
+foreach(name rules trees table index forest context features)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE engine)
 endforeach()

@@ -89,8 +89,14 @@ def context() -> Iterator[bytes]:
     yield zlib.decompress(stored.partition(b"\n")[2])
 
 
+def features() -> Iterator[bytes]:
+    for number, kind in enumerate(["counts", "neighbours", "network"]):
+        stored = (ROOT / f"tests/stored/features-1/{kind}.feature").read_bytes()
+        yield bytes([number]) + zlib.decompress(stored.partition(b"\n")[2])
+
+
 if __name__ == "__main__":
-    for make in rules, table, index, trees, forest, context:
+    for make in rules, table, index, trees, forest, context, features:
         folder = Path(sys.argv[1], make.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(make()):

@@ -175,6 +175,8 @@ class Translation:
     def words_by_origin(self) -> list[int]: ...
     @property
     def consensus(self) -> list[float]: ...
+    @property
+    def reranked(self) -> list[float]: ...
     def steps(self) -> list[_Step]: ...
 
 class Hypergraph:
@@ -232,10 +234,35 @@ class DecoderOptions:
         table_limit: int,
         pop_limit: int,
         copies_words: bool = False,
+        features: Sequence[tuple[str, RuleFeature]] = (),
     ) -> None: ...
 
 class ConsensusWeights:
     def __init__(self, scale: float, features: Sequence[float], /) -> None: ...
+
+FEATURE_KINDS: dict[str, bool]  # whether each has a file
+
+class RuleFeature:
+    @property
+    def names(self) -> list[str]: ...
+
+class TranslationFeature:
+    @property
+    def names(self) -> list[str]: ...
+
+class Feature:
+    def __init__(self, kind: str, stored: bytes, file: str, /) -> None: ...
+    @property
+    def of_rules(self) -> RuleFeature | None: ...
+    @property
+    def of_translations(self) -> TranslationFeature | None: ...
+
+class Reranker:
+    def __init__(
+        self, features: Sequence[tuple[str, TranslationFeature]], weights: Mapping[str, float], /
+    ) -> None: ...
+    @property
+    def names(self) -> list[str]: ...
 
 class Request:
     def __init__(
@@ -247,6 +274,7 @@ class Request:
         rescore: int,
         support_scale: float | None,
         consensus: ConsensusWeights,
+        reranker: Reranker | None,
     ) -> None: ...
 
 class Decoder:
@@ -271,6 +299,7 @@ class Decoder:
         self,
         source: Source,
         translations: Sequence[Sequence[str]],
+        reranker: Reranker | None,
         with_derivations: bool,
         stop: Stop | None,
         /,

@@ -45,6 +45,15 @@ def write_whole_table(
     advance: Callable[[float], None],
 ) -> int: ...
 def train_reordering(corpus: Corpus, max_span: int, path: bytes, /) -> int: ...
+def train_joint_networks(
+    corpus: Corpus,
+    copies: int,
+    steps: int,
+    seed: int,
+    threads: int,
+    advance: Callable[[float], object],
+    /,
+) -> bytes: ...
 def train_context_network(
     corpus: Corpus,
     window: int,

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from jointdec._core import Decoder, Source, Stop
+from jointdec._core import Decoder, Request, Source, Stop
 
 # translations, features, term counts, offsets
 _Candidates: TypeAlias = tuple[
@@ -13,6 +13,12 @@ _Candidates: TypeAlias = tuple[
 ]
 
 def sum_candidates(decoder: Decoder, source: Source, count: int, stop: Stop, /) -> _Candidates: ...
+def search_candidates(
+    decoder: Decoder, source: Source, count: int, kept_edges: int, stop: Stop, /
+) -> tuple[_Candidates, bytes]: ...
+def kept_candidates(
+    stored: bytes, weights: ArrayLike, count: int, stop: Stop, /
+) -> _Candidates: ...
 
 class Forest:
     def __init__(self, decoder: Decoder, source: Source, stop: Stop, /) -> None: ...
@@ -64,6 +70,35 @@ class Point:
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
     def expect(self, sharpness: float, /) -> NDArray[np.float64]: ...
     def gradient(self, gains: ArrayLike, sharpness: float, /) -> NDArray[np.float64]: ...
+
+# translations, scores, names, sizes, ids, values
+def sparse_candidates(
+    decoder: Decoder, source: Source, request: Request, stop: Stop, /
+) -> tuple[
+    list[str],
+    NDArray[np.float64],
+    list[str],
+    NDArray[np.uint32],
+    NDArray[np.uint32],
+    NDArray[np.float32],
+]: ...
+
+class SparseLists:
+    def __init__(self, metric: Metric, feature_count: int, threads: int, /) -> None: ...
+    def add(
+        self,
+        references: Sequence[str],
+        texts: Sequence[str],
+        offsets: ArrayLike,
+        sizes: ArrayLike,
+        ids: ArrayLike,
+        values: ArrayLike,
+        /,
+    ) -> None: ...
+    def expect(
+        self, weights: ArrayLike, sharpness: float, segments: ArrayLike, /
+    ) -> NDArray[np.float64]: ...
+    def gradient(self, gains: ArrayLike, /) -> NDArray[np.float64]: ...
 
 def line_envelope(
     lines: Sequence[tuple[float, float]], low: float, high: float, /

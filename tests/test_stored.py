@@ -139,6 +139,20 @@ def test_a_system_with_word_classes_and_its_forest():
         assert best.score == pytest.approx(8.2 + 0.1 * class_lm)
 
 
+def test_features():
+    """The slides' system. One neighbour is the sentence itself, as `give a speech`."""
+    best = jointdec.load(STORED / "features-1").translate(tree=SPEECH)
+    expected = {
+        "counts.articles": 1,
+        "neighbours.whole_1": 2,
+        "neighbours.whole_2": 1,
+        "rerank.sparse": 2,
+    }
+    expected |= {"network.target": -8.58771, "network.target_jumps": -14.3875}  # from NumPy
+    assert {name: best.features[name] for name in expected} == pytest.approx(expected, abs=1e-4)
+    assert (best.translation, best.score) == ("give a talk", pytest.approx(8.2 + 0.5 + 0.75 + 2))
+
+
 def test_a_systems_text_settings_and_truecasers():
     system = jointdec.load(STORED / "text-1")
     best = system.translate("The DOG sees paris.")

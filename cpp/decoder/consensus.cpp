@@ -64,9 +64,10 @@ Hypergraph prune_for_consensus(const Hypergraph& graph, double scale, size_t edg
   return keep_edges(graph, kept);
 }
 
-std::vector<Translation> consensus_translations(const Hypergraph& split,
-                                                const ConsensusWeights& weights, size_t count,
-                                                bool with_derivations, const Stop& stop) {
+Shortlist consensus_translations(Hypergraph graph, const ConsensusWeights& weights, size_t count,
+                                 const Stop& stop) {
+  Shortlist list(std::move(graph));
+  const Hypergraph& split = list.graph;
   const EdgeNgrams ngrams(split, stop);
   const std::vector<double> posteriors = mean_posteriors(split, ngrams, weights.scale, stop);
   auto add_features = [&](EdgeId edge, ConsensusFeatures& features) {
@@ -83,18 +84,16 @@ std::vector<Translation> consensus_translations(const Hypergraph& split,
     }
   }
 
-  TranslationList found;
   KBest kbest(rescored, KBest::kDistinctStrings);
-  while (found.size() < count) {
-    const auto entry = kbest.find(rescored.goal(), found.size(), stop);
+  while (list.entries.size() < count) {
+    const auto entry = kbest.find(rescored.goal(), list.entries.size(), stop);
     if (!entry) break;
     const Derivation derivation = kbest.derivation(*entry);
     ConsensusFeatures features{};
     for (EdgeId edge : derivation) add_features(edge, features);
-    found.add(to_translation(split, derivation, entry->score, with_derivations))
-        .consensus.assign(features.begin(), features.end());
+    list.add({derivation, entry->score, {features.begin(), features.end()}});
   }
-  return found.take();
+  return list;
 }
 
 }  // namespace jointdec

@@ -10,7 +10,7 @@
 #include <array>
 #include <vector>
 
-#include "decoder/translation.h"
+#include "decoder/shortlist.h"
 #include "forest/ngrams.h"
 
 namespace jointdec {
@@ -28,9 +28,8 @@ struct ConsensusWeights {
 Hypergraph prune_for_consensus(const Hypergraph& graph, double scale, size_t edges);
 
 // The best distinct translations by their derivation's score plus those weighted features.
-// `split` comes from split_by_ends.
-std::vector<Translation> consensus_translations(const Hypergraph& split,
-                                                const ConsensusWeights& weights, size_t count,
-                                                bool with_derivations, const Stop& stop);
+// `graph` comes from split_by_ends.
+Shortlist consensus_translations(Hypergraph graph, const ConsensusWeights& weights, size_t count,
+                                 const Stop& stop);
 
 }  // namespace jointdec

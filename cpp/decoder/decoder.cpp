@@ -1,7 +1,5 @@
 #include "decoder/decoder.h"
 
-#include <algorithm>
-
 #include "forest/kbest.h"
 
 namespace jointdec {
@@ -30,22 +28,16 @@ bool Decoder::Search::widen() {
   return true;
 }
 
-std::vector<Translation> Decoder::Search::best_derivations(size_t count, bool with_derivations) {
-  while (true) {
-    const Hypergraph searched = graph({.margin = count == 1 ? 0 : kInfinity});
-    KBest kbest(searched, KBest::kDistinctStrings);
-    TranslationList found;
-    while (found.size() < count) {
-      const auto entry = kbest.find(searched.goal(), found.size(), stop_);
-      if (!entry) break;
-      found.add(to_translation(searched, kbest.derivation(*entry), entry->score, with_derivations));
-    }
-    if (found.size() < count && widen()) continue;
-    // Rounding can put two nearly equal scores out of order.
-    std::vector<Translation> best = found.take();
-    std::ranges::stable_sort(best, std::greater(), &Translation::score);
-    return best;
+Shortlist Decoder::Search::best_derivations(size_t count) const {
+  Shortlist list(graph({.margin = count == 1 ? 0 : kInfinity}));
+  KBest kbest(list.graph, KBest::kDistinctStrings);
+  while (list.entries.size() < count) {
+    const auto entry = kbest.find(list.graph.goal(), list.entries.size(), stop_);
+    if (!entry) break;
+    list.add({kbest.derivation(*entry), entry->score});
   }
+  list.sort();  // Rounding can put two nearly equal scores out of order.
+  return list;
 }
 
 }  // namespace jointdec

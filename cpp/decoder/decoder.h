@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "decoder/translation.h"
+#include "decoder/shortlist.h"
 #include "models/glossary.h"
 #include "models/model_set.h"
 #include "search/beam_search.h"
@@ -47,9 +47,8 @@ class Decoder {
     // Searches again with the whole pop limit at every node. Returns false if the search already
     // did so.
     bool widen();
-    // The distinct translations with the best derivations, best first. The search is widened if it
-    // has fewer than `count`.
-    std::vector<Translation> best_derivations(size_t count, bool with_derivations);
+    // The `count` distinct translations with the best derivations, or as many as the search found.
+    Shortlist best_derivations(size_t count) const;
 
    private:
     const Decoder& decoder_;

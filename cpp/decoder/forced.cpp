@@ -28,15 +28,18 @@ void add_lm(Hypergraph& graph, const LanguageModels& lms, const std::vector<std:
 }  // namespace
 
 std::optional<Forced> force(const Forest& forest, const LanguageModels& lms,
-                            const std::vector<std::string>& words, bool with_derivation,
-                            const Stop& stop) {
+                            const Reranker* reranker, const std::vector<std::string>& words,
+                            bool with_derivation, const Stop& stop) {
   std::optional<Hypergraph> graph = intersect(forest, words, stop);
   if (!graph) return std::nullopt;
   if (lms.words) add_lm(*graph, lms, words);
-  KBest kbest(*graph, KBest::kAllDerivations);
-  const KBest::Entry best = *kbest.find(graph->goal(), 0, stop);
-  return Forced{to_translation(*graph, kbest.derivation(best), best.score, with_derivation),
-                Distribution(*graph, 1).inside().back()};
+  Shortlist list(std::move(*graph));
+  KBest kbest(list.graph, KBest::kAllDerivations);
+  const KBest::Entry best = *kbest.find(list.graph.goal(), 0, stop);
+  list.add({kbest.derivation(best), best.score});
+  if (reranker) list.rerank(*reranker, stop);
+  return Forced{list.first(1, with_derivation)[0],
+                Distribution(list.graph, 1).inside().back() + list.entries[0].reranked.score};
 }
 
 }  // namespace jointdec

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/stop.h"
-#include "decoder/translation.h"
+#include "decoder/shortlist.h"
 #include "forest/forest.h"
 #include "lm/language_model.h"
 
@@ -18,9 +18,9 @@ struct Forced {
 };
 
 // Finds all derivations of `words` in the forest, without pruning. Returns nothing if there is
-// none.
+// none. With a `reranker`, both scores include the second pass.
 std::optional<Forced> force(const Forest& forest, const LanguageModels& lms,
-                            const std::vector<std::string>& words, bool with_derivation,
-                            const Stop& stop);
+                            const Reranker* reranker, const std::vector<std::string>& words,
+                            bool with_derivation, const Stop& stop);
 
 }  // namespace jointdec

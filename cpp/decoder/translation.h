@@ -17,6 +17,7 @@ struct Translation {
   // How many words each model's table wrote, then how many were copied, and how many are terms.
   std::vector<uint32_t> words_by_origin = {};
   std::vector<double> consensus = {};  // the features of consensus decoding, under that mode
+  std::vector<double> reranked = {};   // the second pass's dense values, if there is one
 };
 
 Translation to_translation(const Hypergraph& graph, const Derivation& derivation, double score,

@@ -9,7 +9,7 @@
 namespace jointdec {
 namespace {
 
-constexpr Key kEdge = 2;  // stands beyond either end of the sentence
+constexpr Key kEdge = key_of("");  // stands beyond either end of the sentence
 constexpr int kLongestNgram = 4, kWidestWindow = 16, kMostNetworks = 16;
 constexpr float kLargestWeight = 1e4;  // so that no sum of a damaged file overflows
 
@@ -76,12 +76,6 @@ ContextNetwork read_network(ByteReader& reader) {
 }
 
 }  // namespace
-
-Key key_of(std::string_view unit) {
-  Key key = kEdge;
-  for (unsigned char byte : unit) key = extend(key, byte);
-  return key;
-}
 
 ContextNetwork::Inputs::Inputs(const ContextNetwork& network, std::vector<Key> units)
     : window_(network.window), units_(std::move(units)), words_{kEdge}, syllables_{0} {

@@ -10,15 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/hash_index.h"
+#include "features/key.h"
 
 namespace jointdec {
-
-// Units, inputs and outcomes are known by 64-bit hashes, which are the same on every machine.
-using Key = uint64_t;
-
-constexpr Key extend(Key key, Key next) { return mix_bits(mix_bits(key + 1) * 31 + next); }
-Key key_of(std::string_view unit);
 
 // An outcome is the run of target units that are linked to one source unit. This one is empty,
 // and `extend` adds a unit to it.

@@ -3,7 +3,6 @@
 namespace jointdec {
 namespace {
 
-// `ends[at]` is the position just past the subtree that starts at `at`.
 void append_words(const Hypergraph& graph, const Derivation& derivation,
                   const std::vector<uint32_t>& ends, uint32_t at, std::vector<WordId>& words) {
   for (Symbol part : graph.edges[derivation[at]].rule->target()) {
@@ -19,14 +18,18 @@ void append_words(const Hypergraph& graph, const Derivation& derivation,
 
 }  // namespace
 
-std::vector<WordId> target_words(const Hypergraph& graph, const Derivation& derivation) {
+std::vector<uint32_t> subtree_ends(const Hypergraph& graph, const Derivation& derivation) {
   std::vector<uint32_t> ends(derivation.size());
   for (uint32_t at = derivation.size(); at-- > 0;) {
     ends[at] = at + 1;
     for (uint32_t i = 0; i < graph.edges[derivation[at]].arity; ++i) ends[at] = ends[ends[at]];
   }
+  return ends;
+}
+
+std::vector<WordId> target_words(const Hypergraph& graph, const Derivation& derivation) {
   std::vector<WordId> words;
-  append_words(graph, derivation, ends, 0, words);
+  append_words(graph, derivation, subtree_ends(graph, derivation), 0, words);
   return words;
 }
 

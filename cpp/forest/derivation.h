@@ -10,6 +10,8 @@ namespace jointdec {
 // A tree of a hypergraph's edges, in pre-order with tails in source order.
 using Derivation = std::vector<EdgeId>;
 
+// For each position of the derivation, the one just past the subtree that starts there.
+std::vector<uint32_t> subtree_ends(const Hypergraph& graph, const Derivation& derivation);
 std::vector<WordId> target_words(const Hypergraph& graph, const Derivation& derivation);
 std::string target_text(const Hypergraph& graph, const Derivation& derivation);
 // By feature id.

@@ -1,7 +1,11 @@
 #include "models/model_set.h"
 
+#include <numeric>
+
 #include "base/error.h"
 #include "base/limits.h"
+#include "features/reordering.h"
+#include "features/source_context.h"
 #include "models/phrase.h"
 
 namespace jointdec {
@@ -58,10 +62,11 @@ ModelSet::ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weig
     const int index = models_.size();
     names.models.push_back(spec.name);
     models_.push_back(make_model(spec, index, options.table_limit, scorer_));
-    if (options.copies_words) copy_origins_.emplace_back(index, scorer_);
-    if (spec.context) {
-      contexts_.emplace_back(spec.context, index, scorer_.add_feature(spec.name + ".context"));
+    if (spec.reordering) {
+      add_feature(spec.name, reordering(spec.reordering, spec.max_span), {&index, 1});
     }
+    if (options.copies_words) copy_origins_.emplace_back(index, scorer_);
+    if (spec.context) add_feature(spec.name, source_context(spec.context), {&index, 1});
     const auto partners = std::ranges::find_if(names.groups, [&](const std::vector<int>& group) {
       return options.sharing == Sharing::kEdge &&
              models_[group[0]]->grammar.has_labels() == models_[index]->grammar.has_labels();
@@ -75,6 +80,18 @@ ModelSet::ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weig
     }
     goals_.push_back(&add_rule(RuleKind::kGoal, biases, 1, "goal"));
   }
+  std::vector<int> all(models_.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (const auto& [name, feature] : options.features) add_feature(name, feature, all);
+}
+
+void ModelSet::add_feature(const std::string& prefix, std::shared_ptr<const RuleFeature> feature,
+                           std::span<const int> models) {
+  std::vector<uint32_t> ids;
+  for (const std::string& name : feature->names()) {
+    ids.push_back(scorer_.add_feature(prefix + '.' + name));
+  }
+  rescorer_.add(std::move(feature), models, std::move(ids));
 }
 
 const Rule& ModelSet::add_rule(RuleKind kind, const std::vector<std::string>& features,
@@ -135,7 +152,7 @@ std::optional<Forest> ModelSet::try_match(const Source& source, uint32_t edge_li
   }
   if (strict && goal.empty()) return std::nullopt;
   goal.commit(forest, {Place::kGoal, {0, length}, kNoGroup, kNoTreeNode, "goal"});
-  for (const SourceContext& feature : contexts_) feature.rescore(forest, stop);
+  rescorer_.rescore(forest, stop);
   return forest;
 }
 

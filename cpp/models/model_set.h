@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "features/source_context.h"
+#include "features/rule_rescorer.h"
 #include "models/model.h"
 #include "models/word_copies.h"
 
@@ -37,6 +37,8 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
     Binarize binarize;
     uint32_t table_limit;       // 0 is none
     bool copies_words = false;  // whether sources may offer copies, which adds their features
+    // Features of all models' rules, each with the name that stands before those of its values.
+    std::vector<std::pair<std::string, std::shared_ptr<const RuleFeature>>> features = {};
   };
 
   ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weights weights,
@@ -54,6 +56,8 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
  private:
   const Rule& add_rule(RuleKind kind, const std::vector<std::string>& features, uint32_t arity,
                        std::string_view text);
+  void add_feature(const std::string& prefix, std::shared_ptr<const RuleFeature> feature,
+                   std::span<const int> models);
   std::optional<Forest> try_match(const Source& source, uint32_t edge_limit, bool strict,
                                   const Stop& stop) const;
   NodeId match_group(int group, const Source& source, uint32_t edge_limit, bool strict,
@@ -64,7 +68,7 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
   Binarize binarize_;
   std::vector<std::unique_ptr<Model>> models_;
   std::deque<WordCopyOrigin> copy_origins_;  // by model, or none
-  std::deque<SourceContext> contexts_;
+  RuleRescorer rescorer_;
   bool only_tree_models_ = true;
 
   Arena arena_;

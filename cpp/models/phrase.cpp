@@ -1,8 +1,6 @@
 // Phrase pairs, and the straight and inverted joins of a bracketing grammar (Wu 1996).
 #include "models/phrase.h"
 
-#include "models/reordering.h"
-
 namespace jointdec {
 namespace {
 
@@ -15,46 +13,10 @@ constexpr std::string_view kInvertedText = "[X] ||| [X,1] [X,2] ||| [X,2] [X,1]"
 
 }  // namespace
 
-// Under a reordering model each inverted join is a rule of its own, whose record is its log odds.
-class PhraseModel::ScoredJoins final : public BuiltInOrigin {
- public:
-  ScoredJoins(const BuiltInOrigin& plain, const ModelSpec& spec, RuleScorer& scorer)
-      : BuiltInOrigin(plain),
-        reordering(spec.reordering, spec.max_span),
-        feature_(scorer.add_feature(spec.name + ".reordering")),
-        weight_(scorer.names()->weights[feature_]) {}
-
-  const Rule& make_rule(const Rule& plain, float log_odds, Arena& arena) const {
-    const float& kept = allocate<float>(arena, 1)[0] = log_odds;
-    Rule& rule = allocate<Rule>(arena, 1)[0] = plain;
-    rule.score += weight_ * log_odds;
-    rule.origin = this;
-    rule.record = {reinterpret_cast<const char*>(&kept), sizeof kept};
-    return rule;
-  }
-
-  void append_features(const Rule& rule, std::vector<FeatureValue>& features) const override {
-    BuiltInOrigin::append_features(rule, features);
-    features.push_back({feature_, load_fixed<float>(rule.record.data())});
-  }
-  RuleDetails details(const Rule&) const override { return {std::string(kInvertedText), {}}; }
-
-  const Reordering reordering;
-
- private:
-  uint32_t feature_;
-  double weight_;
-};
-
 class PhraseModel::JoinMatcher final : public Matcher {
  public:
   JoinMatcher(const PhraseModel& model, Sentence& sentence, Chart& chart)
-      : model_(model),
-        pairs_(model.StringModel::start(sentence, chart)),
-        sentence_(sentence),
-        chart_(chart) {
-    if (model.scored_) words_ = model.scored_->reordering.look_up(sentence.words());
-  }
+      : model_(model), pairs_(model.StringModel::start(sentence, chart)), chart_(chart) {}
 
   void match_span(Span span) override {
     if (span.width() > model_.max_span) return;
@@ -62,7 +24,7 @@ class PhraseModel::JoinMatcher final : public Matcher {
     if (span.width() > model_.conventions.max_join.value_or(model_.max_span)) return;
     for (uint32_t split = span.begin + 1; split < span.end; ++split) {
       const Span left{span.begin, split}, right{split, span.end};
-      const Rule &straight = *model_.straight_rule_, &inverted = inverted_rule(left, right);
+      const Rule &straight = *model_.straight_rule_, &inverted = *model_.inverted_rule_;
       const RuleGroup joins[] = {
           {&straight, 1, kStraightJoin, kStraightTails, straight.estimate()},
           {&inverted, 1, kInvertedJoin, kInvertedTails, inverted.estimate()}};
@@ -72,17 +34,9 @@ class PhraseModel::JoinMatcher final : public Matcher {
   }
 
  private:
-  const Rule& inverted_rule(Span left, Span right) {
-    if (!model_.scored_) return *model_.inverted_rule_;
-    const float log_odds = model_.scored_->reordering.log_odds(words_, left, right);
-    return model_.scored_->make_rule(*model_.inverted_rule_, log_odds, sentence_.arena());
-  }
-
   const PhraseModel& model_;
   std::unique_ptr<Matcher> pairs_;
-  Sentence& sentence_;
   Chart& chart_;
-  std::vector<Reordering::WordValues> words_;
 };
 
 PhraseModel::PhraseModel(const ModelSpec& spec, int index, uint32_t table_limit, RuleScorer& scorer)
@@ -93,10 +47,7 @@ PhraseModel::PhraseModel(const ModelSpec& spec, int index, uint32_t table_limit,
   const Symbol in_order[] = {left, right, left, right}, swapped[] = {right, left, right, left};
   straight_rule_ = &scorer.make_rule(straight_, in_order, kStraightText, arena_);
   inverted_rule_ = &scorer.make_rule(inverted_, swapped, kInvertedText, arena_);
-  if (spec.reordering) scored_ = std::make_unique<ScoredJoins>(inverted_, spec, scorer);
 }
-
-PhraseModel::~PhraseModel() = default;
 
 std::unique_ptr<Matcher> PhraseModel::start(Sentence& sentence, Chart& chart) const {
   return std::make_unique<JoinMatcher>(*this, sentence, chart);

@@ -7,17 +7,14 @@ namespace jointdec {
 class PhraseModel final : public StringModel {
  public:
   PhraseModel(const ModelSpec& spec, int index, uint32_t table_limit, RuleScorer& scorer);
-  ~PhraseModel() override;
   std::unique_ptr<Matcher> start(Sentence& sentence, Chart& chart) const override;
 
  private:
-  class ScoredJoins;
   class JoinMatcher;
 
   const BuiltInOrigin straight_, inverted_;
   Arena arena_;
   const Rule *straight_rule_, *inverted_rule_;
-  std::unique_ptr<ScoredJoins> scored_;  // null without a reordering model
 };
 
 }  // namespace jointdec

@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "base/random.h"
+
 namespace jointdec {
 namespace {
 
@@ -19,25 +21,11 @@ constexpr float kSettledLoss = 0.002;
 // Only the inputs of positions with a higher loss get an embedding, which keeps the network small.
 constexpr float kHardLoss = 0.1;
 
-// Its draws are the same with every standard library, as those of <random>'s distributions are not.
-class Random {
- public:
-  explicit Random(uint64_t seed) : state_(seed) {}
-  uint64_t bits() { return mix_bits(mix_bits(state_ += 0x9e3779b97f4a7c15)); }
-  float uniform() { return (bits() >> 40) * 0x1p-24f; }
-  Layer layer(float size) {
-    Layer layer;
-    for (float& weight : layer) weight = size * (2 * uniform() - 1);
-    return layer;
-  }
-  template <class T>
-  void shuffle(std::vector<T>& items) {
-    for (size_t at = items.size(); at > 1; --at) std::swap(items[at - 1], items[bits() % at]);
-  }
-
- private:
-  uint64_t state_;
-};
+Layer random_layer(Random& random, float size) {
+  Layer layer;
+  for (float& weight : layer) weight = size * (2 * random.uniform() - 1);
+  return layer;
+}
 
 void add_scaled(Layer& sum, const Layer& values, float factor) {
   for (size_t at = 0; at < sum.size(); ++at) sum[at] += factor * values[at];
@@ -101,7 +89,7 @@ class Trainer {
       outcomes.push_back({kOtherOutcome, -1, {}});
       for (const auto& [key, count] : ranked) {
         if (outcomes.size() > kMostOutcomes) break;
-        outcomes.push_back({key, static_cast<float>(std::log(count)), random_.layer(0.1)});
+        outcomes.push_back({key, static_cast<float>(std::log(count)), random_layer(random_, 0.1)});
       }
     }
     return positions;
@@ -175,7 +163,7 @@ class Trainer {
           continue;
         id = network.input_ids.insert(input, network.embeddings.size());
         network.input_keys.push_back(input);
-        network.embeddings.push_back(random_.layer(kEmbeddingSize));
+        network.embeddings.push_back(random_layer(random_, kEmbeddingSize));
       }
       add_scaled(network.embeddings[id], gradient, step);
     }

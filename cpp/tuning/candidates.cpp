@@ -1,8 +1,10 @@
 #include "tuning/candidates.h"
 
 #include <cmath>
+#include <stdexcept>
 
 #include "forest/kbest.h"
+#include "forest/storage.h"
 
 namespace jointdec::tuning {
 namespace {
@@ -83,6 +85,21 @@ Candidates nbest_candidates(const Hypergraph& graph, EdgeFeatures& features, siz
   return candidates;
 }
 
+Candidates kept_candidates(std::string_view stored, std::span<const double> weights, size_t count,
+                           const Stop& stop) {
+  Hypergraph graph = read_hypergraph(stored, "a search graph", stop);
+  EdgeFeatures features(graph);
+  if (weights.size() != features.width()) throw std::invalid_argument("the weights do not fit");
+  std::vector<FeatureValue> values;
+  for (Hypergraph::Edge& edge : graph.edges) {
+    values.clear();
+    graph.append_features(edge, values);
+    edge.score = 0;
+    for (const auto [id, value] : values) edge.score += weights[id] * value;
+  }
+  return nbest_candidates(graph, features, count, stop);
+}
+
 Candidates sum_candidates(const SummedTranslations& summed) {
   Candidates candidates;
   add_sum(summed.graph, summed.entries[summed.choice], candidates);
@@ -90,6 +107,38 @@ Candidates sum_candidates(const SummedTranslations& summed) {
     if (at != summed.choice) add_sum(summed.graph, summed.entries[at], candidates);
   }
   return candidates;
+}
+
+SparseCandidates sparse_candidates(const Decoder& decoder, const Source& source,
+                                   const Request& request, const Stop& stop) {
+  if (!request.reranker) throw std::invalid_argument("the request has no second pass");
+  Decoder::Search search(decoder, source, stop);
+  Shortlist list = shortlist(search, request, stop);
+  const Vocabulary sparse_names = list.rerank(*request.reranker, stop);
+  SparseCandidates found;
+  found.names = request.reranker->names();
+  const size_t dense_count = found.names.size();
+  for (WordId id = 0; id < sparse_names.size(); ++id) found.names.emplace_back(sparse_names[id]);
+
+  const Reranker::Values& first = list.entries[0].reranked;
+  std::vector<int> counts(sparse_names.size());
+  for (const Shortlist::Entry& entry : list.entries) {
+    const Reranker::Values& own = entry.reranked;
+    found.translations.push_back(target_text(list.graph, entry.derivation));
+    found.scores.push_back(entry.score - own.score);
+    found.sizes.push_back(0);
+    auto add = [&](uint32_t id, float value) {
+      if (value == 0) return;
+      found.ids.push_back(id), found.values.push_back(value), ++found.sizes.back();
+    };
+    for (size_t id = 0; id < dense_count; ++id) add(id, own.dense[id] - first.dense[id]);
+    for (uint32_t id : own.sparse) ++counts[id];
+    for (uint32_t id : first.sparse) --counts[id];
+    for (const Reranker::Values* each : {&own, &first}) {
+      for (uint32_t id : each->sparse) add(dense_count + id, std::exchange(counts[id], 0));
+    }
+  }
+  return found;
 }
 
 }  // namespace jointdec::tuning

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "decoder/decision.h"
 #include "decoder/max_translation.h"
 #include "forest/derivation.h"
 
@@ -42,10 +43,28 @@ void add_derivation(const Hypergraph& graph, const Derivation& derivation, EdgeF
 Candidates nbest_candidates(const Hypergraph& graph, EdgeFeatures& features, size_t count,
                             const Stop& stop);
 
+// Likewise for a graph from write_hypergraph, under other weights.
+Candidates kept_candidates(std::string_view stored, std::span<const double> weights, size_t count,
+                           const Stop& stop);
+
 // The decoder's choice first, and then the other translations. Each has a term for its best
 // derivation, and one for all others: their expected features, with their entropy as the offset.
 // Its score is thus right in value and slope at the weights of the search, and a lower bound on the
 // sum at all other weights.
 Candidates sum_candidates(const SummedTranslations& summed);
+
+// What the second pass sees of a sentence. Each translation has a sparse vector, which holds how
+// its values differ from those of the first translation. Most values are the same in both.
+struct SparseCandidates {
+  std::vector<std::string> translations;
+  std::vector<double> scores;      // under the mode, before the second pass
+  std::vector<std::string> names;  // by id, for this sentence alone
+  std::vector<uint32_t> sizes, ids;
+  std::vector<float> values;
+};
+
+// The request must have a reranker.
+SparseCandidates sparse_candidates(const Decoder& decoder, const Source& source,
+                                   const Request& request, const Stop& stop);
 
 }  // namespace jointdec::tuning

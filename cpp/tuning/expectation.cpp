@@ -72,15 +72,17 @@ std::vector<double> Point::gradient(std::span<const double> gains, double sharpn
       mass += probability;
     }
     mean /= mass;
+    std::vector<float> factors(segment.term_count());
     for (size_t i = 0; auto [candidate, probability] : view.probabilities) {
       double coefficient = probability * (utilities[i++] - mean),
              score = view.candidates()[candidate];
       row.back() += coefficient * score;
       for (size_t t = segment.first_term(candidate); t < segment.first_term(candidate + 1); ++t) {
         double share = view.terms[t] == score ? 1 : std::exp(view.terms[t] - score);
-        segment.add_features(t, sharpness * coefficient * share, row);
+        factors[t] = sharpness * coefficient * share;
       }
     }
+    segment.add_features(factors, row);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace jointdec::tuning {
 namespace {
@@ -57,9 +58,17 @@ void Segment::multiply(std::span<const double> vector, std::vector<float>& produ
   }
 }
 
-void Segment::add_features(size_t term, double factor, std::span<double> sum) const {
+void Segment::add_features(std::vector<float>& factors, std::span<double> sum) const {
+  factors.resize((term_count() + kBlock - 1) / kBlock * kBlock);
   for (size_t feature = 0; feature < feature_count_; ++feature) {
-    sum[feature] += factor * features_[position(term, feature)];
+    float sums[kBlock] = {};
+    for (size_t first = 0; first < term_count(); first += kBlock) {
+      // Only differences between terms matter to a gradient, and floats hold those more exactly.
+      const float *values = &features_[position(first, feature)],
+                  base = features_[position(0, feature)];
+      for (size_t i = 0; i < kBlock; ++i) sums[i] += factors[first + i] * (values[i] - base);
+    }
+    sum[feature] += std::accumulate(sums, sums + kBlock, 0.0);
   }
 }
 

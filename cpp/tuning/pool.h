@@ -36,8 +36,9 @@ class Segment {
 
   // products[term] = vector . features. `products` may get a few more elements.
   void multiply(std::span<const double> vector, std::vector<float>& products) const;
-  // sum += factor * features
-  void add_features(size_t term, double factor, std::span<double> sum) const;
+  // sum += factors[term] * features, for all terms. The factors must add up to 0, and may get a few
+  // more elements.
+  void add_features(std::vector<float>& factors, std::span<double> sum) const;
 
  private:
   // Terms lie in blocks, feature by feature: a product is then vector arithmetic, and one along

@@ -16,6 +16,7 @@ from jointdec.tuning.options import (
     DEFAULT_NBEST,
     LINE_SEARCHES,
     METRIC_NAMES,
+    OPTIMISERS,
     TuningOptions,
 )
 
@@ -68,6 +69,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=DEFAULT_NBEST,
         help="translations to pool for each sentence and iteration (default: %(default)s)",
+    )
+    add(
+        "--optimiser",
+        choices=OPTIMISERS,
+        default=TuningOptions.optimiser,
+        help="risk only climbs the expected metric; mert then also searches the metric itself"
+        " along lines (default: %(default)s)",
     )
     add(
         "--line-search",

@@ -34,7 +34,9 @@ def translate_all(
 
     With `may_wait`, a result need not come before later items have been read.
     """
-    if run.voter and may_wait and not cluster:
+    if cluster and run.plan.functions:
+        raise Error("features that are functions run in this process, and so not on a cluster")
+    if run.voter and may_wait and not (cluster or run.plan.functions):
 
         def together(batch: list[Input], stop: _core.Stop) -> list[Outcome]:
             results = run.translate_together(batch, stop, nbest=nbest, derivations=derivations)

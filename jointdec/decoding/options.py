@@ -9,6 +9,7 @@ from jointdec import _core
 from jointdec.base.checks import check_choice, check_count
 from jointdec.base.errors import Error
 from jointdec.base.paths import StrPath
+from jointdec.decoding.rescoring import Function, check_functions
 from jointdec.store.weights import Weights
 from jointdec.text.glossary import GlossaryLike
 
@@ -35,6 +36,7 @@ class Options:
     encoding: str | None = None  # of the glossary's file
     rescore: int = 0  # how many of the best translations get their exact sums
     confidence: bool = False
+    features: Mapping[str, Function] | None = None
 
     def __post_init__(self) -> None:
         if self.sharing is not None:
@@ -47,6 +49,8 @@ class Options:
             if limit is not None:
                 check_count(f"the {name} limit", limit, least=0)
         check_count("nbest", self.nbest, least=1, most=_core.MAX_NBEST)
+        if self.features is not None:
+            check_functions(self.features)
         check_count("rescore", self.rescore, least=0, most=_core.MAX_NBEST)
 
 
@@ -68,6 +72,7 @@ class TranslateKeywords(ForestKeywords, total=False):
     nbest: int
     rescore: int
     confidence: bool
+    features: Mapping[str, Function] | None
 
 
 def search_thread_count(threads: int | None, options: Options) -> int:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import name_of
@@ -13,6 +13,7 @@ from jointdec.decoding.options import (
     DEFAULT_TABLE_LIMIT,
     Options,
 )
+from jointdec.decoding.rescoring import PREFIX, Function
 from jointdec.formats.encodings import encoded
 from jointdec.store.config import FILE_NAME
 from jointdec.store.resources import Resources
@@ -34,6 +35,7 @@ class Plan:
     glossary: Entries = ()
     rescore: int = 0
     confidence: bool = False
+    functions: Mapping[str, Function] = field(default_factory=dict)  # by their weights' names
 
 
 def make_plan(
@@ -65,6 +67,7 @@ def make_plan(
         glossary,
         options.rescore,
         options.confidence,
+        {PREFIX + name: function for name, function in (options.features or {}).items()},
     )
 
 

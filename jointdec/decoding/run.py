@@ -15,6 +15,7 @@ from jointdec.decoding.decisions import decide, usable
 from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.recalling import Recalled, has_terms, recall, with_recalled
+from jointdec.decoding.rescoring import CANDIDATES, rescore
 from jointdec.decoding.searcher import Searcher, searching
 from jointdec.decoding.sources import Segment, SourceReader, with_terms
 from jointdec.decoding.unknowns import (
@@ -95,15 +96,19 @@ class Run:
             self.names.features
         )
         weights = {name: w for name, w in self.names.weights.items() if name not in unchecked}
+        later = [*self.names.reranked, *self.plan.functions]
         voted = self.voter.features if self.voter else ()
-        warn_of_mismatch(weights, [*self.names.features, *own, *voted], idle)
+        warn_of_mismatch(weights, [*self.names.features, *own, *later, *voted], idle)
         self.reader.load_parser(has_trees=has_trees)
 
     def translate(
         self, item: Input, stop: _core.Stop | None = None, *, nbest: int, derivations: bool
     ) -> Translation:
         """Without a `stop`, Ctrl-C stops it."""
-        return self._as_taught()._translate(item, stop, nbest, derivations)
+        if not self.plan.functions:
+            return self._as_taught()._translate(item, stop, nbest, derivations)
+        found = self._as_taught()._translate(item, stop, max(nbest, CANDIDATES), derivations=True)
+        return rescore(found, self.plan.functions, self.plan.weights, nbest)
 
     def translate_together(
         self, items: Sequence[Input], stop: _core.Stop, *, nbest: int, derivations: bool

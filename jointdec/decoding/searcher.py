@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from jointdec import _core
 from jointdec.base.errors import LimitError, placing
+from jointdec.decoding.features import make_reranker, rule_features
 from jointdec.decoding.plan import Plan
 from jointdec.learning.hosts import hosts_among, weights_for
 from jointdec.learning.learner import Learnt
@@ -51,13 +52,18 @@ class Searcher:
             table_limit=plan.table_limit,
             pop_limit=plan.pop_limit,
             copies_words=bool(resources.text.source.pieces),
+            features=rule_features(resources, plan.weights) if models else [],
         )
         self.decoder = _core.Decoder(specs, lm, resources.class_lm, plan.weights, options)
         self._mode = _core.Mode.__members__[plan.setting.mode]
         by_consensus = plan.setting.mode == "mbr"
         weights = with_consensus_weights(plan.weights) if by_consensus else plan.weights
         tree_targeted = [name for name, model in models.items() if model.builds_tree]
-        self.names = Names(self.decoder.models, self.decoder.features, weights, tree_targeted)
+        self._reranker = make_reranker(resources, weights) if models else None
+        reranked = self._reranker.names if self._reranker else []
+        self.names = Names(
+            self.decoder.models, self.decoder.features, weights, tree_targeted, reranked
+        )
         self._support_scale = default_scale(weights) if plan.confidence else None
         self._consensus = _core.ConsensusWeights(*consensus_weights(weights))
 
@@ -65,15 +71,20 @@ class Searcher:
         self, source: _core.Source, nbest: int, derivations: bool, stop: _core.Stop | None
     ) -> tuple[list[_core.Translation], dict[str, _core.WordSupport]]:
         """The best translations under the plan's mode, and what confidence is computed from."""
-        request = _core.Request(
+        return self.decoder.decide(source, self.request(nbest, derivations, self._reranker), stop)
+
+    def request(
+        self, nbest: int, derivations: bool, reranker: _core.Reranker | None
+    ) -> _core.Request:
+        return _core.Request(
             mode=self._mode,
             count=nbest,
             with_derivations=derivations or self.plan.confidence,
             rescore=self.plan.rescore,
             support_scale=self._support_scale,
             consensus=self._consensus,
+            reranker=reranker,
         )
-        return self.decoder.decide(source, request, stop)
 
     def force(
         self,
@@ -89,7 +100,7 @@ class Searcher:
         by_sum = self._mode == _core.Mode.mtd
         return [
             found and (found[0], found[1] if by_sum else found[0].score)
-            for found in self.decoder.force(source, translations, derivations, stop)
+            for found in self.decoder.force(source, translations, self._reranker, derivations, stop)
         ]
 
     def count_unknown(self, source: _core.Source) -> int:

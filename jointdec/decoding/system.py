@@ -103,6 +103,8 @@ class System:
                 nbest: How many distinct translations to list in the result's `nbest`.
                 rescore: Under "mtd", how many of the best translations get their exact sums.
                 confidence: Whether to estimate each output word's confidence.
+                features: Functions by name. Each takes a segment's best translations as a list,
+                    and gives a number for each. Its weight is called `python.NAME`.
         """
         check_keywords("translate", options, TranslateKeywords)
         chosen, item = Options(**options), _to_input(text, tree)
@@ -133,6 +135,8 @@ class System:
                 nbest: How many distinct translations to list in the result's `nbest`.
                 rescore: Under "mtd", how many of the best translations get their exact sums.
                 confidence: Whether to estimate each output word's confidence.
+                features: Functions by name. Each takes a segment's best translations as a list,
+                    and gives a number for each. Its weight is called `python.NAME`.
         """
         check_keywords("translate_batch", options, TranslateKeywords)
         chosen, items = Options(**options), _to_inputs(sentences, trees)

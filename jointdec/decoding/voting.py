@@ -102,6 +102,7 @@ class Voter:
             for found, score in [*((each, each.score) for each in listed), *filter(None, forced)]:
                 words = tuple(split_words(found.text))
                 features = dict(zip(names.features, found.features, strict=True))
+                features.update(zip(names.reranked, found.reranked, strict=True))
                 derived[words] = Candidate(words, features, score, found)
         # Only a derivation shows that a glossary's terms were kept.
         others = [] if source.term_count else [words for words in proposals if words not in derived]

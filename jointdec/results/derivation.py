@@ -22,6 +22,7 @@ class Names(NamedTuple):
     features: Sequence[str]
     weights: Mapping[str, float]
     tree_targeted: Sequence[str] = ()  # among the models
+    reranked: Sequence[str] = ()  # the features of the second pass
 
     def model(self, index: int) -> str | None:
         return self.models[index] if index >= 0 else None

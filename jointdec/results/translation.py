@@ -99,6 +99,7 @@ def from_core(found: _core.Translation, names: Names, source: list[str]) -> Tran
     units = split_words(found.text)
     features = dict(zip(names.features, found.features, strict=True))
     features.update(zip(CONSENSUS_FEATURES, found.consensus, strict=False))
+    features.update(zip(names.reranked, found.reranked, strict=False))
     return Translation(
         translation=found.text,
         score=found.score,

@@ -16,6 +16,7 @@ from jointdec.formats.toml import check_keys, read_toml
 from jointdec.neural.settings import BEAM, MAX_BEAM
 from jointdec.store.checksums import text_checksum
 from jointdec.store.conventions import Conventions, convention_keys, take_conventions
+from jointdec.store.features import RERANK, FeatureConfig
 from jointdec.store.weights import (
     CONSENSUS_FEATURES,
     CONSENSUS_SCALE,
@@ -29,7 +30,7 @@ FILE_NAME = "jointdec.toml"
 FORMAT = 2
 DEFAULT_MAX_SPAN = 10
 NEURAL_KIND = "imagination"
-_NEW_TABLES = ("defaults", "tuning", "checksums")  # the tables that came with format 2
+_NEW_TABLES = ("defaults", "tuning", "checksums", "features")  # the tables that came with format 2
 # The keys of a model that came with format 2.
 _NEW_KEYS = ("context", "description", *convention_keys())
 
@@ -133,6 +134,7 @@ class SystemConfig:
     tuning_metric: str | None = None  # what `tune` maximises unless its caller says otherwise
     # By file name, for files whose own format cannot show damage. `write_config` computes them.
     checksums: Mapping[str, str] = field(default_factory=dict)
+    features: Mapping[str, FeatureConfig] = field(default_factory=dict)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -141,8 +143,9 @@ class SystemConfig:
 
     @property
     def files(self) -> list[str]:
-        """Of its language models and all its models."""
+        """Of its language models, its features and all its models."""
         tables = [file for m in self.models.values() for file in (m.rules, m.reordering, m.context)]
+        tables += [feature.file for feature in self.features.values()]
         networks = [file for model in self.neural.values() for file in model.networks]
         return [*filter(None, [self.lm, *(self.class_lm or ()), *tables]), *networks]
 
@@ -182,6 +185,7 @@ def write_config(folder: Path, config: SystemConfig) -> None:
         "tuning": config.tuning_metric and {"metric": config.tuning_metric},
         "checksums": _checksums(folder, config),
         "models": {name: model.to_table() for name, model in models.items()},
+        "features": {name: feature.to_table() for name, feature in config.features.items()},
     }
     document = {"format": _lowest_format(document), **document}
     head = tomli_w.dumps({key: value for key, value in document.items() if value})
@@ -226,7 +230,25 @@ def _to_config(document: dict[str, Any]) -> SystemConfig:
         defaults=_to_defaults(document.get("defaults", {}), parsed),
         tuning_metric=_to_tuning_metric(document.get("tuning", {})),
         checksums=_to_checksums(document.get("checksums", {})),
+        features=_to_features(document.get("features", {}), parsed),
     )
+
+
+def _to_features(tables: Any, models: Collection[str]) -> dict[str, FeatureConfig]:
+    if not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):
+        raise Error("each feature must be a table, such as [features.sparse]")
+    features = {}
+    for name, table in tables.items():
+        where = f"[features.{name}]"
+        check_model_name(where, name)
+        if name in (RERANK, *models) or RERANK in models:
+            raise Error(f"{where}: models and features need different names, and none is {RERANK}")
+        check_choice(f"kind in {where}", table.get("kind"), _core.FEATURE_KINDS)
+        has_file = _core.FEATURE_KINDS[table["kind"]]
+        check_keys(where, table, ["kind", "file"] if has_file else ["kind"])
+        file = _to_path(f"file in {where}", table.get("file")) if has_file else None
+        features[name] = FeatureConfig(table["kind"], file)
+    return features
 
 
 def _to_checksums(table: Any) -> dict[str, str]:

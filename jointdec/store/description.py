@@ -53,6 +53,9 @@ def describe(resources: Resources) -> Iterator[tuple[str, str]]:
         files = "; ".join(_file(folder, file) for file in neural.networks)
         yield f"model {name}", f"{NEURAL_KIND}, {limits}; {files}"
         yield "", f"features: {' '.join(FEATURES)}"
+    for name, (kind, file) in config.features.items():
+        resources.feature(name)
+        yield f"feature {name}", f"{kind}; {_file(folder, file)}" if file else kind
     if memory := resources.memory:
         yield "memory", f"segments: {len(memory):,}; {_file(folder, MEMORY_FILE)}"
     if learnt := read_learnt(folder):

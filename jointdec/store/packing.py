@@ -19,6 +19,7 @@ from jointdec.base.paths import StrPath
 from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.kenlm_binary import add_checksum
 from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, write_config
+from jointdec.store.features import FeatureConfig, feature_file_name, write_feature
 from jointdec.store.learnt_file import LearntFile, read_learnt
 from jointdec.store.memory import write_memory
 from jointdec.store.resources import Resources
@@ -89,6 +90,7 @@ def pack(system: StrPath, out: StrPath, *, with_text: bool = True) -> None:
         if resources.memory and not with_text:
             message = "the copy is without the translation memory, so it recalls no segments"
             warnings.warn(message, JointdecWarning, stacklevel=2)
+        config = replace(config, features=copy_features(resources, partial, with_text=with_text))
         lm = config.lm and PACKED_LM
         write_config(partial, replace(config, models=models, neural=neural, lm=lm))
 
@@ -106,6 +108,25 @@ def copy_context(resources: Resources, model: str, out: Path) -> str | None:
     resources.context(model)  # so that a damaged one is refused
     shutil.copyfile(resources.folder / file, out / context_network_name(model))
     return context_network_name(model)
+
+
+def copy_features(
+    resources: Resources, out: Path, *, with_text: bool = True
+) -> dict[str, FeatureConfig]:
+    """Copy the files of a system's features to `out`, and give the features as they are there."""
+    features = dict(resources.config.features)
+    for name, (kind, file) in resources.config.features.items():
+        if not file:
+            continue
+        resources.feature(name)  # so that a damaged one is refused
+        features[name] = FeatureConfig(kind, feature_file_name(name))
+        if kind == "neighbours" and not with_text:
+            write_feature(out / feature_file_name(name), kind, b"")
+            message = f"the copy's feature {name} is empty without the text; tune the copy again"
+            warnings.warn(message, JointdecWarning, stacklevel=3)
+        else:
+            shutil.copyfile(resources.folder / file, out / feature_file_name(name))
+    return features
 
 
 def copy_records(resources: Resources, models: Collection[str], out: Path) -> None:

@@ -14,6 +14,7 @@ from jointdec.neural import require_extra
 from jointdec.store.checksums import text_checksum
 from jointdec.store.config import FILE_NAME, ModelConfig, read_config
 from jointdec.store.context_networks import load_context_network
+from jointdec.store.features import load_feature
 from jointdec.store.learnt_file import LEARNT_FILE
 from jointdec.store.memory import MEMORY_FILE, Memory, read_memory
 from jointdec.store.tables import load_table
@@ -111,6 +112,11 @@ class Resources:
         return self._once(
             ("context", file), [file], lambda: load_context_network(self.folder / file)
         )
+
+    def feature(self, name: str) -> _core.Feature:
+        config = self.config.features[name]
+        files = filter(None, [config.file])
+        return self._once(config, files, lambda: load_feature(self.folder, config))
 
     def ensemble(self, name: str) -> "Ensemble":
         files = self.config.neural[name].networks

@@ -14,6 +14,7 @@ from jointdec.base.files import replacing
 from jointdec.base.paths import StrPath, name_of
 from jointdec.formats.lines import read_lines
 from jointdec.formats.toml import parse_toml
+from jointdec.store.features import is_sparse
 
 Weights = Mapping[str, float]
 
@@ -109,6 +110,7 @@ def warn_of_mismatch(weights: Weights, features: Collection[str], idle: Collecti
         name
         for name in weights
         if name not in known
+        and not is_sparse(name)
         and not name.endswith(".bias")
         and name.partition(".")[0] not in idle
         and not (name == "glue" and idle)

@@ -21,10 +21,9 @@ from jointdec.tuning.tuner import Keywords, Tuned, Tuner
 
 # The default system has several models and short units, so its search is dear. Tuning first gets
 # near with a narrow search, whose weights suit the full one too.
-NARROW_TUNING: Keywords = {"pop_limit": 30, "nbest": 50, "iterations": 6}
-# The system then decodes with this limit, so consensus is tuned on the graphs that it will see.
+NARROW_TUNING: Keywords = {"pop_limit": 30, "nbest": 30, "iterations": 2}
+# The system then decodes with this limit, so the second pass is tuned on the same lists.
 _POP_LIMIT = 50
-_CONSENSUS_TUNING: Keywords = {"mode": "mbr", "pop_limit": _POP_LIMIT, "nbest": 30, "iterations": 1}
 _CLEAR_GAIN = 0.5  # in points of chrF
 
 _log = logging.getLogger("jointdec")
@@ -86,21 +85,19 @@ def tune_and_choose(
     resources, development = Resources(system), data.development
 
     keywords: Keywords = {"mode": DEFAULT_MODE, "seed": seed}
-    if not data.is_held_out and (
-        flaw := Tuner(resources, development, **keywords).find_flaw(threads)
-    ):
+    checker = Tuner(resources, development, **(keywords | NARROW_TUNING))
+    if not data.is_held_out and (flaw := checker.find_flaw(threads)):
         raise Error(f"{flaw}; correct the set, and give the command again")
     if design.is_joint:
         weights, metric = probe(resources, development, threads)
         keywords |= {**NARROW_TUNING, "weights": weights, "metric": metric}
 
-    def tune(changes: Keywords) -> Tuned:
-        tuner = Tuner(resources, development, **(keywords | changes))
-        return tuner.tune(threads=threads, checkpoints=checkpoints)
-
-    tuned = [tune({})]
+    tuner = Tuner(resources, development, **keywords)
+    tuned = [tuner.tune(threads=threads, checkpoints=checkpoints, search_only=design.is_joint)]
     if design.is_joint:
-        tuned.append(tune({**_CONSENSUS_TUNING, "weights": tuned[0].weights}))
+        tuned.append(tuner.add_second_pass(tuned[0], "mbr", _POP_LIMIT))
+        if resources.config.features and tuned[1].objective <= tuned[0].objective:
+            tuned[0] = tuner.add_second_pass(tuned[0], DEFAULT_MODE, _POP_LIMIT)
     best = max(tuned, key=lambda each: each.objective)
     return Choice(
         tuned, best, _shares(resources, development, best, threads), keywords.get("metric")

@@ -21,7 +21,13 @@ from jointdec.formats.arpa import check_lm, is_binary_lm, load_lm
 from jointdec.formats.inputs import Inputs
 from jointdec.formats.lines import read_lines, split_words
 from jointdec.store.config import KINDS, ModelConfig, write_config
-from jointdec.store.packing import PACKED_CLASS_LM, copy_context, copy_records, copy_texts
+from jointdec.store.packing import (
+    PACKED_CLASS_LM,
+    copy_context,
+    copy_features,
+    copy_records,
+    copy_texts,
+)
 from jointdec.store.resources import ARPA_COPIES, LM_TEXTS, Resources
 from jointdec.store.tables import write_whole_table
 from jointdec.training.language_model import estimate_lm
@@ -57,6 +63,7 @@ def export(
             config = replace(config, class_lm=PACKED_CLASS_LM._replace(ngrams=ngrams))
         copy_records(resources, chosen, partial)
         copy_texts(resources, partial)
+        config = replace(config, features=copy_features(resources, partial))
         left_out = set(config.names).difference(chosen)
         weights = {k: v for k, v in config.weights.items() if k.partition(".")[0] not in left_out}
         if left_out and all(model.reads_tree for model in written.values()):

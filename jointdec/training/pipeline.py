@@ -20,14 +20,16 @@ from jointdec.store.config import FILE_NAME, KINDS
 from jointdec.store.memory import memory_of, write_memory
 from jointdec.store.resources import Resources
 from jointdec.training.bilingual_files import check_sources, read_bilingual_files
-from jointdec.training.building import Builder
+from jointdec.training.building import Build, Builder
 from jointdec.training.choosing import Choice, choose_pairs, tune_and_choose
 from jointdec.training.design import design_system
+from jointdec.training.features import learn_features, with_features
 from jointdec.training.holding_out import TuningData, choose_tuning_data
 from jointdec.training.inputs import read_corpus_files
 from jointdec.training.kinds import named_kinds
 from jointdec.training.options import TrainingOptions, bytes_in
 from jointdec.training.publishing import (
+    add_files,
     is_published,
     publish,
     refuse_to_overwrite,
@@ -233,7 +235,7 @@ def _make(
         system = out
     elif is_published(system, out, published):
         system = out
-    choice = _tune(builder, data, workspace, system) if data else None
+    choice = _tune(builder, build, data, workspace, system) if data else None
     if system != out:
         publish(system, out, published)
     for line in closing_report(out, build, data, choice, problems):
@@ -242,16 +244,22 @@ def _make(
         _log.info("  learnt pairs that it keeps: %s", f"{kept:,}")
 
 
-def _tune(builder: Builder, data: TuningData, workspace: Workspace, system: Path) -> Choice:
-    """Store tuned weights in `system`. They are found with tables that lack the tuning pairs."""
-    trial = system
-    if data.needs_own_system:
-        apart = data.workspace_in(workspace)
-        trial = builder.build(apart, data).assemble(apart)
+def _tune(
+    builder: Builder, build: Build, data: TuningData, workspace: Workspace, system: Path
+) -> Choice:
+    """Store features and weights in `system`. They are tuned without the tuning pairs."""
+    apart = data.workspace_in(workspace)
+    partial = builder.build(apart, data) if data.needs_own_system else build
+    features = learn_features(builder, partial, apart)
+    trial = with_features(partial, features).assemble(workspace.labelled("to tune"))
     checkpoints, seed = workspace.folder / "tuning-run", builder.options.seed
     choice = tune_and_choose(
         trial, data, builder.design, checkpoints, seed=seed, threads=builder.threads
     )
+    if features:
+        # The networks take long to train, and the few pairs more would add little to them.
+        features = learn_features(builder, build, workspace, features["network"])
+        add_files(system, features.values(), with_features(build, features).config)
     choice.store(system)
     return choice
 

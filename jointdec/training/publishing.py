@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from jointdec import _core
 from jointdec.base.errors import Error
 from jointdec.base.files import replacing
 from jointdec.store.config import FILE_NAME, SystemConfig, write_config
+from jointdec.store.features import feature_file_name
 from jointdec.store.memory import MEMORY_FILE
 from jointdec.store.packing import (
     PACKED_CLASS_LM,
@@ -36,6 +38,10 @@ def assemble(system: Path, files: Sequence[Path], config: SystemConfig) -> None:
     """Make the system in a folder of its own, or add what a stopped run left it without."""
     remove_other_versions(system)
     system.mkdir(exist_ok=True)
+    add_files(system, files, config)
+
+
+def add_files(system: Path, files: Iterable[Path], config: SystemConfig) -> None:
     for file in files:
         if not (system / file.name).exists():
             # A link leaves the stage whole, should the run be killed now.
@@ -91,5 +97,6 @@ def system_files(out: Path) -> Iterable[Path]:
     names.append(MEMORY_FILE)
     for name_for in packed_table_name, packed_reordering_name, context_network_name:
         names += map(name_for, MODEL_NAMES)
+    names += map(feature_file_name, _core.FEATURE_KINDS)
     patterns = [*names, f"{TUNED_FOLDER}/*.toml", f"{TUNED_FOLDER}/*.progress.svg"]
     return [path for pattern in patterns for path in out.glob(pattern)]

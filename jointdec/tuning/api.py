@@ -92,7 +92,8 @@ def tune(
         sharing: Whether the models share partial translations (`edge`) or only nodes (`node`).
         mode: The decision rule: `mdd`, `mtd` or `mbr`.
         weights: The weights to start from, as a file or a mapping. By default `mdd` starts from
-            the system's `[weights]`, and the other modes from those tuned for `mdd`.
+            the models' own tuned weights or else the system's `[weights]`, and the other modes from
+            those tuned for `mdd`.
         pop_limit: How many hypotheses the search takes at each node. 0 sets no limit.
         table_limit: How many rules it tries for each source side. 0 sets no limit.
         metric: What to optimise: `bleu`, `chrf`, `bleu+chrf` (their mean), `accuracy` (the share
@@ -104,6 +105,9 @@ def tune(
         iterations: The most rounds of optimising and decoding.
         nbest: How many translations are pooled for each segment in each round.
         line_search: `nbest` searches the pooled lists, and `forest` also whole forests.
+        optimiser: `risk` only climbs the expected metric. `mert` then also searches the metric
+            itself along lines.
+        features: Functions that rescore translations, by name, as `System.translate` takes them.
         seed: The seed of the optimiser's random draws.
     """
     check_keywords("tune", keywords, Keywords)

@@ -5,17 +5,19 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from jointdec import _core, _tuning
 from jointdec.base.errors import Error
+from jointdec.decoding.dispatch import translate_all
 from jointdec.decoding.plan import Plan
 from jointdec.decoding.run import Run
 from jointdec.decoding.sources import Constraints, constraints_of, make_source
 from jointdec.decoding.threads import map_batches_in_order, map_in_order
 from jointdec.formats.inputs import Input
+from jointdec.results.translation import Translation
 from jointdec.store.consensus import consensus_weights
 from jointdec.store.weights import Weights
 from jointdec.tuning.objective import Vector
@@ -45,15 +47,21 @@ class Sentence:
         )
 
 
-def find_candidates(run: Run, nbest: int, sentence: Sentence, stop: _core.Stop) -> Candidates:
-    """One sentence's candidates under the run's mode, with the decoder's choice first."""
+def find_candidates(
+    run: Run, nbest: int, sentence: Sentence, stop: _core.Stop, edges_per_word: int = 0
+) -> Candidates:
+    """One sentence's candidates under the run's mode, with the decoder's choice first.
+
+    Under mdd they come with the best part of the search graph, if `edges_per_word` is above 0.
+    """
     if run.plan.setting.mode == "mbr":
         return _consensus_candidates(run, nbest, sentence, stop)
+    decoder, source = run.searcher.decoder, sentence.source()
     if run.plan.setting.mode == "mtd":
-        found = _tuning.sum_candidates(run.searcher.decoder, sentence.source(), nbest, stop)
-    else:
-        found = _tuning.Forest(run.searcher.decoder, sentence.source(), stop).nbest(nbest, stop)
-    return Candidates(*found)
+        return Candidates(*_tuning.sum_candidates(decoder, source, nbest, stop))
+    edges = edges_per_word * len(sentence.words)
+    found, forest = _tuning.search_candidates(decoder, source, nbest, edges, stop)
+    return Candidates(*found, forest)
 
 
 def _voted_candidates(
@@ -81,20 +89,34 @@ def _consensus_candidates(run: Run, nbest: int, sentence: Sentence, stop: _core.
     return Candidates([each.text for each in found], rows)
 
 
-_Work = Callable[[Sentence, _core.Stop], Candidates]
+Result = TypeVar("Result")
+SentenceWork = Callable[[Sentence, _core.Stop], Result]
 
 
-def _guarded(work: _Work, sentence: Sentence, stop: _core.Stop) -> Candidates | Error:
-    try:
-        return work(sentence, stop) if sentence.words else NOTHING
-    except Error as fault:
-        return fault
+def _guarded(
+    make_work: Callable[[Run], SentenceWork[Result]], run: Run
+) -> SentenceWork[Result | Error | None]:
+    """The work gives a sentence's fault in place of raising it, and None if it has no words."""
+    work = make_work(run)
+
+    def guarded(sentence: Sentence, stop: _core.Stop) -> Result | Error | None:
+        try:
+            return work(sentence, stop) if sentence.words else None
+        except Error as fault:
+            return fault
+
+    return guarded
 
 
-def _work(nbest: int, run: Run) -> Callable[[Sentence, _core.Stop], Candidates | Error]:
-    if run.voter:
-        return lambda sentence, stop: _voted_candidates(run, [sentence], stop)[0]
-    return partial(_guarded, partial(find_candidates, run, nbest))
+def _lister(nbest: int, edges_per_word: int, run: Run) -> SentenceWork[Candidates]:
+    def vote(sentence: Sentence, stop: _core.Stop) -> Candidates:
+        if isinstance(found := _voted_candidates(run, [sentence], stop)[0], Error):
+            raise found
+        return found
+
+    return (
+        vote if run.voter else partial(find_candidates, run, nbest, edges_per_word=edges_per_word)
+    )
 
 
 class DevelopmentDecoder:
@@ -124,30 +146,54 @@ class DevelopmentDecoder:
         return dict(zip(self.features, weights.tolist(), strict=True))
 
     def plan(self, weights: Vector) -> Plan:
-        return replace(self._run.plan, setting=self.setting, weights=self.named(weights))
+        return replace(
+            self._run.plan, setting=self.setting, weights=self.named(weights), functions={}
+        )
 
     def __call__(self, weights: Vector) -> Iterator[Candidates]:
         return self.decode(self.plan(weights))
 
-    def decode(self, plan: Plan) -> Iterator[Candidates]:
+    def decode(self, plan: Plan, edges_per_word: int = 0) -> Iterator[Candidates]:
+        if self._cluster or self.resources.config.neural.keys().isdisjoint(plan.setting.models):
+            return self.run_on(plan, partial(_lister, self.nbest, edges_per_word), NOTHING)
         run = Run(self.resources, plan)
+        assert run.voter
+        work, size = partial(_voted_candidates, run), run.voter.batch_size
+        results = map_batches_in_order(work, self.sentences, size, self.threads)
+        return self._collect(results, NOTHING)
+
+    def run_on(
+        self, plan: Plan, make_work: Callable[[Run], SentenceWork[Result]], blank: Result
+    ) -> Iterator[Result]:
+        """Do the work of the plan's run for each sentence with words, on the cluster if any."""
+        run, guarded = Run(self.resources, plan), partial(_guarded, make_work)
         if self._cluster:
-            return self._collect(self._cluster.map(run, partial(_work, self.nbest), self.sentences))
-        if run.voter:
-            work, size = partial(_voted_candidates, run), run.voter.batch_size
-            return self._collect(map_batches_in_order(work, self.sentences, size, self.threads))
-        return self.map(partial(find_candidates, run, self.nbest))
+            return self._collect(self._cluster.map(run, guarded, self.sentences), blank)
+        return self._collect(map_in_order(guarded(run), self.sentences, self.threads), blank)
 
-    def map(self, work: _Work) -> Iterator[Candidates]:
+    def map(self, work: SentenceWork[Candidates]) -> Iterator[Candidates]:
         """Do `work` on threads, for each sentence that has words."""
-        return self._collect(map_in_order(partial(_guarded, work), self.sentences, self.threads))
+        guarded = _guarded(lambda _: work, self._run)
+        return self._collect(map_in_order(guarded, self.sentences, self.threads), NOTHING)
 
-    def _collect(self, results: Generator[Candidates | Error, None, None]) -> Iterator[Candidates]:
+    def translate(self, plan: Plan, nbest: int) -> Generator[Translation | None, None, None]:
+        """The segments as `decode` translates them, on threads. One with a fault gives None."""
+        run = Run(self.resources, plan)
+        results = translate_all(run, self._items, self.threads, nbest=nbest, derivations=True)
+        with closing(results):
+            for number, (_, result) in enumerate(results):
+                if isinstance(result, Error):
+                    self._report(number, str(result))
+                yield None if isinstance(result, Error) else result
+
+    def _collect(
+        self, results: Generator[Result | Error | None, None, None], blank: Result
+    ) -> Iterator[Result]:
         with closing(results):
             for number, result in enumerate(results):
                 if isinstance(result, Error):
                     self._report(number, f"{self._items[number].where}: {result}")
-                yield NOTHING if isinstance(result, Error) else result
+                yield blank if result is None or isinstance(result, Error) else result
 
     def _prepare(self, number: int) -> Sentence:
         try:

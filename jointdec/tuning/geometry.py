@@ -23,11 +23,13 @@ class Geometry:
         self.live = np.flatnonzero(variances > _NOISE**2)
         self.dimensions = len(self.live)
         self._deviations = np.sqrt(variances)
+        self.padded_variances = np.zeros(pool.feature_count)  # with the ridge
         self.basis = np.zeros((pool.feature_count, self.dimensions))
         self.axes = np.zeros((self.dimensions, pool.feature_count))
         if self.dimensions:
             ridge = _RIDGE * np.median(variances[self.live]) * np.eye(self.dimensions)
             padded = covariance[np.ix_(self.live, self.live)] + ridge
+            self.padded_variances[self.live] = padded.diagonal()
             self.basis[self.live] = np.linalg.inv(np.linalg.cholesky(padded)).T
             self.axes[range(self.dimensions), self.live] = padded.diagonal() ** -0.5
 

@@ -29,6 +29,21 @@ class Iteration:
     translations: int  # in the pool afterwards
     reported: float  # the metric's usual value, where `score` is the value that is maximised
 
+    @classmethod
+    def of(
+        cls,
+        objective: Objective,
+        weights: Vector,
+        statistics: Vector,
+        translations: int,
+        predicted: float | None = None,
+    ) -> "Iteration":
+        """`statistics` has a row for each segment."""
+        total = statistics.sum(axis=0)
+        return cls(
+            weights, objective.score(total), predicted, translations, objective.report(total)
+        )
+
 
 def best_iteration(history: Sequence[Iteration]) -> Iteration:
     return max(history, key=lambda iteration: iteration.score)
@@ -45,14 +60,19 @@ def run_mert(
     scale_matters: bool = False,
     checkpoint: Checkpoint | None = None,
     optimiser: Callable[..., Vector] = optimise,
+    on_resumed: Callable[[Vector], None] = lambda _: None,
 ) -> list[Iteration]:
-    """Decode with each of `starts`, and go on from the last for up to `iterations` more."""
+    """Decode with each of `starts`, and go on from the last for up to `iterations` more.
+
+    `on_resumed` is told the weights of each iteration that the checkpoint has.
+    """
     pool = Pool(objective, len(starts[0]))
     history: list[Iteration] = []
     region: TrustRegion | None = None  # once the starts are decoded
     for number in range(len(starts) + iterations):
         if stored := checkpoint.load(number) if checkpoint else None:
             weights, decoded = stored
+            on_resumed(weights)
         elif region:
             weights = optimiser(
                 pool,
@@ -73,20 +93,21 @@ def run_mert(
 
         predicted = pool.at(weights, threads).score() if region else None
         known = pool.translation_count
-        statistics = np.sum([pool.add(*item) for item in enumerate(decoded)], axis=0)
-        score, reported = objective.score(statistics), objective.report(statistics)
-        history.append(Iteration(weights, score, predicted, pool.translation_count, reported))
+        statistics = np.array([pool.add(*item) for item in enumerate(decoded)])
+        history.append(
+            Iteration.of(objective, weights, statistics, pool.translation_count, predicted)
+        )
         new = pool.translation_count - known
         logger.info(
-            f"iteration {number}: {objective.name} {reported:.2f}, "
+            f"iteration {number}: {objective.name} {history[-1].reported:.2f}, "
             f"{new:,} new translations{' (from the earlier run)' if stored else ''}"
         )
         if region and predicted is not None:
-            region.record(weights, history[-1].score, predicted, found_new=new > _FEW * known)
+            region.record(weights, statistics, predicted, found_new=new > _FEW * known)
             if region.finished:
                 break
         elif number == len(starts) - 1:
-            region = TrustRegion(weights, history[-1].score)
+            region = TrustRegion(objective, weights, statistics)
     return history
 
 

@@ -29,7 +29,8 @@ class Objective:
         lowercase: Whether to ignore case.
         tokenize: The name of BLEU's tokeniser. None chooses it as `score` does.
         language: The target language, if it is known.
-        detokenize: Turns a translation, as it is pooled, into the text that the user will score.
+        detokenize: Turns a translation, as it is pooled, into the text that decoding writes.
+        unescape: Turns that text into the one that the user will score.
     """
 
     def __init__(
@@ -40,20 +41,25 @@ class Objective:
         lowercase: bool = False,
         tokenize: str | None = None,
         language: str | None = None,
-        detokenize: _Rewrite | None = None,
+        detokenize: _Rewrite = str,
+        unescape: _Rewrite = str,
     ) -> None:
         if metric not in METRIC_NAMES:
             raise Error(f"unknown metric {metric!r}; choose from {', '.join(METRIC_NAMES)}")
         self.name = METRIC_NAMES[metric]
         self.metric: _tuning.Metric = getattr(_tuning.Metric, metric.replace("+", "_"))
         self._lowercase = lowercase
-        self._detokenize = detokenize
+        self._detokenize, self._unescape = detokenize, unescape
         self._compared = _compared_form(metric, tokenize or choose_tokenizer(language, references))
         self.references = [[self._normalise(text) for text in texts] for texts in references]
 
     def prepare(self, translation: str) -> str:
         """The translation as it is compared with `self.references`."""
-        return self._normalise(self._detokenize(translation) if self._detokenize else translation)
+        return self.prepare_text(self._detokenize(translation))
+
+    def prepare_text(self, text: str) -> str:
+        """Likewise, for a translation that is detokenised already."""
+        return self._normalise(self._unescape(text))
 
     def report(self, statistics: Vector) -> float:
         """The metric's usual value, as `jointdec score` gives it."""

@@ -8,6 +8,7 @@ from jointdec.tuning.geometry import Geometry
 from jointdec.tuning.line_search import climb, rescale
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.pool import Pool
+from jointdec.tuning.prior import Prior
 from jointdec.tuning.smoothing import smooth_optimum
 
 _START_PAIRS = 2
@@ -25,6 +26,7 @@ def optimise(
     threads: int = 1,
     scale_matters: bool = False,
     radius: float = 1.0,
+    prior: Prior | None = None,
 ) -> Vector:
     """The weights to decode with next.
 
@@ -51,7 +53,7 @@ def optimise(
         return climb(point, start, geometry.directions(random), reach * geometry.size(start))
 
     centre = smooth_optimum(
-        point, pool.objective, geometry, weights, radius, scale_matters=scale_matters
+        point, pool.objective, geometry, weights, radius, scale_matters=scale_matters, prior=prior
     )
     scatter = _SCATTER * radius * geometry.size(centre)
     shifts = scatter * geometry.random_directions(_START_PAIRS, random)
@@ -65,4 +67,30 @@ def optimise(
             best = other
     if not scale_matters:
         best[geometry.live] *= size / geometry.size(best)
+    return best
+
+
+def minimise_risk(
+    pool: Pool,
+    weights: Vector,
+    *,
+    seed: int | Sequence[int] = 0,
+    threads: int = 1,
+    scale_matters: bool = False,
+    radius: float = 1.0,
+    prior: Prior | None = None,
+) -> Vector:
+    """Like `optimise`, but only by the expected metric.
+
+    It ignores the small steps of the real metric, which are mostly the development set's accidents.
+    """
+    geometry = Geometry(pool)
+    if geometry.size(weights) == 0:  # Such weights give no distribution to start from.
+        return optimise(pool, weights, seed=seed, threads=threads, scale_matters=scale_matters)
+    point = pool.at(weights, threads)
+    best = smooth_optimum(
+        point, pool.objective, geometry, weights, radius, scale_matters=scale_matters, prior=prior
+    )
+    if not scale_matters:
+        best[geometry.live] *= geometry.size(weights) / geometry.size(best)
     return best

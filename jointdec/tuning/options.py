@@ -15,6 +15,7 @@ METRIC_NAMES = {
 }
 DEFAULT_METRIC = "bleu"
 LINE_SEARCHES = ("nbest", "forest")
+OPTIMISERS = ("mert", "risk")
 DEFAULT_NBEST = 100
 MAX_NBEST = 10_000  # because the lists of all sentences stay in memory
 
@@ -27,11 +28,13 @@ class TuningOptions:
     lowercase: bool = False
     tokenize: str | None = None  # None chooses by the target language and the references
     line_search: str = "nbest"
+    optimiser: str = "mert"
 
     def __post_init__(self) -> None:
         check_count("iterations", self.iterations, least=0)
         check_count("the seed", self.seed, least=0, most=2**64 - 1)
         check_choice("the line search", self.line_search, LINE_SEARCHES)
+        check_choice("the optimiser", self.optimiser, OPTIMISERS)
         if self.metric is not None:
             check_choice("the metric", self.metric, METRIC_NAMES)
         if self.tokenize is not None:
@@ -45,3 +48,4 @@ class TuningKeywords(TypedDict, total=False):
     lowercase: bool
     tokenize: str | None
     line_search: str
+    optimiser: str

@@ -26,6 +26,7 @@ class Candidates:
     features: ArrayLike
     term_counts: ArrayLike | None = None
     offsets: ArrayLike | None = None
+    forest: bytes = b""  # the stored search graph, if it was asked for
 
     def arrays(
         self, feature_count: int
@@ -90,6 +91,11 @@ class Pool:
     def covariance(self) -> Vector:
         """How features vary among the candidates of one segment, on average."""
         return self._scatter / max(self._lists, 1)
+
+    def winners_at(self, weights: ArrayLike, threads: int = 1) -> Vector:
+        """The statistics of the best translations under these weights, with a row for each."""
+        winners = enumerate(self.at(weights, threads).winners())
+        return np.array([self._core.statistics(*winner) for winner in winners], float)
 
     def at(self, weights: ArrayLike, threads: int = 1) -> _tuning.Point:
         """The pool under these weights. It is valid until the next `add`."""

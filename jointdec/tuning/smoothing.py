@@ -5,13 +5,15 @@ say little about a test set. The metric of the expected statistics is smooth, an
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from jointdec._tuning import Point
+from jointdec.tuning.ascent import maximise
+from jointdec.tuning.chance import slopes
 from jointdec.tuning.geometry import Geometry
 from jointdec.tuning.objective import Objective, Vector
+from jointdec.tuning.prior import Prior
 
 _SHARPNESS = 6.0  # the size of the weights in the distribution over candidates
 _STIFFNESS = 0.05  # twice the share of the score that a step of the weights' own size costs
@@ -20,8 +22,8 @@ _WALL = 0.002  # the share of the score that a step of the radius costs; it rise
 _SCALE_REACH = 2.0
 # The score varies slowly with the scale. A unit step changes its logarithm by this much.
 _SCALE_STEP = 5.0
-_ROUNDS = 40
-_SETTLED = 1e-5  # a share of the score
+_ROUNDS = 25
+_SETTLED = 3e-5  # a share of the score
 
 
 def smooth_optimum(
@@ -32,6 +34,7 @@ def smooth_optimum(
     radius: float,
     *,
     scale_matters: bool = False,
+    prior: Prior | None = None,
 ) -> Vector:
     """Long steps are penalised, because the pool knows little of weights far from these.
 
@@ -61,41 +64,25 @@ def smooth_optimum(
         sharpness = _SHARPNESS / size
         point.move_to(moved)
         statistics = point.expect(sharpness) + correction
-        gradient = point.gradient(_slopes(log_score, statistics), sharpness)
+        gradient = point.gradient(slopes(log_score, statistics), sharpness)
         by_weight = gradient[:-1] - gradient[-1] * sharpness / size * geometry.size_gradient(moved)
+        cost, by_cost = prior.cost(moved, geometry) if prior else (0, 0)
+        by_weight -= by_cost
         square = float(step @ step)
         value = log_score(statistics) - _STIFFNESS / 2 * square - _WALL * (square / radius**2) ** 2
+        value -= cost
         by_step = by_weight @ basis * math.exp(np.clip(log_scale, -5, 5))
         by_step -= (_STIFFNESS + 4 * _WALL * square / radius**4) * step
         scale_wall = _WALL / math.log(_SCALE_REACH) ** 4
         by_scale = _SCALE_STEP * (by_weight @ moved - 4 * scale_wall * log_scale**3)
         return value - scale_wall * log_scale**4, np.append(by_step, by_scale * scale_matters)
 
-    return unpack(_maximise(evaluate, geometry.dimensions + 1))[0]
-
-
-def _slopes(function: Callable[[Vector], float], at: Vector) -> Vector:
-    steps = 1e-6 * np.maximum(at, 1e-3)
-    return np.asarray([function(at + step) - function(at) for step in np.diag(steps)] / steps)
-
-
-def _maximise(evaluate: Callable[[Vector], tuple[float, Vector]], dimensions: int) -> Vector:
-    """BFGS from the origin, with backtracking."""
-    position = np.zeros(dimensions)
-    value, gradient = evaluate(position)
-    inverse = np.eye(dimensions) / (10 * _STIFFNESS)
-    for _ in range(_ROUNDS):
-        step = inverse @ gradient
-        while step @ gradient > _SETTLED:
-            new_value, new_gradient = evaluate(position + step)
-            if new_value > value + 0.1 * (step @ gradient):
-                break
-            step /= 3
-        else:
-            break
-        change = gradient - new_gradient
-        if (curvature := step @ change) > 0:
-            projection = np.eye(dimensions) - np.outer(step, change) / curvature
-            inverse = projection @ inverse @ projection.T + np.outer(step, step) / curvature
-        position, value, gradient = position + step, new_value, new_gradient
-    return position
+    return unpack(
+        maximise(
+            evaluate,
+            geometry.dimensions + 1,
+            first_step=0.1 / _STIFFNESS,
+            settled=_SETTLED,
+            rounds=_ROUNDS,
+        )
+    )[0]

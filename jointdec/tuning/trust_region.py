@@ -4,34 +4,38 @@ A pool knows only the neighbourhood of the weights that filled it. A long step c
 that no list has shown, and waste an iteration on nonsense. So steps keep to a trust region.
 """
 
-from jointdec.tuning.objective import Vector
+from jointdec.tuning import chance
+from jointdec.tuning.objective import Objective, Vector
 
 _FIRST_RADIUS, _WIDE_RADIUS = 0.15, 1.0  # in units of the size of the weights
 _GROWTH, _SHRINKAGE = 1.5, 0.5
-_SMALL_GAIN = 0.1
 _SETBACK = 0.01  # a share of the score; a smaller fall may be chance
-_PATIENCE = 3  # iterations in a row without a gain
+_PATIENCE = 3  # iterations in a row without progress
 
 
 class TrustRegion:
-    def __init__(self, weights: Vector, score: float) -> None:
+    """An output is given as its statistics, with a row for each segment."""
+
+    def __init__(self, objective: Objective, weights: Vector, output: Vector) -> None:
+        self._objective = objective
         self.centre, self.radius = weights, _FIRST_RADIUS
         self.finished = False
-        self._best_weights, self._best_score = weights, score
+        self._best_weights, self._best_output = weights, output
         self._idle = 0
 
-    def record(self, weights: Vector, score: float, predicted: float, *, found_new: bool) -> None:
-        """`score` is what these weights decoded to, and `predicted` what the pool had expected."""
-        gain = score - self._best_score
+    def record(self, weights: Vector, output: Vector, predicted: float, *, found_new: bool) -> None:
+        """`output` is what these weights decoded to, and `predicted` what the pool had expected."""
+        best_score = self._objective.score(self._best_output.sum(axis=0))
+        gain = chance.gain(self._objective, self._best_output, output)
         self.centre, was_wide = weights, self.radius >= _WIDE_RADIUS
-        if gain < -_SETBACK * self._best_score:
+        if gain.value < -_SETBACK * best_score:
             self.centre = self._best_weights
             self.radius *= _SHRINKAGE
         elif not found_new:
             self.radius = max(self.radius, _WIDE_RADIUS)
-        elif gain > max(_SMALL_GAIN, (predicted - self._best_score) / 2):
+        elif gain.is_progress and gain.value > (predicted - best_score) / 2:
             self.radius *= _GROWTH
-        if gain > 0:
-            self._best_weights, self._best_score = weights, score
-        self._idle = 0 if gain > _SMALL_GAIN else self._idle + 1
+        if gain.value > 0:
+            self._best_weights, self._best_output = weights, output
+        self._idle = 0 if gain.is_progress else self._idle + 1
         self.finished = self._idle >= (1 if was_wide and not found_new else _PATIENCE)

@@ -2,18 +2,22 @@
 
 import hashlib
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from jointdec.base.checks import check_count, check_keywords
 from jointdec.base.errors import Error
 from jointdec.decoding.dispatch import optional_cluster
+from jointdec.decoding.features import translation_features
 from jointdec.decoding.options import Options, SearchKeywords, search_thread_count
 from jointdec.decoding.plan import Plan, make_plan
+from jointdec.decoding.rescoring import Function
 from jointdec.decoding.run import Run
 from jointdec.formats.lines import split_words
+from jointdec.store.consensus import with_consensus_weights
 from jointdec.store.resources import Resources
 from jointdec.store.weights import Setting, Weights, read_weights
 from jointdec.tuning.checkpoint import Checkpoint
@@ -22,9 +26,10 @@ from jointdec.tuning.decoding import DevelopmentDecoder
 from jointdec.tuning.development import DevelopmentSet
 from jointdec.tuning.development_checks import find_flaw
 from jointdec.tuning.forests import ForestSearch
-from jointdec.tuning.loop import Iteration, best_iteration, run_mert
+from jointdec.tuning.kept_forests import KeptForests
+from jointdec.tuning.loop import Decode, Iteration, best_iteration, run_mert
 from jointdec.tuning.objective import Objective
-from jointdec.tuning.optimiser import optimise
+from jointdec.tuning.optimiser import minimise_risk, optimise
 from jointdec.tuning.options import (
     DEFAULT_METRIC,
     DEFAULT_NBEST,
@@ -32,6 +37,9 @@ from jointdec.tuning.options import (
     TuningKeywords,
     TuningOptions,
 )
+from jointdec.tuning.prior import Prior
+from jointdec.tuning.second_pass import tune_functions, tune_second_pass
+from jointdec.tuning.separate import separate_weights
 from jointdec.tuning.votes import tune_votes
 
 if TYPE_CHECKING:
@@ -49,6 +57,7 @@ _SUM_SCALE = 2
 
 class Keywords(SearchKeywords, TuningKeywords, total=False):
     nbest: int
+    features: Mapping[str, Function] | None
 
 
 @dataclass(frozen=True)
@@ -99,12 +108,13 @@ class Tuner:
             tokenize=self._options.tokenize,
             language=development.references.language or resources.text.settings.target_lang,
             detokenize=self._detokenize,
+            unescape=development.references.unescape,
         )
 
     @cached_property
     def run(self) -> Run:
         """The run with the starting weights. The first use loads the system's tables."""
-        run = Run(self.resources, self.plan)
+        run = Run(self.resources, replace(self.plan, functions={}))
         run.check(has_trees=self.development.has_trees)
         return run
 
@@ -114,8 +124,12 @@ class Tuner:
         threads: int | None = None,
         cluster: "Client | str | None" = None,
         checkpoints: Path | None = None,
+        search_only: bool = False,
     ) -> Tuned:
-        """With a folder for `checkpoints`, a stopped call goes on when it is repeated."""
+        """With a folder for `checkpoints`, a stopped call goes on when it is repeated.
+
+        `search_only` leaves the second pass to `add_second_pass`.
+        """
         resources, plan, options = self.resources, self.plan, self._options
         if options.line_search == "forest" and (plan.setting.mode != "mdd" or cluster is not None):
             raise Error("the line search over forests is for the mode mdd alone, without a cluster")
@@ -123,9 +137,10 @@ class Tuner:
         with optional_cluster(cluster) as opened:
             items, threads = self.development.items, search_thread_count(threads, self._decoding)
             decoder = DevelopmentDecoder(run, items, self._decoding.nbest, threads, opened)
-            checkpoint = Checkpoint(checkpoints, self._identity(decoder))
+            self._decoder, checkpoint = decoder, Checkpoint(checkpoints, self._identity(decoder))
             weights, origin = plan.weights, plan.weights_origin
-            for mode in self._modes(has_network=run.voter is not None):
+            modes = self._modes(has_network=run.voter is not None)
+            for mode in modes:
                 decoder.setting = replace(_of_grammars(resources, plan.setting), mode=mode)
                 logger.info(f"tuning {decoder.setting.name}, with starting weights from {origin}")
                 tune_mode = tune_consensus if mode == "mbr" else _tune_models
@@ -133,12 +148,42 @@ class Tuner:
                     decoder, self.objective, weights, options, checkpoint.part(mode)
                 )
                 origin = f"the run for {mode}"
+            if modes and translation_features(resources) and not search_only:
+                searching = replace(plan, setting=decoder.setting, weights=weights, functions={})
+                own, (_, reranked) = tune_second_pass(decoder, self.objective, searching)
+                if own and reranked.score > best_iteration(history).score:
+                    weights, history = weights | own, [*history, reranked]
             if run.voter:
                 logger.info(f"tuning {plan.setting.name}, with the grammars' weights from {origin}")
-                voting = replace(plan, weights=plan.weights | weights)
+                # The starting weights may have a second pass that tuning has since turned off.
+                own = {k: v for k, v in plan.weights.items() if k in run.voter.features}
+                voting = replace(plan, weights=own | weights, functions={})
                 weights, history = tune_votes(decoder, self.objective, voting, options, checkpoint)
+            if plan.functions:
+                logger.info(f"tuning {', '.join(plan.functions)}")
+                own, history = tune_functions(
+                    decoder, self.objective, replace(plan, weights=weights)
+                )
+                if best_iteration(history) is history[0]:
+                    own = dict.fromkeys(own, 0.0)
+                weights = weights | own
         metric, faults = self.objective.name, len(decoder.faults)
         return Tuned(plan.setting, weights, metric, history, len(items), faults)
+
+    def add_second_pass(self, tuned: Tuned, mode: str, pop_limit: int) -> Tuned:
+        """The result of `tune`, for a search with this mode and limit, and with a second pass.
+
+        The mode mbr keeps its default weights, which saves the decodings that tuning them takes.
+        """
+        setting, weights = replace(tuned.setting, mode=mode), tuned.weights
+        if mode == "mbr":
+            weights = with_consensus_weights(weights)
+        plan = replace(self.plan, setting=setting, weights=weights, pop_limit=pop_limit)
+        logger.info(f"tuning the second pass of {setting.name}")
+        own, history = tune_second_pass(self._decoder, self.objective, plan)
+        if best_iteration(history) is history[1]:
+            weights = weights | own
+        return replace(tuned, setting=setting, weights=weights, history=history)
 
     def find_flaw(self, threads: int | None = None) -> str | None:
         """What makes the development set unfit, such as a swap. Lesser faults are warnings."""
@@ -152,15 +197,16 @@ class Tuner:
 
     def _detokenize(self, line: str) -> str:
         if self.resources.config.text:
-            line = self.resources.text.detokenize(split_words(line))
-        return self.development.references.unescape(line)
+            return self.resources.text.detokenize(split_words(line))
+        return line
 
     def _identity(self, decoder: DevelopmentDecoder) -> str:
         """A digest of all that the iterations depend on. Their number may change."""
         config, folder = self.resources.config, self.resources.folder
         files = [folder / name for name in config.files]
         stamps = [(each.stat().st_size, each.stat().st_mtime_ns) for each in files if each.exists()]
-        plan, options = replace(self.plan, weights_origin=""), replace(self._options, iterations=0)
+        plan = replace(self.plan, weights_origin="", functions={})
+        options = replace(self._options, iterations=0)
         parts = (
             (config, stamps, plan, options),
             (decoder.features, decoder.nbest, decoder.sentences, self.objective.references),
@@ -176,9 +222,18 @@ def _tune_models(
     checkpoint: Checkpoint,
 ) -> tuple[dict[str, float], list[Iteration]]:
     weights, sums = decoder.vector(start), decoder.setting.mode == "mtd"
-    forests = ForestSearch(decoder) if options.line_search == "forest" else None
+    prior = Prior(weights, decoder.features, decoder.setting.models)
+    step = minimise_risk if options.optimiser == "risk" else optimise
+    decode: Decode = decoder
+    hooks: dict[str, Any] = {"optimiser": partial(step, prior=prior)}
+    if options.line_search == "forest":
+        forests = ForestSearch(decoder)
+        decode, hooks = forests.decode, {"optimiser": forests.optimise}
+    elif not sums:
+        kept = KeptForests(decoder, step, prior)
+        decode, hooks = kept.decode, {"optimiser": kept.optimise, "on_resumed": kept.note}
     history = run_mert(
-        forests.decode if forests else decoder,
+        decode,
         objective,
         [weights * _VITERBI_SCALE, weights * _SUM_SCALE] if sums else [weights],
         iterations=options.iterations,
@@ -186,7 +241,7 @@ def _tune_models(
         threads=decoder.threads,
         scale_matters=sums,
         checkpoint=checkpoint,
-        optimiser=forests.optimise if forests else optimise,
+        **hooks,
     )
     return decoder.named(best_iteration(history).weights), history
 
@@ -207,6 +262,8 @@ def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> t
     # A caller who names no mode wants the system tuned as a whole, which begins with mdd.
     if options.mode not in (None, "mdd") and tuned.exists():
         return replace(plan, weights=read_weights(tuned), weights_origin=str(tuned)), False
+    if separate := separate_weights(resources, grammars):
+        return replace(plan, weights=separate, weights_origin="the models' own tuned weights"), True
     untuned = replace(plan, weights=dict(resources.config.weights), weights_origin="[weights]")
     return untuned, bool(grammars.models)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from jointdec.decoding.plan import Plan
 from jointdec.neural.settings import FEATURES
+from jointdec.store.features import RERANK
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.consensus import optimise_beside_score
 from jointdec.tuning.decoding import DevelopmentDecoder
@@ -36,6 +37,7 @@ def tune_votes(
     plan = replace(plan, weights=dict(zip(names, FEATURES.values(), strict=True)) | plan.weights)
     start = np.array([1.0, *(plan.weights[name] for name in names)])
     searched = decoder.vector(plan.weights)
+    second_pass = {RERANK, *decoder.resources.config.features}
 
     # The name holds the grammars' weights, because a resumed run may have tuned them further, and
     # then the stored candidates no longer apply.
@@ -62,4 +64,5 @@ def tune_votes(
         optimiser=optimise_beside_score,
     )
     own = best_iteration(history).weights[1:].tolist()
-    return decoder.named(searched) | dict(zip(names, own, strict=True)), history
+    kept = {name: w for name, w in plan.weights.items() if name.partition(".")[0] in second_pass}
+    return decoder.named(searched) | kept | dict(zip(names, own, strict=True)), history

@@ -5,6 +5,7 @@ _BACKWARD = "how likely the rules' input is, given their output"
 _LEXICAL_FORWARD = "how well each output word translates the input words"
 _LEXICAL_BACKWARD = "how well each input word translates the output words"
 _NGRAMS = "how far the other derivations agree with its"
+_REMEMBERED = "that the translations of similar training sentences have"
 
 # The features of a whole translation.
 OF_RUN = {
@@ -19,6 +20,19 @@ OF_RUN = {
     "mbr_1": f"{_NGRAMS} words",
     **{f"mbr_{order}": f"{_NGRAMS} {order}-grams" for order in (2, 3, 4)},
     "mbr_words": "output words",
+    **{f"neighbours.rules_{n}": f"the rules' {n}-grams {_REMEMBERED}" for n in (1, 2, 3, 4)},
+    **{f"neighbours.whole_{n}": f"the output's {n}-grams {_REMEMBERED}" for n in (1, 2, 3, 4)},
+    "counts.pieces": "output pieces that go on a word",
+    "counts.punctuation": "output punctuation",
+    "counts.common": "very common output words",
+    "network.source": "how likely a network finds the input, given the output",
+    "network.source_jumps": "how likely it finds the input's order",
+    "network.target_backward": "how likely a network finds the output, read backwards",
+    "network.target_backward_jumps": "how likely it finds the output's order",
+    "rerank.sparse": "what tuning learnt about single words and pairs of words",
+    "rerank.words": "output words",
+    "rerank.lm": "how fluent the language model finds the output",
+    "rerank.class_lm": "how fluent the output's word classes are",
 }
 
 # The features that stand after a model's name, as in `hiero.pef`.

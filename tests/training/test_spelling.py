@@ -59,7 +59,7 @@ def test_the_feature_is_a_distribution_over_what_a_letter_may_become(phones):
     forest = phones.forest("bakex", table_limit=0)
     for position in 1, 4:
         edges = [e for e in forest.edges if forest.nodes[e.head].span == (position, position + 1)]
-        values = [edge.features["hiero.context"] for edge in edges if edge.kind == "table"]
+        values = [edge.features.get("hiero.context", 0) for edge in edges if edge.kind == "table"]
         assert 0.98 < sum(map(math.exp, values)) <= 1 + TOLERANCE
 
 

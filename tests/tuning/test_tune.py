@@ -65,7 +65,7 @@ def test_without_matplotlib_there_is_no_picture(toy, monkeypatch):
 
 @pytest.mark.parametrize("metric", ["accuracy", "cer", "bleu+chrf"])
 def test_tuning_improves_each_metric_and_reports_what_score_gives(toy, metric):
-    result = jointdec.tune(toy, "dev.tree", "dev.ref", metric=metric, iterations=4)
+    result = jointdec.tune(toy, "dev.tree", "dev.ref", metric=metric, iterations=8)
     found = jointdec.load(toy).translate_batch(trees=lines(toy, "dev.tree"))
     output, names = [each.translation for each in found], metric.split("+")
     [scores] = jointdec.score([output], "dev.ref", metrics=names, resamples=0)

@@ -15,6 +15,7 @@ void bind_learning(py::module_& module);
 void bind_translation(py::module_& module);
 void bind_hypergraph(py::module_& module);
 void bind_inspection(py::module_& module);
+void bind_features(py::module_& module);
 void bind_decoder(py::module_& module);
 void bind_decision(py::module_& module);
 

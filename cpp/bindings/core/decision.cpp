@@ -17,11 +17,13 @@ void bind_decision(py::module_& module) {
   using namespace py::literals;
   py::class_<Request>(module, "Request")
       .def(py::init([](Mode mode, size_t count, bool with_derivations, size_t rescore,
-                       std::optional<double> support_scale, ConsensusWeights consensus) {
-             return Request{mode, count, with_derivations, rescore, support_scale, consensus};
+                       std::optional<double> support_scale, ConsensusWeights consensus,
+                       std::shared_ptr<Reranker> reranker) {
+             return Request{mode,          count,     with_derivations, rescore,
+                            support_scale, consensus, reranker};
            }),
            py::kw_only(), "mode"_a, "count"_a, "with_derivations"_a, "rescore"_a, "support_scale"_a,
-           "consensus"_a);
+           "consensus"_a, "reranker"_a);
 
   py::reinterpret_borrow<py::class_<Decoder, std::shared_ptr<Decoder>>>(module.attr("Decoder"))
       .def("decide",
@@ -34,12 +36,13 @@ void bind_decision(py::module_& module) {
            })
       .def("force", [](const Decoder& decoder, const Source& source,
                        const std::vector<std::vector<std::string>>& translations,
-                       bool with_derivations, const Stop* from_caller) {
+                       const Reranker* reranker, bool with_derivations, const Stop* from_caller) {
         return run_until(from_caller, [&](const Stop& stop) {
           const Forest forest = decoder.forest(source, stop);
           std::vector<std::optional<std::pair<Translation, double>>> found;
           for (const std::vector<std::string>& words : translations) {
-            auto forced = force(forest, decoder.models().lms(), words, with_derivations, stop);
+            auto forced =
+                force(forest, decoder.models().lms(), reranker, words, with_derivations, stop);
             found.emplace_back();
             if (forced) found.back().emplace(std::move(forced->best), forced->log_sum);
           }

@@ -64,11 +64,12 @@ void bind_decoder(py::module_& module) {
   using namespace py::literals;
   py::class_<DecoderOptions>(module, "DecoderOptions")
       .def(py::init([](Sharing sharing, Binarize binarize, uint32_t table_limit, uint32_t pop_limit,
-                       bool copies_words) {
-             return DecoderOptions{{sharing, binarize, table_limit, copies_words}, pop_limit};
+                       bool copies_words, decltype(ModelSet::Options::features) features) {
+             return DecoderOptions{{sharing, binarize, table_limit, copies_words, features},
+                                   pop_limit};
            }),
            py::kw_only(), "sharing"_a, "binarize"_a, "table_limit"_a, "pop_limit"_a,
-           "copies_words"_a = false);
+           "copies_words"_a = false, "features"_a = py::list());
 
   py::class_<Decoder, std::shared_ptr<Decoder>>(module, "Decoder")
       .def(py::init([](const std::vector<ModelSpec>& specs, std::shared_ptr<LanguageModel> lm,

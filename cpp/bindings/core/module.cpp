@@ -16,6 +16,7 @@ PYBIND11_MODULE(_core, module) {
   bind_translation(module);
   bind_hypergraph(module);
   bind_inspection(module);
+  bind_features(module);
   bind_decoder(module);
   bind_decision(module);
 }

@@ -12,6 +12,7 @@ void bind_translation(py::module_& module) {
       .def_readonly("table_rules", &Translation::table_rules)
       .def_readonly("words_by_origin", &Translation::words_by_origin)
       .def_readonly("consensus", &Translation::consensus)
+      .def_readonly("reranked", &Translation::reranked)
       .def("steps", [](const Translation& translation) {
         py::list steps;
         for (const DerivationStep& step : translation.derivation) {

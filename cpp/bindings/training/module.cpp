@@ -3,6 +3,7 @@
 #include "training/alignment/agreement.h"
 #include "training/alignment/monotone.h"
 #include "training/context_training.h"
+#include "training/joint_training.h"
 #include "training/reordering_training.h"
 #include "training/table_text.h"
 #include "training/table_training.h"
@@ -99,6 +100,15 @@ PYBIND11_MODULE(_training, module) {
                  const ContextOptions options{window, word_ends, max_inputs, seed};
                  return write_context_ensemble(
                      train_context_ensemble(corpus, options, with_gil(advance), stop));
+               }));
+             });
+
+  module.def("train_joint_networks",
+             [](const Corpus& corpus, size_t copies, size_t steps, uint64_t seed, size_t threads,
+                const py::function& advance) {
+               return py::bytes(interruptible([&](const Stop& stop) {
+                 return write_joint_networks(train_joint_networks(
+                     corpus, {copies, steps, seed, threads}, with_gil(advance), stop));
                }));
              });
 

@@ -31,5 +31,6 @@ auto without_gil(Work work) {
 void bind_pool(py::module_& module);
 void bind_point(py::module_& module);
 void bind_candidates(py::module_& module);
+void bind_sparse_lists(py::module_& module);
 
 }  // namespace jointdec::tuning

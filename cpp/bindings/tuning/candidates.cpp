@@ -1,5 +1,6 @@
 #include "bindings/tuning/arrays.h"
 #include "decoder/decoder.h"
+#include "forest/storage.h"
 #include "tuning/forest_envelope.h"
 
 namespace jointdec::tuning {
@@ -30,6 +31,23 @@ void bind_candidates(py::module_& module) {
                  return sum_candidates(sum_translations(search, count, true, stop));
                }));
              });
+  module.def("search_candidates", [](const Decoder& decoder, const Source& source, size_t count,
+                                     size_t kept_edges, const Stop& stop) {
+    std::string kept;
+    const Candidates found = without_gil([&] {
+      const Decoder::Search search(decoder, source, stop);
+      if (kept_edges > 0) kept = write_hypergraph(search.graph({.edges = kept_edges}), stop);
+      const Hypergraph graph = search.graph();
+      EdgeFeatures features(graph);
+      return nbest_candidates(graph, features, count, stop);
+    });
+    return py::make_tuple(to_tuple(found), py::bytes(kept));
+  });
+  module.def("kept_candidates", [](std::string_view stored, const Array<double>& weights,
+                                   size_t count, const Stop& stop) {
+    const auto values = view(weights, weights.size());
+    return to_tuple(without_gil([&] { return kept_candidates(stored, values, count, stop); }));
+  });
   py::class_<KeptForest>(module, "Forest")
       .def(py::init([](const Decoder& decoder, const Source& source, const Stop& stop) {
         return without_gil([&] {

@@ -25,6 +25,7 @@ PYBIND11_MODULE(_tuning, module) {
   bind_pool(module);
   bind_point(module);
   bind_candidates(module);
+  bind_sparse_lists(module);
   module.def("line_envelope", [](const Pairs& lines, double low, double high) {
     std::vector<Piece> pieces;
     line_envelope(to_lines(lines), low, high, pieces);

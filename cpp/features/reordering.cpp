@@ -1,14 +1,56 @@
-#include "models/reordering.h"
+#include "features/reordering.h"
 
+#include <array>
 #include <cmath>
 
 #include "base/limits.h"
+#include "grammar/reordering_format.h"
 
 namespace jointdec {
+namespace {
 
 using namespace reordering_format;
 
 constexpr double kLargestValue = 1e30;  // so that a join's five add up to a float
+
+class Reordering final : public RuleFeature {
+ public:
+  Reordering(std::shared_ptr<const Table> table, uint32_t max_span);
+
+  std::vector<std::string> names() const override { return {"reordering"}; }
+  bool scores(RuleKind kind) const override { return kind == RuleKind::kJoin; }
+  std::unique_ptr<Scorer> start(const ForestContext& sentence) const override {
+    return std::make_unique<Swaps>(*this, sentence.source);
+  }
+
+ private:
+  // A word's values, in the order of kWordFeatures.
+  using WordValues = std::array<float, kWordFeatures.size()>;
+
+  class Swaps final : public Scorer {
+   public:
+    Swaps(const Reordering& model, const std::vector<std::string>& words)
+        : model_(model), words_(model.look_up(words)) {}
+
+    void score(const Match& join, std::span<float> values) override {
+      if (join.rules[0].target()[0] == symbol::variable(0)) return;  // it keeps the order
+      const Span left = join.gaps[0], right = join.gaps[1];
+      values[0] = words_[left.begin][0] + words_[left.end - 1][1] + words_[right.begin][2] +
+                  words_[right.end - 1][3] + model_.by_widths_[left.width()][right.width()];
+    }
+
+   private:
+    const Reordering& model_;
+    const std::vector<WordValues> words_;
+  };
+
+  std::vector<WordValues> look_up(const std::vector<std::string>& words) const;
+  Table::Node child(Table::Node node, std::string_view word) const;
+  float value(Table::Node node, std::string_view feature) const;
+
+  std::shared_ptr<const Table> table_;
+  std::vector<std::vector<float>> by_widths_;
+};
 
 Reordering::Reordering(std::shared_ptr<const Table> table, uint32_t max_span)
     : table_(std::move(table)), by_widths_(std::min<size_t>(max_span, limits::kSentenceWords)) {
@@ -59,6 +101,13 @@ float Reordering::value(Table::Node node, std::string_view feature) const {
                 "; give log odds");
   }
   return sum;
+}
+
+}  // namespace
+
+std::shared_ptr<const RuleFeature> reordering(std::shared_ptr<const Table> table,
+                                              uint32_t max_span) {
+  return std::make_shared<Reordering>(std::move(table), max_span);
 }
 
 }  // namespace jointdec
