@@ -13,7 +13,7 @@ from jointdec.formats.lines import check_stdin_once, read_lines
 from jointdec.learning.learner import Learner
 from jointdec.learning.pairs import NewPair
 from jointdec.store.config import find_folder
-from jointdec.store.learnt_file import read_learnt, source_key
+from jointdec.store.learnt_file import LearntPair, PairKey, read_learnt, source_key
 from jointdec.store.resources import DEMO_FOLDER, Resources
 
 EXAMPLE = "jointdec learn --system en-de --source val.en --target val.de"
@@ -55,19 +55,17 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.list:
         check_outputs([STDOUT], [resources.files])
         pairs = enumerate(read_learnt(resources.folder), 1)
-        write_lines((_row(str(at), pair.source, pair.target) for at, pair in pairs), STDOUT)
+        write_lines((_row(at, pair) for at, pair in pairs), STDOUT)
     elif arguments.forget_all or arguments.forget is not None:
-        sentences = None if arguments.forget_all else _to_forget(arguments, resources)
-        log.info("forgot %s", _pairs(Learner(resources).forget(sentences)))
+        sentences, keys = (None, ()) if arguments.forget_all else _to_forget(arguments, resources)
+        log.info("forgot %s", _pairs(Learner(resources).forget(sentences, keys)))
     elif (source and target) or (arguments.corpus and not (source or target)):
         new = [
             *_corpus_pairs(arguments, resources),
             *(_read_pairs(source, target) if source else ()),
         ]
         Learner(resources).learn(new)
-        log.info(
-            "learnt %s", _pairs(len({(each.source, each.context, each.number) for each in new}))
-        )
+        log.info("learnt %s", _pairs(len(set(map(_key_of, new)))))
     else:
         raise Error("give --source and --target, or --corpus, or --list, or --forget")
 
@@ -97,23 +95,34 @@ def _read_pairs(source: StrPath, target: StrPath) -> Iterator[NewPair]:
             yield NewPair(pair[0], pair[1], f"{place(source, number)} and {name_of(target)}")
 
 
-def _to_forget(arguments: argparse.Namespace, resources: Resources) -> list[str]:
-    """A number stands for a row of `--list`, unless that very text was learnt."""
-    learnt = [pair.source for pair in read_learnt(resources.folder)]
-    numbered = {str(at): source for at, source in enumerate(learnt, 1)}
-    sentences = [each if each in learnt else numbered.get(each, each) for each in arguments.forget]
-    # A file may have gained pairs since it was learnt.
-    known = set(map(source_key, learnt))
-    pairs = _corpus_pairs(arguments, resources)
-    sentences += [pair.source for pair in pairs if source_key(pair.source) in known]
+def _to_forget(
+    arguments: argparse.Namespace, resources: Resources
+) -> tuple[list[str], set[PairKey]]:
+    """Sentences, which go in all their contexts, and single pairs.
+
+    A number stands for a row of `--list`, unless that very text was learnt.
+    """
+    if not (arguments.forget or arguments.source or arguments.corpus):
+        raise Error("say what to forget: sentences, their numbers in --list, or --source FILE")
+    learnt = read_learnt(resources.folder)
+    sources = {pair.source for pair in learnt}
+    rows = {str(at): pair.key for at, pair in enumerate(learnt, 1) if str(at) not in sources}
+    sentences = [each for each in arguments.forget if each not in rows]
     if arguments.source:
         sentences += filter(str.strip, read_lines(arguments.source))
-    elif not (sentences or arguments.corpus):
-        raise Error("say what to forget: sentences, their numbers in --list, or --source FILE")
-    return sentences
+    keys = {rows[each] for each in arguments.forget if each in rows}
+    return sentences, keys.union(map(_key_of, _corpus_pairs(arguments, resources)))
 
 
-def _row(*cells: str) -> str:
+def _key_of(pair: NewPair) -> PairKey:
+    return source_key(pair.source), pair.context, pair.number
+
+
+def _row(number: int, pair: LearntPair) -> str:
+    """A fourth cell tells apart the pairs that a catalog has for one source."""
+    notes = [pair.context, "" if pair.number is None else f"(n={pair.number})"]
+    note = " ".join(" ".join(notes).split())
+    cells = [str(number), pair.source, pair.target, *[note] * bool(note)]
     return "\t".join(cell.replace("\t", " ") for cell in cells)
 
 

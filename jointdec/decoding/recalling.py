@@ -1,15 +1,19 @@
 """Giving back the stored translation of a segment that the system has seen whole."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from jointdec.decoding.sources import Segment, constraints_of, make_source
+from jointdec.formats.inputs import Input
 from jointdec.learning.learner import Learnt
 from jointdec.results.translation import Translation
-from jointdec.store.memory import Memory, Stored, memory_key
+from jointdec.store.learnt_file import source_key
+from jointdec.store.memory import Memory, Stored
 from jointdec.text import TextPipeline
-from jointdec.text.reading import Line, read_line
+from jointdec.text.clean_text import Element
+from jointdec.text.reading import Line, Sentence, Term, read_line
 
 
 class Recalled(NamedTuple):
@@ -40,7 +44,7 @@ def recall(
     """
     if not (learnt or memory):
         return []
-    key = memory_key(text)
+    key = source_key(text)
     found = [
         Recalled(Stored(each.source, each.laid_out or each.target, *each.key[1:]), "learnt")
         for each in (learnt.pairs.get(key, ()) if learnt else ())
@@ -63,6 +67,11 @@ def recall(
         )
 
     return sorted(found, key=distance)
+
+
+def text_to_recall(item: Input, segment: Segment) -> str:
+    """The line as the user gave it, or else the text of its tree."""
+    return segment.line.clean.text if item.text is None else item.text
 
 
 def with_recalled(
@@ -90,6 +99,38 @@ def with_recalled(
     confidence = None if entries[0].confidence is None else [1.0] * len(found.words)
     first = replace(found, recalled=origin, confidence=confidence)
     return [first, *(entry for entry in entries if entry is not found)]
+
+
+def with_learnt_sentences(segment: Segment, learnt: Learnt, text: TextPipeline) -> Segment:
+    """Fix the translation of each learnt sentence that is only a part of its line.
+
+    One with a glossary's term, or with markup between its words, is left to the search.
+    """
+    line, clean, sources = segment.line, segment.line.clean, list(segment.sources)
+    first = line.sentences[0]
+    if len(sources) == 1 and not (clean.elements or first.before or line.after):
+        return segment
+    marks = [*_tag_places(clean.elements), *([clean.accelerator.at] if clean.accelerator else [])]
+    for at, sentence in enumerate(line.sentences):
+        if not sentence.tokens or any(term.origin == "glossary" for term in sentence.terms):
+            continue
+        begin, end = sentence.tokens[0].begin, sentence.tokens[-1].end
+        found = recall(clean.text[begin:end], learnt, {})
+        if found and not any(begin < mark < end for mark in marks):
+            _fix_translation(sentence, text.target.units_for(found[0].as_line()))
+            tree = sources[at].tree or None
+            sources[at] = make_source(sentence.units, tree, constraints_of(sentence))
+    return Segment(line, sources)
+
+
+def _tag_places(elements: Sequence[Element]) -> Iterator[int]:
+    for element in elements:
+        yield from (element.opening.at, element.closing.at, *_tag_places(element.children))
+
+
+def _fix_translation(sentence: Sentence, units: Sequence[str]) -> None:
+    sentence.terms = [Term(0, len(sentence.tokens), [units], "recalled")]
+    sentence.reserves, sentence.copies, sentence.shouted, sentence.unseen = [], [], (), ()
 
 
 def has_terms(stored: str, line: Line, text: TextPipeline) -> bool:

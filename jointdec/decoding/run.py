@@ -14,7 +14,14 @@ from jointdec.decoding.composing import compose, needs_derivations, source_map
 from jointdec.decoding.decisions import decide, usable
 from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
-from jointdec.decoding.recalling import Recalled, has_terms, recall, with_recalled
+from jointdec.decoding.recalling import (
+    Recalled,
+    has_terms,
+    recall,
+    text_to_recall,
+    with_learnt_sentences,
+    with_recalled,
+)
 from jointdec.decoding.rescoring import CANDIDATES, rescore
 from jointdec.decoding.searcher import Searcher, searching
 from jointdec.decoding.sources import Segment, SourceReader, with_terms
@@ -257,7 +264,10 @@ class Run:
         return copies_of(words_to_copy(sentence, best, self.text), sentence, self.text)
 
     def _read(self, item: Input) -> Segment:
-        return self.reader.segment(item, split=self.splits_sentences)
+        segment = self.reader.segment(item, split=self.splits_sentences)
+        if self._learnt and item.forced is None:
+            return with_learnt_sentences(segment, self._learnt, self.text)
+        return segment
 
     def _search(
         self,
@@ -288,7 +298,7 @@ class Run:
     def _recalling(
         self, item: Input, segment: Segment, entries: list[Translation]
     ) -> list[Translation]:
-        text = segment.line.clean.text if item.text is None else item.text
+        text = text_to_recall(item, segment)
         if best := next(iter(recall(text, self._learnt, self._memory)), None):
             return with_recalled(entries, best.as_line(), best.origin, segment.line, self.text)
         return entries

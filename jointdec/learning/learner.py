@@ -1,8 +1,7 @@
 """Keeping a system's learnt pairs on the disk, and in memory as the search needs them."""
 
 import os
-import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,7 @@ from jointdec.base.forking import loading
 from jointdec.base.paths import name_of
 from jointdec.learning.hosts import guide_among
 from jointdec.learning.pairs import NewPair, links_of, units_of
-from jointdec.store.learnt_file import LearntFile, LearntPair, PairKey, source_key
+from jointdec.store.learnt_file import LearntFile, LearntPair, PairKey, read_learnt, source_key
 from jointdec.store.resources import Resources
 
 MAX_PAIRS = 100_000
@@ -64,8 +63,8 @@ class Learner:
                 with self._updating():
                     self._file.append([self._add(self._aligned(pair)) for pair in new])
 
-    def forget(self, sources: Iterable[str] | None) -> int:
-        """Remove the pairs of these sentences, or all pairs. Gives how many there were."""
+    def forget(self, sources: Iterable[str] | None, pairs: Collection[PairKey] = ()) -> int:
+        """Remove the `pairs` and those of `sources`, where None is all. Gives how many went."""
         self._check_writable()
         with self._file.lock(), self._updating():
             keys = set(self._by_source if sources is None else map(source_key, sources))
@@ -73,18 +72,26 @@ class Learner:
                 advice = "`jointdec learn --list` shows those that were"
                 raise Error(f"the sentence {unknown[0][:80]!r} was not learnt; {advice}")
             # Written anew, the file no longer holds the text.
-            kept = [pair for key, pair in self._pairs.items() if key[0] not in keys]
+            gone = {key for key in self._pairs if key[0] in keys or key in pairs}
+            kept = [pair for key, pair in self._pairs.items() if key not in gone]
             self._file.replace(kept)
             self._file.rewind()
-            return len(self._pairs) - len(kept)
+            return len(gone)
 
     def realign(self) -> int:
-        """Store the pairs as a newly trained system cuts them, and give their number."""
+        """Store the pairs as a newly trained system cuts and aligns them, and give their number."""
         if not self._file.path.exists():
             return 0
-        with self._file.lock(), self._updating():
-            self._file.replace(list(self._pairs.values()))
-            return len(self._pairs)
+        with self._file.lock(), loading:
+            try:
+                self._clear()
+                pairs = [
+                    self._add(self._redone(pair)) for pair in read_learnt(self._file.path.parent)
+                ]
+                self._file.replace(pairs)
+            finally:
+                self._start_again()
+            return len(pairs)
 
     @contextmanager
     def _updating(self) -> Iterator[None]:
@@ -137,14 +144,9 @@ class Learner:
         models = self._resources.config.models
         return _core.Guide(self._resources.table(guide_among(models))) if models else None
 
-    @cached_property
+    @property
     def _units_name(self) -> str:
-        """Two systems have the same only if they cut all text into the same units."""
-        resources = self._resources
-        checksum = zlib.crc32(repr(sorted(resources.config.text.items())).encode())
-        for name in resources.text.files:
-            checksum = zlib.crc32((resources.folder / name).read_bytes(), checksum)
-        return f"{checksum:08x}"
+        return self._resources.units_name
 
     def _in_units(self, pair: LearntPair, where: str = "") -> LearntPair:
         with placing(where):

@@ -18,7 +18,7 @@ from jointdec.base.errors import Error, file_error
 from jointdec.base.files import replacing
 from jointdec.base.paths import name_of, place
 from jointdec.formats.json_lines import json_line
-from jointdec.formats.lines import checked_text, split_words
+from jointdec.formats.lines import checked_text
 from jointdec.store.locking import locked
 
 LEARNT_FILE = "learnt.jsonl"
@@ -50,8 +50,8 @@ PairKey = tuple[str, str, int | None]
 
 
 def source_key(text: str) -> str:
-    """Equal for two spellings of a sentence that differ only in spaces or Unicode composition."""
-    return " ".join(split_words(unicodedata.normalize("NFC", text).strip()))
+    """Equal for two spellings of a sentence that differ only in white space or composition."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def latest(pairs: Iterable[LearntPair]) -> dict[PairKey, LearntPair]:

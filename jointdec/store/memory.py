@@ -15,7 +15,7 @@ from jointdec.base.errors import Error
 from jointdec.base.files import write_bytes
 from jointdec.base.paths import name_of
 from jointdec.formats.bilingual.codes import STAND_IN
-from jointdec.formats.bilingual.records import Pair, one_line
+from jointdec.formats.bilingual.records import Pair
 from jointdec.formats.json_lines import json_line
 from jointdec.formats.lines import checked_text, read_lines
 from jointdec.store.learnt_file import source_key
@@ -36,23 +36,18 @@ class Stored(NamedTuple):
     name: str = ""
 
 
-Memory = Mapping[str, Sequence[Stored]]  # by `memory_key`, with the most usual translation first
-
-
-def memory_key(text: str) -> str:
-    """The `source_key` of a message, which may have several lines."""
-    return source_key(one_line(text))
+Memory = Mapping[str, Sequence[Stored]]  # by `source_key`, with the most usual translation first
 
 
 def memory_of(pairs: Sequence[Pair]) -> list[Stored]:
     """The distinct pairs, with the more frequent translations first, and then the later ones."""
     stored = [Stored(p.source, p.target, p.context, p.number, p.name) for p in pairs]
-    known = {memory_key(each.source) for each in stored}
+    known = {source_key(each.source) for each in stored}
     stored += [
-        each for pair in pairs for each in _as_text(pair) if memory_key(each.source) not in known
+        each for pair in pairs for each in _as_text(pair) if source_key(each.source) not in known
     ]
-    counts = Counter((memory_key(each.source), each.target) for each in stored)
-    ranked = sorted(stored, key=lambda each: counts[memory_key(each.source), each.target])[::-1]
+    counts = Counter((source_key(each.source), each.target) for each in stored)
+    ranked = sorted(stored, key=lambda each: counts[source_key(each.source), each.target])[::-1]
     return [each for each in dict.fromkeys(ranked) if len(str(each)) <= _MOST_CHARACTERS]
 
 
@@ -80,7 +75,7 @@ def read_memory(folder: Path) -> Memory:
             checked_text("".join([each.source, each.target, each.context, each.name]))
             if not isinstance(each.number, int | None):
                 raise TypeError
-            memory[memory_key(each.source)].append(each)
+            memory[source_key(each.source)].append(each)
     except (LookupError, RecursionError, StopIteration, TypeError, ValueError):
         raise Error(f"{name_of(path)} is damaged; copy it again, or remove it") from None
     return dict(memory)

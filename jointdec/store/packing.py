@@ -7,7 +7,7 @@ it has been read as what the system says it is, and a private one cannot reach t
 import json
 import shutil
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -20,7 +20,7 @@ from jointdec.formats.arpa import is_binary_lm, load_lm
 from jointdec.formats.kenlm_binary import add_checksum
 from jointdec.store.config import ClassLmConfig, NeuralConfig, find_folder, write_config
 from jointdec.store.features import FeatureConfig, feature_file_name, write_feature
-from jointdec.store.learnt_file import LearntFile, read_learnt
+from jointdec.store.learnt_file import LearntFile, read_learnt, source_key
 from jointdec.store.memory import write_memory
 from jointdec.store.resources import Resources
 from jointdec.store.tables import load_table, write_whole_table
@@ -141,11 +141,19 @@ def copy_records(resources: Resources, models: Collection[str], out: Path) -> No
             shutil.copyfile(tuned, out / TUNED_FOLDER / tuned.name)
 
 
-def copy_texts(resources: Resources, out: Path) -> None:
-    """Copy the whole sentences that a system keeps beside its models."""
+def copy_texts(resources: Resources, out: Path, sources: Iterable[str] | None = None) -> None:
+    """Copy the whole sentences that a system keeps beside its models.
+
+    With `sources`, the memory keeps only those. All learnt pairs stay, since each gives rules.
+    """
     if learnt := read_learnt(resources.folder):
         LearntFile(out).replace(learnt)
-    write_memory(out, chain.from_iterable(resources.memory.values()))
+    memory = resources.memory
+    keys = memory if sources is None else dict.fromkeys(map(source_key, sources))
+    write_memory(out, chain.from_iterable(memory.get(key, ()) for key in keys))
+    if learnt and sources is not None:
+        message = f"the copy holds all the learnt pairs, whatever the filter: {len(learnt):,}"
+        warnings.warn(message, JointdecWarning, stacklevel=3)
 
 
 def copy_networks(name: str, files: Sequence[Path], out: Path, model: NeuralConfig) -> NeuralConfig:

@@ -1,5 +1,6 @@
 """A system folder's large parts, each loaded once, when a run first needs it."""
 
+import zlib
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -20,6 +21,7 @@ from jointdec.store.memory import MEMORY_FILE, Memory, read_memory
 from jointdec.store.tables import load_table
 from jointdec.store.weights import TUNED_FOLDER
 from jointdec.text import TextPipeline, load_text_pipeline
+from jointdec.text.pipeline import TEXT_FILES
 
 if TYPE_CHECKING:
     from jointdec.neural.search import Ensemble
@@ -39,7 +41,8 @@ class Resources:
         self.config = read_config(folder)
         self.folder = folder.resolve()
         self._parts: dict[Hashable, Any] = {}
-        self._stamps = {name: _stamp(self.folder / name) for name in self.config.files}
+        names = [*self.config.files, *TEXT_FILES]
+        self._stamps = {name: _stamp(self.folder / name) for name in names}
 
     @property
     def is_demo(self) -> bool:
@@ -63,7 +66,24 @@ class Resources:
 
     @property
     def text(self) -> TextPipeline:
-        return self._once("text", [], lambda: load_text_pipeline(self.folder, self.config.text))
+        return self._text[0]
+
+    @property
+    def units_name(self) -> str:
+        """Two systems have the same only if they cut all text into the same units."""
+        return self._text[1]
+
+    @property
+    def _text(self) -> tuple[TextPipeline, str]:
+        def load() -> tuple[TextPipeline, str]:
+            text = load_text_pipeline(self.folder, self.config.text)
+            # This is done now, since training may replace the files while the system is open.
+            checksum = zlib.crc32(repr(sorted(self.config.text.items())).encode())
+            for name in text.files:
+                checksum = zlib.crc32((self.folder / name).read_bytes(), checksum)
+            return text, f"{checksum:08x}"
+
+        return self._once("text", TEXT_FILES, load)
 
     @property
     def memory(self) -> Memory:

@@ -113,6 +113,17 @@ class Casing:
         stem = next(filter(None, map(self._usual.get, stems)), lowered)
         return self.capitalize(lowered) if stem[0].isupper() else lowered
 
+    def by_ending(self, word: str) -> str:
+        """An unseen word in the case of most words that end like it, as a compound's head does."""
+        lowered, alike = self.lower(word), list(self._usual)
+        for length in range(1, len(lowered) + 1):
+            ending = lowered[-length:]
+            if not (closer := [each for each in alike if each.endswith(ending)]):
+                break
+            alike = closer
+        capitals = sum(self._usual[each][0].isupper() for each in alike)
+        return self.capitalize(lowered) if 2 * capitals > len(alike) else lowered
+
     def is_abbreviation(self, token: Token) -> bool:
         """Whether a full stop after the token probably ends no sentence."""
         text = token.form

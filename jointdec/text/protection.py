@@ -37,7 +37,7 @@ def protect(
         return
     source, copying, tokens = text.source, text.habits.copying, sentence.tokens
     taken = {at for term in glossary_terms for at in range(term.begin, term.end)}
-    terms, unseen, respell = list(glossary_terms), [], False
+    terms, unseen, taught, respell = list(glossary_terms), [], set(), False
     if source.casing.cased and (shouted := source.casing.lower_shouting(tokens)):
         sentence.shouted, respell = shouted, True
     for run in compound_numbers(tokens):
@@ -58,6 +58,7 @@ def protect(
         elif learnt and (found := _learnt_word(token, source, learnt)):
             respell |= token.form != found.form
             token.form = found.form
+            taught.add(at)
             if found.width > _MOST_UNITS_IN_A_RULE:
                 terms.append(Term(at, at + 1, [found.translation], "learnt"))
         else:
@@ -71,7 +72,8 @@ def protect(
     if respell:
         sentence.spell(source)
     if source.pieces:
-        sentence.copies = list(_optional_copies(sentence, text))
+        # A copy often costs less than a learnt translation in many subwords.
+        sentence.copies = [c for c in _optional_copies(sentence, text) if c.token not in taught]
 
 
 def has_its_numbers(sentence: Sentence, units: Sequence[str], text: TextPipeline) -> bool:

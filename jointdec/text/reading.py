@@ -17,7 +17,7 @@ class Term(NamedTuple):
     begin: int
     end: int
     translations: Sequence[Sequence[str]]  # as target units
-    origin: str  # "glossary", "span", "number", "copy" or "learnt"
+    origin: str  # "glossary", "span", "number", "copy", "learnt", or "recalled" for a sentence
 
 
 class Copy(NamedTuple):

@@ -41,7 +41,7 @@ def words_of(units: Sequence[str], side: Side, style: str) -> list[Word]:
         own = units[span.start : span.stop]
         if own[0] == SPACE and not side.unspaced and side.protects:
             words.append(Word(SPACE, False, span, is_space=True))
-        elif own[0] != SPACE:
+        elif own[0] != SPACE or type(side) is Side:  # Only tokenised text spells it out.
             spaced = text.startswith(" ", at)
             begin, at = at + spaced, at + spaced + len(side.spelling(own))
             is_literal = len(own[0]) > 1 and LITERAL in own[0][:2]
@@ -136,10 +136,10 @@ def _with_spans_in_order(sentence: Sentence, words: list[Word], target: Side) ->
     spans = {sentence.first + t.begin: t.begin for t in sentence.terms if t.origin == "span"}
     texts = Counter(token.text for token in sentence.tokens)
     has_printf = any("%" in sentence.tokens[at].text for at in spans.values())
-    has_glossary = any(term.origin == "glossary" for term in sentence.terms)
+    has_given_text = any(term.origin in ("glossary", "recalled") for term in sentence.terms)
 
     def is_stray(word: Word) -> bool:
-        if word.sources & fixed or (has_glossary and not word.sources):
+        if word.sources & fixed or (has_given_text and not word.sources):
             return False
         if word.is_literal:
             return word.text in texts or bool(_NEVER_INVENTED.match(word.text))

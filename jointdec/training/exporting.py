@@ -3,7 +3,7 @@
 import logging
 import shutil
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,7 @@ from jointdec.base.paths import StrPath
 from jointdec.base.progress import progress_bar
 from jointdec.decoding.options import Options
 from jointdec.decoding.plan import make_plan
+from jointdec.decoding.recalling import text_to_recall
 from jointdec.decoding.run import Run
 from jointdec.formats.arpa import check_lm, is_binary_lm, load_lm
 from jointdec.formats.inputs import Inputs
@@ -47,7 +48,7 @@ def export(
     has_trees = not inputs or inputs.has_trees
     options = Options(models=models or tuple(config.models) or None)
     plan = make_plan(resources, options, has_trees=has_trees, rules_for="export")
-    sources = list(_sources(Run(resources, plan), inputs)) if inputs else None
+    sources, texts = _read_filter(Run(resources, plan), inputs) if inputs else (None, None)
     chosen = plan.setting.models
     with replacing(out) as partial:
         partial.mkdir()
@@ -62,7 +63,7 @@ def export(
             ngrams = _write_lm(folder, ngrams, partial / f"classes.arpa{suffix}")
             config = replace(config, class_lm=PACKED_CLASS_LM._replace(ngrams=ngrams))
         copy_records(resources, chosen, partial)
-        copy_texts(resources, partial)
+        copy_texts(resources, partial, texts)
         config = replace(config, features=copy_features(resources, partial))
         left_out = set(config.names).difference(chosen)
         weights = {k: v for k, v in config.weights.items() if k.partition(".")[0] not in left_out}
@@ -75,13 +76,21 @@ def export(
         )
 
 
-def _sources(run: Run, inputs: Inputs) -> Iterator[_core.Source]:
-    """A faulty segment is reported and left out, since `decode` would not translate it either."""
+def _read_filter(run: Run, inputs: Inputs) -> tuple[list[_core.Source], list[str]]:
+    """The sentences that `decode` would search, and the texts that it would try to recall.
+
+    A faulty segment is reported and left out, since `decode` would not translate it either.
+    """
+    sources, texts = [], []
     for item in inputs.items:
         try:
-            yield from run.reader.segment(item, split=True).sources
+            segment = run.reader.segment(item, split=True)
         except Error as fault:
             _log.error("error: %s", fault)
+        else:
+            sources += segment.sources
+            texts.append(text_to_recall(item, segment))
+    return sources, texts
 
 
 def _trees_to_match(sources: Sequence[_core.Source], table: _core.Table) -> list[str]:

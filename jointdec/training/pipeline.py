@@ -30,6 +30,7 @@ from jointdec.training.kinds import named_kinds
 from jointdec.training.options import TrainingOptions, bytes_in
 from jointdec.training.publishing import (
     add_files,
+    check_learnt_pairs,
     is_published,
     publish,
     refuse_to_overwrite,
@@ -171,6 +172,7 @@ def train(
         refuse_to_overwrite(folder)
     bilingual = read_bilingual_files(corpora, dev_corpora, options)
     options = replace(options, source_lang=bilingual.source_lang, target_lang=bilingual.target_lang)
+    check_learnt_pairs(folder, options.source_lang, options.target_lang)
     inputs = [source, target, bilingual.paths, source_trees, target_trees, alignments, lm_texts]
     # These are checked apart, because a stopped run's files are linked into its system.
     for written in [folder / FOLDER], [folder / FILE_NAME, *system_files(folder)]:

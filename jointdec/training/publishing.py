@@ -10,8 +10,10 @@ from pathlib import Path
 from jointdec import _core
 from jointdec.base.errors import Error
 from jointdec.base.files import replacing
-from jointdec.store.config import FILE_NAME, SystemConfig, write_config
+from jointdec.formats.languages import language_code
+from jointdec.store.config import FILE_NAME, SystemConfig, read_config, write_config
 from jointdec.store.features import feature_file_name
+from jointdec.store.learnt_file import read_learnt
 from jointdec.store.memory import MEMORY_FILE
 from jointdec.store.packing import (
     PACKED_CLASS_LM,
@@ -32,6 +34,21 @@ def refuse_to_overwrite(out: Path) -> None:
         raise Error(f"{out} holds a system already; choose another folder, or give --overwrite")
     for path in system_files(out):
         raise Error(f"{path} would be replaced; choose another folder, or give --overwrite")
+
+
+def check_learnt_pairs(out: Path, source_lang: str | None, target_lang: str | None) -> None:
+    """They outlive the system in `out`, so the new one must be for the same languages."""
+    if not read_learnt(out):
+        return
+    try:
+        text = read_config(out).text
+    except Error:
+        return  # A damaged system is a good reason to train again.
+    for side, new in ("source", source_lang), ("target", target_lang):
+        old = text.get(f"{side}_lang")
+        if old and new and language_code(str(old)) != language_code(new):
+            cause = f"{out} has learnt pairs whose {side} language is {old}, not {new}"
+            raise Error(f"{cause}; choose another folder, or run `jointdec learn --forget-all`")
 
 
 def assemble(system: Path, files: Sequence[Path], config: SystemConfig) -> None:

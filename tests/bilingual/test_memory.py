@@ -135,6 +135,23 @@ def test_learn_takes_the_same_files(cli, fill, system, tmp_path):
     assert "no pairs" in cli("learn", "--system", system, "--corpus", "fr.csv", status=2).stderr
 
 
+def test_forgetting_a_row_keeps_the_other_contexts(cli, system, tmp_path):
+    (tmp_path / "new.po").write_text(HEADER + ENTRIES, "utf-8")
+    (tmp_path / "one.po").write_text(HEADER + '\nmsgctxt "other"\nmsgid "Quit"\nmsgstr "Aus"\n')
+    learn = "learn", "--system", system
+    cli(*learn, "--corpus", "new.po")
+    assert "forgot 1 pair" in cli(*learn, "--forget", "1", "--corpus", "one.po").stderr
+    rows = cli(*learn, "--list").stdout.splitlines()
+    assert rows[:3] == ["1\tMay\tDarf\tverb", "2\tQuit\tEnde\tmenu", "3\t%d cat\t%d Katze\t(n=1)"]
+
+
+def test_a_filtered_export_has_only_the_memory_that_its_input_needs(cli, system, tmp_path):
+    jointdec.load(system).learn("a secret", "ein Geheimnis")
+    done = cli("export", system, "--out", "few", "--filter", "-", stdin="the  cat\nthe dog\n")
+    assert "holds all the learnt pairs" in done.stderr
+    assert read_memory(tmp_path / "few") == {"the cat": read_memory(system)["the cat"]}
+
+
 def test_tuning_does_not_recall(system, tmp_path):
     (source := tmp_path / "source").write_text("see %s\nthe cat sleeps\n")
     (refs := tmp_path / "refs").write_text("schau her\nes schläft die Katze\n", "utf-8")

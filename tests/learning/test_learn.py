@@ -12,6 +12,7 @@ import pytest
 from training.corpora import DEMO, contents, write_corpus
 
 import jointdec
+from jointdec.text.casing import Casing
 
 pytestmark = pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
 
@@ -92,6 +93,48 @@ def test_a_new_term_is_used_in_other_sentences(system, pair):
     assert say(system, "The box is red.") == "La boîte est rouge."
 
 
+def test_a_learnt_sentence_comes_back_inside_a_longer_line(system):
+    system.learn("The car is red.", "Quelle bagnole, ma foi !")
+    system.learn("I see %s and 2 %d.", "Voici %d ou deux %s.")
+    line = "The car is red. I see %s and 2 %d. She paints a blue box."
+    assert say(system, line).startswith("Quelle bagnole, ma foi ! Voici %d ou deux %s. Elle peint")
+    assert say(system, "<b>The car is red.</b>") == "<b>Quelle bagnole, ma foi !</b>"
+    assert "<b>" in say(system, "The <b>car</b> is red. She paints a blue box.")
+    assert "berline" in say(system, line, glossary={"car": "berline"})
+
+
+@pytest.mark.parametrize("space", ["\r", "\f", "\xa0", "\u2009"])
+def test_any_white_space_is_recalled(small, space):
+    small.learn(f"a{space}b", "C")
+    assert [say(small, f"a{each}b", models="hiero") for each in (space, " ")] == ["C", "C"]
+
+
+@pytest.mark.parametrize(
+    ("pair", "word"),
+    [
+        (("wheelbarrow", "Brouette"), "Brouette"),
+        (("Wheelbarrow", "Brouette"), "brouette"),
+        (("wheelbarrow", "%s brouette bob@example.com"), "brouette"),
+    ],
+)
+def test_a_term_has_its_own_case_and_no_placeholder_of_its_pair(system, pair, word):
+    system.learn(*pair)
+    found = system.translate("She paints a blue wheelbarrow.")
+    assert sorted(found.words) == sorted(["Elle", "peint", "une", word, "bleue", "."])
+
+
+def test_a_learnt_word_is_not_copied_however_cheap_that_is(system):
+    system.learn("wheelbarrow", "brouette")
+    weights = {"lm": 1, "copies": 100} | {f"{name}.unknown": -100 for name in system.models}
+    assert "brouette" in say(system, "She paints a blue wheelbarrow.", weights=weights)
+
+
+def test_a_new_word_takes_the_case_of_those_that_end_like_it():
+    casing = Casing(["gerade", "Rad", "Lösung", "laufen", "kaufen", "Ofen"], cased=True)
+    words = ["Kettenrad", "RECHNUNG", "Raufen"]
+    assert list(map(casing.by_ending, words)) == ["Kettenrad", "Rechnung", "raufen"]
+
+
 def test_a_known_word_is_corrected_and_then_forgotten(system):
     before = system.translate("She paints a green car.", nbest=5)
     system.learn("I see the red car.", "Je vois la bagnole rouge.")
@@ -115,6 +158,32 @@ def test_training_again_keeps_the_pairs_in_the_new_units(system, tmp_path):
     again = jointdec.train(**files, out=system.folder, models="hiero", overwrite=True, **LANGUAGES)
     assert again.learnt == [("I see the red wheelbarrow.", "Je vois la brouette rouge.")]
     assert "brouette" in say(again, "The wheelbarrow is blue.")
+
+
+def test_a_system_that_was_open_during_training_teaches_the_new_one(system, tmp_path):
+    say(system, "The box is red.")
+    unused = jointdec.load(system.folder)
+    files = write_corpus(tmp_path, {side: lines[:40] for side, lines in CORPUS.items()})
+    options = {"models": "hiero", "units": "subword", "overwrite": True, **LANGUAGES}
+    again = jointdec.train(**files, out=system.folder, **options)
+    system.learn("She paints a wheelbarrow.", "Elle peint une brouette.")
+    assert "brouette" in say(again, "The wheelbarrow is blue.")
+    with pytest.raises(jointdec.Error, match="open the system again"):
+        unused.learn("a", "b")
+
+
+def test_training_for_other_languages_does_not_take_over_the_pairs(system, tmp_path):
+    system.learn("wheelbarrow", "brouette")
+    before, files = contents(system.folder), write_corpus(tmp_path, CORPUS)
+    with pytest.raises(jointdec.Error, match="target language is fr, not de"):
+        jointdec.train(
+            **files, out=system.folder, overwrite=True, source_lang="en", target_lang="de"
+        )
+    assert contents(system.folder) == before
+
+
+def test_a_copied_space_does_not_cut_off_the_words_after_it():
+    assert say(jointdec.load(STORED / "context-1"), "wug wug") == "w u g <space> w u g"
 
 
 @pytest.mark.parametrize("kind", ["phrase", "hiero", "t2s", "s2t", "t2t"])
