@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from jointdec import _core
 from jointdec.base.errors import Error, LimitError, placed
 from jointdec.base.forking import loading
-from jointdec.decoding.composing import compose, needs_derivations, source_map
+from jointdec.decoding.composing import compose, needs_derivations
 from jointdec.decoding.decisions import decide, usable
 from jointdec.decoding.forcing import force
 from jointdec.decoding.plan import Plan
@@ -23,42 +23,28 @@ from jointdec.decoding.recalling import (
     with_recalled,
 )
 from jointdec.decoding.rescoring import CANDIDATES, rescore
-from jointdec.decoding.searcher import Searcher, searching
-from jointdec.decoding.sources import Segment, SourceReader, with_terms
+from jointdec.decoding.run_models import RunModels, make_models
+from jointdec.decoding.searcher import searching
+from jointdec.decoding.sources import Segment, SourceReader
 from jointdec.decoding.unknowns import (
-    Unknowns,
     chosen_copies,
     copied_words,
     lost_words,
-    words_to_copy,
 )
 from jointdec.formats.bilingual.records import Message, one_line
 from jointdec.formats.inputs import Input
 from jointdec.learning.hosts import LEARNT_FEATURE
-from jointdec.learning.learner import Learner, Learnt
-from jointdec.neural import require_extra
-from jointdec.results.translation import Translation, from_core
-from jointdec.results.wording import Wording
+from jointdec.learning.learner import Learner
+from jointdec.results.translation import Translation
 from jointdec.store.resources import Resources
 from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, warn_of_mismatch
 from jointdec.text.glossary import Entries, Glossary
-from jointdec.text.protection import copies_of, has_its_numbers
-from jointdec.text.reading import Sentence, Term
+from jointdec.text.reading import Sentence
 
 if TYPE_CHECKING:
-    from jointdec.decoding.voting import Voter
     from jointdec.results.forest import Forest
 
 _KEPT_GLOSSARIES = 8
-
-
-class _Models(NamedTuple):
-    """The parts of a run that are made again when the system has learnt a pair."""
-
-    learnt: Learnt | None
-    searcher: Searcher
-    voter: "Voter | None"
-    unknowns: Unknowns
 
 
 class Run:
@@ -76,8 +62,8 @@ class Run:
         self.learns = learns
         self._memory = resources.memory if learns else {}
         self.splits_sentences = True  # A forest is of one search, so its pictures turn this off.
-        self._take(self._models(None))
-        self._taught: list[_Models] = []  # the latest, which all copies of this run share
+        self._take(make_models(resources, plan, None))
+        self._taught: list[RunModels] = []  # the latest, which all copies of this run share
         self.reader = SourceReader(
             self.text,
             [resources.table(name) for name in self.names.models],
@@ -139,24 +125,14 @@ class Run:
 
     def forest(self, item: Input, *, lm: bool) -> "Forest":
         """Of one search over the whole segment, without its inline tags."""
-        return self._as_taught()._forest(item, lm)
+        from jointdec.decoding.forests import forest_of  # Most runs never load its libraries.
 
-    def _models(self, learnt: Learnt | None) -> _Models:
-        resources, config = self.resources, self.resources.config
-        searcher, voter = Searcher(resources, self.plan, learnt), None
-        for name in config.neural.keys() & self.plan.setting.models:
-            require_extra()
-            from jointdec.decoding.voting import Voter
+        run = self._as_taught()
+        segment = run.reader.segment(item, split=False)
+        with searching(item.where):
+            return forest_of(segment, run.searcher, self.text, lm=lm)
 
-            voter = Voter(searcher, resources, name)
-        tables = {name: resources.table(name) for name in searcher.names.models}
-        tree_tables = [tables[name] for name in tables if config.models[name].reads_tree]
-        own = [learnt.rules] if tables and learnt and learnt.rules else []
-        return _Models(
-            learnt, searcher, voter, Unknowns(self.text, [*tables.values(), *own], tree_tables)
-        )
-
-    def _take(self, models: _Models) -> None:
+    def _take(self, models: RunModels) -> None:
         self._learnt, self.searcher, self.voter, self._unknowns = models
         self.names = self.searcher.names
 
@@ -167,7 +143,7 @@ class Run:
             return self
         with loading:
             if not (self._taught and self._taught[0].learnt is learnt):
-                self._taught[:] = [self._models(learnt)]
+                self._taught[:] = [make_models(self.resources, self.plan, learnt)]
             models = self._taught[0]
         run = copy(self)
         run._take(models)
@@ -235,33 +211,6 @@ class Run:
                     items[at], segment, entries, self._unknown_words(segment)
                 )
         return [results[at] for at in range(len(items))]
-
-    def _forest(self, item: Input, lm: bool) -> "Forest":
-        from jointdec.results.forest import Forest
-
-        line, (source,) = self.reader.segment(item, split=False)
-        sentence = line.sentences[0]
-        with searching(item.where):
-            graph = self.searcher.decoder.forest(source, lm)
-            while terms := self._lacking_terms(sentence, graph):
-                source = with_terms(sentence, source, terms)
-                graph = self.searcher.decoder.forest(source, lm)
-        wording = Wording(self.text.target)
-        if not self.text.is_tokenised and (self.text.settings.format > 1 or line.clean.spans):
-            style = self.text.habits.style_for(sentence.style)
-            wording = Wording(self.text.target, source_map(line, self.text), style)
-        return Forest(graph, wording, self.names.tree_targeted)
-
-    def _lacking_terms(self, sentence: Sentence, graph: _core.Hypergraph) -> list[Term]:
-        """For the numbers or words that the forest's best derivation loses."""
-        if not (sentence.reserves or sentence.copies):
-            return []
-        if not (found := _core.KBest(graph, False).find(graph.node_count - 1, 0)):
-            return sentence.reserves
-        best = from_core(found, self.names, sentence.units)
-        if sentence.reserves and not has_its_numbers(sentence, best.units, self.text):
-            return sentence.reserves
-        return copies_of(words_to_copy(sentence, best, self.text), sentence, self.text)
 
     def _read(self, item: Input) -> Segment:
         segment = self.reader.segment(item, split=self.splits_sentences)
