@@ -6,6 +6,7 @@ from typing import NamedTuple
 from jointdec import _core
 from jointdec.base.errors import Error, LimitError
 from jointdec.formats.lines import checked_line, split_words
+from jointdec.learning.unspaced_terms import with_loanwords_joined, with_whole_terms
 from jointdec.store.learnt_file import LearntPair
 from jointdec.text import TextPipeline
 from jointdec.text.casing import CAPITAL, LOWER
@@ -52,7 +53,7 @@ def units_of(source: str, target: str, text: TextPipeline) -> list[tuple[str, li
 def links_of(pair: LearntPair, text: TextPipeline, corpus: _core.LearntCorpus) -> str:
     """Words are aligned whole, so that a new term's subwords stay together in its rules."""
     source, source_spans = _words(split_words(pair.source_units), text.source)
-    target, target_spans = _words(split_words(pair.target_units), text.target)
+    target, target_spans = _words(split_words(pair.target_units), text.target, is_target=True)
     if pair.source_units == pair.target_units:
         return " ".join(f"{at}-{at}" for span in source_spans for at in span)
     # A placeholder or URL is only ever copied. A word that was linked to one would vanish.
@@ -60,6 +61,8 @@ def links_of(pair: LearntPair, text: TextPipeline, corpus: _core.LearntCorpus) -
     target, target_spans = _without_own_spans(target, target_spans, source)
     links = corpus.align(source, target)
     links = [(i, j) for i, j in links if _is_span(source[i]) == _is_span(target[j])]
+    if text.target.has_unspaced_pieces:
+        links = with_whole_terms(links, _are_new(source, text.source), [w for w, _ in target])
     return " ".join(f"{f}-{e}" for i, j in links for f in source_spans[i] for e in target_spans[j])
 
 
@@ -87,6 +90,13 @@ def _normalized(line: str, side: Side) -> tuple[list[Token], str]:
     return tokens, side.normalize(tokens)
 
 
+def _are_new(words: list[_Word], side: Side) -> list[bool]:
+    """Only a script with capitals has a list of its words. Elsewhere, a new one is in pieces."""
+    if side.casing.cased:
+        return [word.isalpha() and not side.casing.knows(word) for word, _ in words]
+    return [len(units) > 1 for _, units in words]
+
+
 def _is_span(word: _Word) -> bool:
     return LITERAL in word[1][0]
 
@@ -100,10 +110,15 @@ def _without_own_spans(
     return [words[at] for at in kept], [places[at] for at in kept]
 
 
-def _words(units: list[str], side: Side) -> tuple[list[_Word], list[range]]:
+def _words(
+    units: list[str], side: Side, *, is_target: bool = False
+) -> tuple[list[_Word], list[range]]:
     if isinstance(side, CharacterSide):
         spans = [range(at, at + 1) for at in range(len(units))]
     else:
         spans = side.word_spans(units)
+    # On the source side this was measured to harm, since rules can match a part of a word there.
+    if is_target and side.has_unspaced_pieces:
+        spans = with_loanwords_joined(spans, side.words(units))
     words = [units[span.start : span.stop] for span in spans]
     return [(side.spelling(word).casefold(), word) for word in words], spans

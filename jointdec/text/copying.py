@@ -44,8 +44,8 @@ class Copying:
         source_scripts, target_scripts = Counter[str](), Counter[str]()
         for tokens, style, target in pairs:
             written = {token.text.lower() for token in target}
-            target_scripts.update(_script(t.text) for t in target[:3] if t.kind is Kind.WORD)
-            source_scripts.update(_script(t.text) for t in tokens[:3] if t.kind is Kind.WORD)
+            target_scripts.update(script_of(t.text) for t in target[:3] if t.kind is Kind.WORD)
+            source_scripts.update(script_of(t.text) for t in tokens[:3] if t.kind is Kind.WORD)
             for token in tokens:
                 if token.kind is Kind.WORD:
                     counts[word := token.form.lower()] += 1
@@ -90,7 +90,7 @@ class Copying:
         for name in _classes(token, style, side):
             if name in self.rates:
                 return self.rates[name] >= _least_share(name)
-        script = _script(token.text)
+        script = script_of(token.text)
         is_capital = side.casing.cased and not token.text.islower()
         return script not in self.source_scripts or (is_capital and script in self.target_scripts)
 
@@ -103,7 +103,7 @@ class Copying:
 
     def suits_target(self, token: Token) -> bool:
         """Whether the target language is written in the word's script."""
-        return _script(token.text) in self.target_scripts
+        return script_of(token.text) in self.target_scripts
 
     def is_rare(self, token: Token) -> bool:
         return self.counts.get(token.form.lower(), 0) <= _MOST_RARE
@@ -125,7 +125,7 @@ def _classes(token: Token, style: str, side: Side) -> list[str]:
     else:
         shape = "name" if text.istitle() else "capitals"
         shape += "-of-a-word" * side.casing.has_form(side.casing.lower(text))
-    wider = f"{_script(text)} {shape}"
+    wider = f"{script_of(text)} {shape}"
     is_fine = len(text) < _FINE_PIECE * len(side.units_of([token])[0])
     return [f"{wider} {'fine' if is_fine else 'coarse'}", wider]
 
@@ -134,6 +134,6 @@ def _least_share(name: str) -> float:
     return _LEAST_SHARE_OF_OTHERS if " plain" in name else _LEAST_SHARE_OF_NAMES
 
 
-def _script(word: str) -> str:
+def script_of(word: str) -> str:
     """The first word of its first letter's Unicode name, such as LATIN."""
     return unicodedata.name(next(filter(str.isalpha, word), word[0]), "").partition(" ")[0]
