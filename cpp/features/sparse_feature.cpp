@@ -1,5 +1,5 @@
-// Indicator features for linked pairs of words, inserted and deleted words, and the shapes of rules
-// (Chiang, Knight and Wang 2009; Hopkins and May 2011).
+// Indicator features for linked pairs of words, inserted and deleted words, output words and
+// bigrams, and the shapes of rules (Chiang, Knight and Wang 2009; Hopkins and May 2011).
 #include "features/kinds.h"
 
 namespace jointdec {
@@ -23,14 +23,13 @@ class SparseScorer final : public TranslationFeature::Scorer {
       values.count({"word", target(at)});
       if (at > 0) values.count({"bigram", target(at - 1), target(at)});
     }
-    for (EdgeId id : candidate.derivation)
-      count_shape(candidate.graph, candidate.graph.edges[id], values);
+    for (EdgeId id : candidate.derivation) count_shape(candidate.graph, id, values);
   }
 
  private:
   // A shape has `w` for each run of words, and a number for each gap, as in `w1w2 2w1`.
-  static void count_shape(const Hypergraph& graph, const Hypergraph::Edge& edge,
-                          FeatureValues& values) {
+  static void count_shape(const Hypergraph& graph, EdgeId id, FeatureValues& values) {
+    const Hypergraph::Edge& edge = graph.edges[id];
     const RuleOrigin& origin = *edge.rule->origin;
     if (origin.kind != RuleKind::kTable) return;
     std::string source, target;
