@@ -11,33 +11,39 @@
 namespace jointdec {
 namespace {
 
-// Sorted and distinct.
+// The distinct ones, in the order of their first occurrence. Their keys are never stored, so the
+// standard library's quick hash will do.
 template <class Words>
-void find_terms(const Words& words, std::vector<Key>& terms) {
+void find_terms(const Words& words, HashIndex& seen, std::vector<Key>& terms) {
   terms.clear();
+  seen.clear();
+  auto add = [&](Key term) {
+    if (seen.insert(term, terms.size()) == terms.size()) terms.push_back(term);
+  };
   for (Key last = 0; std::string_view word : words) {
-    const Key key = key_of(word);
-    if (!terms.empty()) terms.push_back(mix_bits(extend(last, key)));
-    terms.push_back(last = key);
+    const Key key = mix_bits(std::hash<std::string_view>()(word));
+    if (!terms.empty()) add(extend(last, key));
+    add(last = key);
   }
-  std::ranges::sort(terms);
-  terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
 }
 
 }  // namespace
 
 PairIndex::PairIndex(std::string_view lines) {
   std::vector<std::pair<uint32_t, uint32_t>> occurrences;  // a term and a pair
+  occurrences.reserve(lines.size() / 8);
   std::vector<std::string_view> words;
+  HashIndex seen;
   std::vector<Key> terms;
-  for (bool is_target = true; const auto part : std::views::split(lines, '\n')) {
-    const std::string_view line(part.begin(), part.end());
+  for (bool is_target = true; !lines.empty();) {
+    const std::string_view line = lines.substr(0, lines.find('\n'));
+    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
     if ((is_target = !is_target)) {
       targets_.back() = line;
       continue;
     }
     split_words(line, words);
-    find_terms(words, terms);
+    find_terms(words, seen, terms);
     for (Key term : terms) {
       const uint32_t id = term_ids_.insert(term, starts_.size());
       if (id == starts_.size()) starts_.push_back(0);
@@ -48,7 +54,8 @@ PairIndex::PairIndex(std::string_view lines) {
   }
 
   std::vector<float> squares;
-  for (uint32_t count : starts_) squares.push_back(squared_weight(count));
+  const float of_single = squared_weight(1);  // Most terms are in one pair, and a log is slow.
+  for (uint32_t count : starts_) squares.push_back(count == 1 ? of_single : squared_weight(count));
   starts_.push_back(0);
   // Each start is first the end of its list, which is then filled from the back.
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -69,7 +76,8 @@ float PairIndex::squared_weight(size_t pairs) const {
 std::vector<PairIndex::Neighbour> PairIndex::nearest(std::span<const std::string> sentence,
                                                      size_t count) const {
   std::vector<Key> terms;
-  find_terms(sentence, terms);
+  HashIndex seen;
+  find_terms(sentence, seen, terms);
   std::vector<float> products(targets_.size());
   float own_square = 0;
   for (Key term : terms) {

@@ -110,7 +110,8 @@ def _shares(
     models = tuned.setting.models
     if len(models) == 1:
         return {models[0]: 1.0}
-    options = Options(models=models, mode=tuned.setting.mode, weights=tuned.weights)
+    mode, weights = tuned.setting.mode, tuned.weights
+    options = Options(models=models, mode=mode, weights=weights, pop_limit=_POP_LIMIT)
     units = Counter(dict.fromkeys(models, 0))
     for found in translate(resources, sample_of(development), options, threads):
         units.update(dict(zip(found._names.models, found._words_by_origin, strict=False)))
