@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Iteration:
     predicted: float | None  # by the pool, if the optimiser chose these weights
     translations: int  # in the pool afterwards
     reported: float  # the metric's usual value, where `score` is the value that is maximised
+    statistics: Vector = field(repr=False)  # the metric's, with a row for each segment
 
     @classmethod
     def of(
@@ -38,11 +39,9 @@ class Iteration:
         translations: int,
         predicted: float | None = None,
     ) -> "Iteration":
-        """`statistics` has a row for each segment."""
         total = statistics.sum(axis=0)
-        return cls(
-            weights, objective.score(total), predicted, translations, objective.report(total)
-        )
+        score, reported = objective.score(total), objective.report(total)
+        return cls(weights, score, predicted, translations, reported, statistics)
 
 
 def best_iteration(history: Sequence[Iteration]) -> Iteration:

@@ -39,7 +39,7 @@ from jointdec.tuning.options import (
 )
 from jointdec.tuning.prior import Prior
 from jointdec.tuning.second_pass import tune_functions, tune_second_pass
-from jointdec.tuning.separate import separate_weights
+from jointdec.tuning.separate import ORIGIN, gains_clearly, separate_weights
 from jointdec.tuning.votes import tune_votes
 
 if TYPE_CHECKING:
@@ -147,6 +147,8 @@ class Tuner:
                 weights, history = tune_mode(
                     decoder, self.objective, weights, options, checkpoint.part(mode)
                 )
+                if origin == ORIGIN and not gains_clearly(self.objective, history):
+                    weights, history = decoder.named(history[0].weights), history[:1]
                 origin = f"the run for {mode}"
             if modes and translation_features(resources) and not search_only:
                 searching = replace(plan, setting=decoder.setting, weights=weights, functions={})
@@ -263,7 +265,7 @@ def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> t
     if options.mode not in (None, "mdd") and tuned.exists():
         return replace(plan, weights=read_weights(tuned), weights_origin=str(tuned)), False
     if separate := separate_weights(resources, grammars):
-        return replace(plan, weights=separate, weights_origin="the models' own tuned weights"), True
+        return replace(plan, weights=separate, weights_origin=ORIGIN), True
     untuned = replace(plan, weights=dict(resources.config.weights), weights_origin="[weights]")
     return untuned, bool(grammars.models)
 

@@ -9,7 +9,9 @@ from jointdec import _tuning
 from jointdec.store.weights import read_weights, write_weights
 from jointdec.tuning.ascent import maximise
 from jointdec.tuning.chance import gain
+from jointdec.tuning.loop import Iteration
 from jointdec.tuning.objective import Objective
+from jointdec.tuning.separate import gains_clearly
 
 
 @pytest.fixture(autouse=True)
@@ -149,3 +151,12 @@ def test_joint_tuning_starts_from_the_models_own_weights(toy):
     write_weights(toy / "weights/t2s.mdd.toml", {"lm": 4, "words": 4, "t2s.p": 2})
     start = jointdec.tune(toy, "dev.tree", "dev.ref", iterations=0).weights
     assert start.items() >= {"lm": 1, "words": 2, "hiero.p": 2, "t2s.p": 0.5, "t2s.q": 1}.items()
+
+
+@pytest.mark.parametrize(("better", "worse", "is_clear"), [(30, 20, False), (45, 5, True)])
+def test_joint_weights_must_gain_more_than_chance(better, worse, is_clear):
+    """A sign test gives p = 0.2 for 30 against 20, and p < 0.001 for 45 against 5."""
+    objective, weights = Objective([["a"]] * 100, "accuracy"), np.zeros(1)
+    outputs = [0] * better + [1] * (100 - better), [1] * (100 - worse) + [0] * worse
+    history = [Iteration.of(objective, weights, np.c_[each, np.ones(100)], 0) for each in outputs]
+    assert gains_clearly(objective, history) is is_clear
