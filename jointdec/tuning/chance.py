@@ -7,9 +7,9 @@ import numpy as np
 
 from jointdec.tuning.objective import Objective, Vector
 
-# In points of the metric. A smaller gain is not worth another decoding. On a small set even a large
-# one may be chance, but such a set decodes quickly, and its weights may still be far from good.
-_SMALL_GAIN, _LARGE_GAIN = 0.1, 0.25
+# In points of the metric. On a small set even a larger gain may be chance, but such a set decodes
+# quickly, and its weights may still be far from good.
+_LARGE_GAIN = 0.25
 
 
 class Gain(NamedTuple):
@@ -17,8 +17,8 @@ class Gain(NamedTuple):
     error: float  # its standard error, over draws of as many segments
 
     @property
-    def is_progress(self) -> bool:
-        return self.value > min(max(self.error, _SMALL_GAIN), _LARGE_GAIN)
+    def is_beyond_chance(self) -> bool:
+        return self.value > min(self.error, _LARGE_GAIN)
 
 
 def slopes(function: Callable[[Vector], float], at: Vector) -> Vector:

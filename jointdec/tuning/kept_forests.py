@@ -85,7 +85,7 @@ class KeptForests:
         if is_small:
             return weights
         before, after = (wider.winners_at(each, threads) for each in (start, weights))
-        return weights if gain(pool.objective, before, after).is_progress else start
+        return weights if gain(pool.objective, before, after).is_beyond_chance else start
 
     def _decode(self, weights: Vector, forests: list[bytes]) -> Iterator[Candidates]:
         for candidates in self._decoder.decode(self._decoder.plan(weights), self._edges_per_word):

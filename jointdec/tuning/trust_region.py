@@ -9,6 +9,7 @@ from jointdec.tuning.objective import Objective, Vector
 
 _FIRST_RADIUS, _WIDE_RADIUS = 0.15, 1.0  # in units of the size of the weights
 _GROWTH, _SHRINKAGE = 1.5, 0.5
+_SMALL_GAIN = 0.1
 _SETBACK = 0.01  # a share of the score; a smaller fall may be chance
 _PATIENCE = 3  # iterations in a row without progress
 
@@ -27,15 +28,16 @@ class TrustRegion:
         """`output` is what these weights decoded to, and `predicted` what the pool had expected."""
         best_score = self._objective.score(self._best_output.sum(axis=0))
         gain = chance.gain(self._objective, self._best_output, output)
+        is_progress = gain.is_beyond_chance and gain.value > _SMALL_GAIN
         self.centre, was_wide = weights, self.radius >= _WIDE_RADIUS
         if gain.value < -_SETBACK * best_score:
             self.centre = self._best_weights
             self.radius *= _SHRINKAGE
         elif not found_new:
             self.radius = max(self.radius, _WIDE_RADIUS)
-        elif gain.is_progress and gain.value > (predicted - best_score) / 2:
+        elif is_progress and gain.value > (predicted - best_score) / 2:
             self.radius *= _GROWTH
         if gain.value > 0:
             self._best_weights, self._best_output = weights, output
-        self._idle = 0 if gain.is_progress else self._idle + 1
+        self._idle = 0 if is_progress else self._idle + 1
         self.finished = self._idle >= (1 if was_wide and not found_new else _PATIENCE)
