@@ -38,4 +38,12 @@ foreach(module_file ${module_files})
   install(TARGETS _${name} LIBRARY DESTINATION jointdec)
 endforeach()
 
+# The fuzz targets have a build of their own, which is slow. This only checks that they compile.
+if(JOINTDEC_WERROR)
+  file(GLOB fuzz_sources fuzz/*.cpp)
+  add_library(fuzz_targets OBJECT ${fuzz_sources})
+  target_link_libraries(fuzz_targets PRIVATE engine)
+  target_compile_options(fuzz_targets PRIVATE -O0)
+endif()
+
 install(DIRECTORY grammars DESTINATION jointdec)

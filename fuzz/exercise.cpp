@@ -118,7 +118,7 @@ void decode_with(const std::shared_ptr<const Table>& table, const Kind& kind, si
 
   Source source = source_for(*table);
   if (choose(8) == 0) source.tree = {};  // a failed parse
-  const Request request{static_cast<Mode>(choose(3)), 2, true, 0, 1.0, {1, {}}};
+  const Request request{static_cast<Mode>(choose(3)), 2, true, 0, 1.0, {1, {}}, nullptr};
   const Decision decision = decide(decoder, source, request, Stop());
   expect(!decision.translations.empty(), "a sentence has a translation");
   expect(std::isfinite(decision.translations[0].score), "its score is a number");

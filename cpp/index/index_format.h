@@ -10,8 +10,10 @@
 //   targets    see TargetCounts
 //   node       a string of: a string of rules; child count, block..., child...
 //   block      u32 symbol, u32 offset among the children, for every 16th child but the first
-//   child      symbol less the one before (or the block's), doubled, and odd if a node follows;
-//              the node's offset; a string of the steps between pair numbers
+//   child      four times the step from the symbol before (or the block's), plus 0, 1 or 2; then
+//              for 0 a pair's number, for 1 a string of the steps between pair numbers, and for 2
+//              a node's offset and such a string. A symbol's step s is written as s / 2 if it is a
+//              multiple of four, and else as 2s + 1.
 //   rules      nothing; or the side's count, doubled, and odd if rules were cut; rule...
 //   rule       labels, target list, link list, count, the target side's count less that
 //

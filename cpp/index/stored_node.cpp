@@ -16,9 +16,22 @@ struct Entry {
   std::string_view pairs;
 };
 
+// What follows a child's step. Most children have just one pair, and that needs no length.
+enum Content : uint64_t { kOnePair, kPairs, kNodeAndPairs, kContents = 4 };
+
+// The symbols of two words differ by a multiple of four, so such a step is stored as a quarter.
+uint64_t short_step(uint64_t step) { return step % 4 == 0 ? step / 2 : 2 * step + 1; }
+uint64_t full_step(uint64_t stored) { return stored % 2 == 0 ? stored * 2 : stored / 2; }
+
 Entry read_entry(ByteReader& in, Symbol before) {
-  const uint64_t step = in.varint();
-  return {static_cast<Symbol>(before + step / 2), step % 2 ? in.varint() : 0, in.string()};
+  const uint64_t head = in.varint();
+  const Symbol symbol = before + full_step(head / kContents);
+  if (head % kContents != kOnePair) {
+    return {symbol, head % kContents == kNodeAndPairs ? in.varint() : 0, in.string()};
+  }
+  const char* start = in.rest().data();
+  in.varint();
+  return {symbol, 0, {start, in.rest().data()}};
 }
 
 }  // namespace
@@ -134,9 +147,13 @@ uint64_t write_node(PackedFileWriter& file, std::string_view rules,
       put_fixed(head, before = child.symbol);
       put_fixed(head, static_cast<uint32_t>(entries.size()));
     }
-    put_varint(entries, 2 * uint64_t{child.symbol - before} + (child.node > 0));
-    if (child.node > 0) put_varint(entries, child.node);
-    put_string(entries, child.pairs);
+    const bool has_one =
+        std::ranges::count_if(child.pairs, [](uint8_t b) { return b < 0x80; }) == 1;
+    const Content content = child.node > 0 ? kNodeAndPairs : has_one ? kOnePair : kPairs;
+    put_varint(entries, short_step(child.symbol - before) * kContents + content);
+    if (content == kNodeAndPairs) put_varint(entries, child.node);
+    if (content != kOnePair) put_varint(entries, child.pairs.size());
+    entries += child.pairs;
     before = child.symbol;
   }
   return file.append_string(head.append(entries));

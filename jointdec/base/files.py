@@ -66,18 +66,18 @@ def write_bytes(data: bytes, path: StrPath | None) -> None:
             partial.write_bytes(data)
 
 
-def write_text(path: Path, lines: Iterable[str]) -> None:
+def write_text(path: Path, lines: Iterable[str], gzip_level: int = 1) -> None:
     """Write a file in place, which is safe only inside a folder that `replacing` is making."""
     remaining = iter(lines)
-    with create(path) as stream:
+    with create(path, gzip_level) as stream:
         while batch := list(islice(remaining, _LINES_PER_WRITE)):
             stream.write("\n".join([*batch, ""]).encode())
 
 
-def create(path: Path) -> io.BufferedIOBase:
+def create(path: Path, level: int = 1) -> io.BufferedIOBase:
     """Open a new file for writing, through gzip if its name ends in .gz."""
     # Without a time in its header, a gzip file is the same in every run.
-    return gzip.GzipFile(path, "wb", 1, mtime=0) if path.suffix == ".gz" else path.open("wb")
+    return gzip.GzipFile(path, "wb", level, mtime=0) if path.suffix == ".gz" else path.open("wb")
 
 
 def check_new_folder(path: StrPath) -> None:

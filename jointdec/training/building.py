@@ -124,7 +124,16 @@ class Builder:
             if selection and recipe.name != WORD_MODEL:
                 own = workspace.labelled(_SELECTED)
                 corpus = replace(corpus, source=selection / "source")
-            files.append(stages.rules_stage(own, recipe, corpus, self.threads, self.memory))
+            files.append(
+                stages.rules_stage(
+                    own,
+                    recipe,
+                    corpus,
+                    self.threads,
+                    self.memory,
+                    has_pieces=bool(text.source.pieces),
+                )
+            )
             if recipe.kind == "phrase":
                 files.append(stages.reordering_stage(own, recipe, corpus))
             if recipe.context_window:

@@ -186,16 +186,26 @@ def alignment_stage(
 
 
 def rules_stage(
-    workspace: Workspace, recipe: Recipe, corpus: Corpus, threads: int, memory: int
+    workspace: Workspace,
+    recipe: Recipe,
+    corpus: Corpus,
+    threads: int,
+    memory: int,
+    *,
+    has_pieces: bool,
 ) -> Path:
-    name = packed_table_name(recipe.name)
+    name, limits = packed_table_name(recipe.name), _training.IndexLimits()
+    if has_pieces:
+        # Far more source sides of subwords are frequent, and the search on them is slow enough to
+        # hide more extraction.
+        limits.listed_pairs, limits.rare_count = 128, 80
 
     def make(folder: Path, advance: Advance) -> str:
         sort_bytes = memory // 3  # the rest is for the corpus, its counts and Python
         count = _training.train_index(
             corpus.load(),
             recipe.extractor(),
-            _training.IndexLimits(),
+            limits,
             os.fsencode(folder / name),
             os.fsencode(workspace.scratch),
             min(threads, sort_bytes // _LEAST_BYTES_PER_THREAD),
@@ -210,7 +220,9 @@ def rules_stage(
             )
         return f"{count:,}"
 
-    return workspace.stage(f"{recipe.name} rules", (corpus.digests(), recipe), make) / name
+    return (
+        workspace.stage(f"{recipe.name} rules", (corpus.digests(), recipe, has_pieces), make) / name
+    )
 
 
 def reordering_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus) -> Path:
@@ -242,4 +254,4 @@ def context_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus, seed: in
 def _store_estimated_lm(arpa: Path, text: Iterable[str], binary: Path) -> None:
     pack_lm(arpa, binary, compact=True)
     arpa.unlink()
-    write_text(binary.with_name(LM_TEXTS[binary.name]), text)
+    write_text(binary.with_name(LM_TEXTS[binary.name]), filter(None, text), gzip_level=6)
