@@ -6,6 +6,7 @@ Both decode the same input on one thread, by turns, and the least of their times
 """
 
 import argparse
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -35,6 +36,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         whole, first, output = (Path(scratch, name) for name in ("whole", "first", "output"))
         measure([*JOINTDEC, "pack", arguments.system, "--out", whole, "--without-text"])
+        for feature in arguments.system.glob("*.feature"):  # That flag empties one of them.
+            shutil.copyfile(feature, whole / feature.name)
         first.write_text(f"{next(read_lines(arguments.source))}\n", encoding="utf-8")
         systems = {"index": arguments.system, "whole tables": whole}
 
