@@ -1,11 +1,14 @@
 """From a caller's options to the models, weights and limits of a run."""
 
 import warnings
+from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from jointdec.base.errors import Error, JointdecWarning
-from jointdec.base.paths import name_of
+from jointdec.base.paths import STDIN, StrPath, name_of
 from jointdec.decoding.options import (
     DEFAULT_MODE,
     DEFAULT_POP_LIMIT,
@@ -21,6 +24,8 @@ from jointdec.store.weights import Setting, flatten_weights, read_weights
 from jointdec.text.glossary import Entries, read_glossary
 
 FORCING = "forced decoding"  # one of the tasks that `make_plan` is told of
+
+_recent_weights = deque[tuple[bytes, dict[str, float]]](maxlen=8)
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def make_plan(
     if isinstance(given, Mapping):
         weights, origin = flatten_weights(given), "the caller"
     elif (path := setting.find_tuned(resources.folder) if given is None else given) is not None:
-        weights, origin = read_weights(path), name_of(path)
+        weights, origin = _weights_in(path), name_of(path)
     else:
         weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
     defaults = resources.config.defaults
@@ -69,6 +74,21 @@ def make_plan(
         options.confidence,
         {PREFIX + name: function for name, function in (options.features or {}).items()},
     )
+
+
+def _weights_in(path: StrPath) -> dict[str, float]:
+    """Each call makes a plan, and parsing many sparse weights takes as long as a search."""
+    contents = None
+    if path != STDIN and Path(path).is_file():
+        with suppress(OSError):  # `read_weights` says what is wrong.
+            contents = Path(path).read_bytes()
+    weights = next((found for known, found in list(_recent_weights) if known == contents), None)
+    if weights is None:
+        weights = read_weights(path)
+        # The file may have been replaced between the two readings.
+        if contents is not None and contents == Path(path).read_bytes():
+            _recent_weights.append((contents, weights))
+    return dict(weights)
 
 
 def named_models(resources: Resources, options: Options) -> list[str]:
