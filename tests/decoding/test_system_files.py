@@ -117,3 +117,12 @@ def test_any_weights_come_back_exactly(tmp_path_factory, weights):
     path = tmp_path_factory.getbasetemp() / "weights.toml"
     write_weights(path, weights)
     assert read_weights(path) == weights
+
+
+@pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
+def test_a_changed_weights_file_counts_at_the_next_call(tmp_path):
+    system, path = jointdec.load(), tmp_path / "weights.toml"
+    for weight in 1, 2, 1:
+        path.write_text(f"words = {weight}\n")
+        found = system.translate("总统", models="hiero", weights=path)
+        assert found.score == pytest.approx(weight * found.features["words"])
