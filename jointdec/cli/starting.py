@@ -31,8 +31,6 @@ def open_system(arguments: argparse.Namespace, options: Options) -> Resources:
     if arguments.force is not None:
         check_forcing(options)
     resources = Resources(system_folder(arguments))
-    if options.models is None and options.weights is None:
-        resources.load_ahead()
     check_outputs([arguments.output or STDOUT], [read, resources.files, resources.tuned_files])
     named_models(resources, options)
     return resources

@@ -287,8 +287,6 @@ class System:
         return translations
 
     def _run(self, options: Options, *, has_trees: bool, rules_for: str | None = None) -> Run:
-        if options.models is None and options.weights is None:
-            self._resources.load_ahead()
         plan = make_plan(self._resources, options, has_trees=has_trees, rules_for=rules_for)
         glossary, plan = plan.glossary, replace(plan, glossary=())
         run = self._kept_run(plan)

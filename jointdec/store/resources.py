@@ -2,10 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from copy import copy
 from pathlib import Path
-from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from jointdec import _core
@@ -44,7 +41,6 @@ class Resources:
         self.config = read_config(folder)
         self.folder = folder.resolve()
         self._parts: dict[Hashable, Any] = {}
-        self._loading: AbstractContextManager[object] = loading
         names = [*self.config.files, *TEXT_FILES]
         self._stamps = {name: _stamp(self.folder / name) for name in names}
 
@@ -110,35 +106,6 @@ class Resources:
 
         return self._once("class_lm", files, load)
 
-    def load_ahead(self) -> None:
-        """Before a first run of the default models, load their binary parts beside the text's.
-
-        Those are loaded mostly in C++ and the text's in Python, so two threads start sooner.
-        """
-        if "text" in self._parts:
-            return
-        with loading:
-            # The copy works under this thread's lock, and fills the same parts.
-            helper = copy(self)
-            helper._loading = nullcontext()
-            thread = Thread(target=helper._load_binary_parts)
-            thread.start()
-            try:
-                _ = self.text
-            finally:
-                thread.join()
-
-    def _load_binary_parts(self) -> None:
-        config = self.config
-        with suppress(Error, OSError, MemoryError):  # A run that needs the part meets them again.
-            if config.lm and config.lm.endswith(".kenlm"):
-                _ = self.lm
-            for name in config.defaults.models or config.models:
-                if name in config.models and config.models[name].rules.endswith(".pack"):
-                    self.table(name)
-            for name in config.features.keys() & {key.partition(".")[0] for key in config.weights}:
-                self.feature(name)
-
     def checked_lines(self, name: str) -> list[str]:
         """The lines of one of the system's text files. They must have the recorded checksum."""
         lines = list(read_lines(self.folder / name))
@@ -192,7 +159,7 @@ class Resources:
     def _once(self, key: Hashable, files: Iterable[str], load: Callable[[], Part]) -> Part:
         """Load a part from `files`, unless that was done under this `key` already."""
         if key not in self._parts:
-            with self._loading:
+            with loading:
                 if key not in self._parts:
                     part = load()
                     self._check_unchanged(files)
