@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "features/stored_weights.h"
 #include "grammar/bytes.h"
 
 namespace jointdec {
@@ -13,25 +14,9 @@ constexpr Key kEdge = key_of("");  // stands beyond either end of the sentence
 constexpr int kLongestNgram = 4, kWidestWindow = 16, kMostNetworks = 16;
 constexpr float kLargestWeight = 1e4;  // so that no sum of a damaged file overflows
 
-// A byte for each weight, in steps of the layer's own scale.
-void put_layer(std::string& out, const ContextNetwork::Layer& layer) {
-  float scale = 1e-9;
-  for (float weight : layer) scale = std::max(scale, std::abs(weight) / 127);
-  put_fixed(out, scale);
-  for (float weight : layer) put_fixed(out, static_cast<int8_t>(std::lround(weight / scale)));
-}
-
-float read_weight(ByteReader& reader) {
-  const float weight = reader.fixed<float>();
-  reader.require(std::abs(weight) <= kLargestWeight);
-  return weight;
-}
-
 ContextNetwork::Layer read_layer(ByteReader& reader) {
-  const float scale = read_weight(reader);
   ContextNetwork::Layer layer;
-  std::ranges::transform(reader.take(layer.size()), layer.begin(),
-                         [&](char steps) { return scale * static_cast<int8_t>(steps); });
+  read_weights(reader, kLargestWeight, layer);
   return layer;
 }
 
@@ -46,13 +31,13 @@ void put_network(std::string& out, const ContextNetwork& network) {
     for (const ContextNetwork::Outcome& outcome : network.units[id].outcomes) {
       put_fixed(out, outcome.key);
       put_fixed(out, outcome.bias);
-      put_layer(out, outcome.weights);
+      put_weights(out, outcome.weights);
     }
   }
   put_varint(out, network.embeddings.size());
   for (size_t id = 0; id < network.embeddings.size(); ++id) {
     put_fixed(out, network.input_keys[id]);
-    put_layer(out, network.embeddings[id]);
+    put_weights(out, network.embeddings[id]);
   }
 }
 
@@ -65,7 +50,8 @@ ContextNetwork read_network(ByteReader& reader) {
     unit.ends_word = reader.below(2);
     unit.is_vowel = reader.below(2);
     for (uint32_t left = reader.below(reader.rest().size() + 1); left > 0; --left) {
-      unit.outcomes.push_back({reader.fixed<Key>(), read_weight(reader), read_layer(reader)});
+      unit.outcomes.push_back(
+          {reader.fixed<Key>(), read_weight(reader, kLargestWeight), read_layer(reader)});
     }
   }
   for (uint32_t id = 0, count = reader.below(reader.rest().size() + 1); id < count; ++id) {

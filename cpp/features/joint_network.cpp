@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "features/stored_weights.h"
 #include "grammar/bytes.h"
 
 namespace jointdec {
@@ -25,28 +26,15 @@ uint32_t jump_class(int distance) {
   return kStay + (distance < 0 ? -size : size);
 }
 
-// A byte for each weight, in steps of its row's own scale.
 void put_matrix(std::string& out, const Matrix& matrix) {
   for (size_t row = 0; row < matrix.rows(); ++row) {
-    const std::span weights(matrix[row], matrix.columns());
-    float scale = 1e-9;
-    for (float weight : weights) scale = std::max(scale, std::abs(weight) / 127);
-    put_fixed(out, scale);
-    for (float weight : weights) put_fixed(out, static_cast<int8_t>(std::lround(weight / scale)));
+    put_weights(out, {matrix[row], matrix.columns()});
   }
-}
-
-float read_weight(ByteReader& reader) {
-  const float weight = reader.fixed<float>();
-  reader.require(std::abs(weight) <= kLargestWeight);
-  return weight;
 }
 
 void read_matrix(ByteReader& reader, Matrix& matrix) {
   for (size_t row = 0; row < matrix.rows(); ++row) {
-    const float scale = read_weight(reader);
-    std::ranges::transform(reader.take(matrix.columns()), matrix[row],
-                           [&](char steps) { return scale * static_cast<int8_t>(steps); });
+    read_weights(reader, kLargestWeight, {matrix[row], matrix.columns()});
   }
 }
 
@@ -62,8 +50,8 @@ JointNetwork read_network(ByteReader& reader) {
     while (lexicon->keys.size() < count) lexicon->add(reader.fixed<Key>());
   }
   for (Token token = 0; token < tokens; ++token) {
-    network.biases.push_back(read_weight(reader));
-    network.log_shares.push_back(read_weight(reader));
+    network.biases.push_back(read_weight(reader, kLargestWeight));
+    network.log_shares.push_back(read_weight(reader, kLargestWeight));
   }
   network.embeddings = Matrix(tokens, JointNetwork::kEmbedding);
   for (Matrix* each : {&network.embeddings, &network.gates, &network.hidden, &network.output,
