@@ -9,6 +9,7 @@ from jointdec.base.files import write_lines
 from jointdec.base.overwriting import STDOUT, check_outputs
 from jointdec.base.paths import StrPath, name_of, place
 from jointdec.cli.text_files import add_encoding_flag
+from jointdec.formats.blank_ends import without_blank_ends
 from jointdec.formats.lines import check_stdin_once, read_lines
 from jointdec.learning.learner import Learner
 from jointdec.learning.pairs import NewPair
@@ -81,10 +82,7 @@ def _corpus_pairs(arguments: argparse.Namespace, resources: Resources) -> list[N
 def _read_pairs(source: StrPath, target: StrPath) -> Iterator[NewPair]:
     """A line that is blank in both files is no pair."""
     check_stdin_once(source, target)
-    sides = [list(read_lines(source)), list(read_lines(target))]
-    for lines in sides:
-        while len(lines) > min(map(len, sides)) and not lines[-1].strip():
-            lines.pop()
+    sides = without_blank_ends(list(read_lines(source)), list(read_lines(target)), text=str.strip)
     if len(sides[0]) != len(sides[1]):
         raise Error(
             f"{name_of(source)} and {name_of(target)} have {len(sides[0])} and {len(sides[1])}"

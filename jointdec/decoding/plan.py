@@ -3,12 +3,10 @@
 import warnings
 from collections import deque
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from jointdec.base.errors import Error, JointdecWarning
-from jointdec.base.paths import STDIN, StrPath, name_of
+from jointdec.base.paths import StrPath, name_of
 from jointdec.decoding.options import (
     DEFAULT_MODE,
     DEFAULT_POP_LIMIT,
@@ -18,6 +16,7 @@ from jointdec.decoding.options import (
 )
 from jointdec.decoding.rescoring import PREFIX, Function
 from jointdec.formats.encodings import encoded
+from jointdec.formats.lines import bytes_to_compare
 from jointdec.store.config import FILE_NAME
 from jointdec.store.resources import Resources
 from jointdec.store.weights import Setting, flatten_weights, read_weights
@@ -78,15 +77,12 @@ def make_plan(
 
 def _weights_in(path: StrPath) -> dict[str, float]:
     """Each call makes a plan, and parsing many sparse weights takes as long as a search."""
-    contents = None
-    if path != STDIN and Path(path).is_file():
-        with suppress(OSError):  # `read_weights` says what is wrong.
-            contents = Path(path).read_bytes()
+    contents = bytes_to_compare(path)
     weights = next((found for known, found in list(_recent_weights) if known == contents), None)
     if weights is None:
         weights = read_weights(path)
         # The file may have been replaced between the two readings.
-        if contents is not None and contents == Path(path).read_bytes():
+        if contents is not None and contents == bytes_to_compare(path):
             _recent_weights.append((contents, weights))
     return dict(weights)
 

@@ -5,7 +5,7 @@ import io
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -127,6 +127,17 @@ class _GzipFile(gzip.GzipFile):
     # BufferedReader reads `closed` for each line. In GzipFile it is a Python property, and a
     # Ctrl-C that arrives inside it would surface as a SystemError.
     closed = False
+
+
+def bytes_to_compare(path: StrPath) -> bytes | None:
+    """A file's bytes as they are, by which a cache can tell that it has read the same before.
+
+    A pipe or an unreadable file gives None, and is left for the real reader to read or report.
+    """
+    if path != STDIN and Path(path).is_file():
+        with suppress(OSError):
+            return Path(path).read_bytes()
+    return None
 
 
 def _skip_line(stream: TextIO, where: str) -> None:

@@ -4,16 +4,14 @@ import re
 import warnings
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from os import PathLike
-from pathlib import Path
 from typing import TypeAlias
 
 from jointdec import _core
 from jointdec.base.errors import Error, JointdecWarning
-from jointdec.base.paths import STDIN, StrPath, name_of, place
+from jointdec.base.paths import StrPath, name_of, place
 from jointdec.formats.languages import language_code
-from jointdec.formats.lines import read_lines, split_words
+from jointdec.formats.lines import bytes_to_compare, read_lines, split_words
 from jointdec.text.languages import code_of_name
 
 GlossaryLike: TypeAlias = StrPath | Mapping[str, str | Sequence[str]]
@@ -33,9 +31,8 @@ def read_glossary(given: GlossaryLike) -> Entries:
         contents = given
     elif not isinstance(given, str | PathLike):
         raise Error(f"a glossary must be a file or a mapping, not {type(given).__name__}")
-    elif given != STDIN and Path(given).is_file():
-        with suppress(OSError):  # `read_lines` says what is wrong.
-            contents = Path(given).read_bytes(), getattr(given, "encoding", None)
+    elif (stored := bytes_to_compare(given)) is not None:
+        contents = stored, getattr(given, "encoding", None)
     for known, entries in list(_recent):
         if known == contents:
             return entries
