@@ -135,13 +135,11 @@ def _fix_translation(sentence: Sentence, units: Sequence[str]) -> None:
 
 def has_terms(stored: str, line: Line, text: TextPipeline) -> bool:
     """Whether a stored translation has the glossary's terms that the line calls for."""
-    translation = text.detokenize(text.target.tokenize(stored))
+    terms = [term for each in line.sentences for term in each.terms if term.origin == "glossary"]
+    if not terms:
+        return True
+    translation = text.detokenize(text.target.tokenize(stored)).casefold()
     return all(
-        any(
-            text.detokenize(units).casefold() in translation.casefold()
-            for units in term.translations
-        )
-        for sentence in line.sentences
-        for term in sentence.terms
-        if term.origin == "glossary"
+        any(text.detokenize(units).casefold() in translation for units in term.translations)
+        for term in terms
     )

@@ -34,7 +34,7 @@ from jointdec.decoding.unknowns import (
 from jointdec.formats.bilingual.records import Message, one_line
 from jointdec.formats.inputs import Input
 from jointdec.learning.hosts import LEARNT_FEATURE
-from jointdec.learning.learner import Learner
+from jointdec.learning.learner import Learner, Learnt
 from jointdec.results.translation import Translation
 from jointdec.store.resources import Resources
 from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE, warn_of_mismatch
@@ -111,7 +111,7 @@ class Run:
 
     def recall(self, message: Message) -> list[Recalled]:
         """The stored translations of a catalog's message that agree with the glossary."""
-        learnt = self._as_taught()._learnt
+        learnt = self._learnt_until_now()
         found = recall(
             message.text, learnt, self._memory, message.context, message.number, message.name
         )
@@ -136,9 +136,12 @@ class Run:
         self._learnt, self.searcher, self.voter, self._unknowns = models
         self.names = self.searcher.names
 
+    def _learnt_until_now(self) -> Learnt | None:
+        return self.resources.shared(Learner).learnt() if self.learns else None
+
     def _as_taught(self) -> "Run":
         """This run with the pairs that have been learnt until now."""
-        learnt = self.resources.shared(Learner).learnt() if self.learns else None
+        learnt = self._learnt_until_now()
         if learnt is None:
             return self
         with loading:
