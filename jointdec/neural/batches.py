@@ -31,12 +31,16 @@ def by_length(sentences: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
         yield batch
 
 
-def shuffled(lengths: Sequence[int], size: int, random: np.random.Generator) -> list[list[int]]:
-    """One pass over the data. Sorting within pools saves padding and leaves batches random."""
-    order = random.permutation(len(lengths)).tolist()
-    pool = 20 * size
-    batches = []
-    for start in range(0, len(order), pool):
-        ranked = sorted(order[start : start + pool], key=lengths.__getitem__)
-        batches += [ranked[first : first + size] for first in range(0, len(ranked), size)]
+def shuffled(
+    examples: Sequence[Sequence[Tokens]], size: int, random: np.random.Generator
+) -> list[list[int]]:
+    """One pass over sentences or pairs, in batches of similar lengths, which need little padding.
+
+    The longer side orders them, and then the difference of the sides. Noise on that difference
+    gives a pair other neighbours in each pass.
+    """
+    lengths = np.array([list(map(len, example)) for example in examples])
+    difference = lengths[:, 0] - lengths[:, -1] + random.normal(0, 2, len(lengths))
+    order = np.lexsort((difference, lengths.max(1))).tolist()
+    batches = [order[start : start + size] for start in range(0, len(order), size)]
     return [batches[index] for index in random.permutation(len(batches))]

@@ -18,7 +18,7 @@ from jointdec.neural.network import Network
 from jointdec.neural.settings import Settings
 from jointdec.neural.vocabulary import Subwords, Vocabulary, Words
 
-FORMAT = 2  # which added `keeps_marks` to the header
+FORMAT = 3  # 2 added `keeps_marks` to the header, and 3 the schedule's settings and Muon's state
 MODEL_FILE = "model.safetensors"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 

@@ -1,54 +1,34 @@
 """The shared encoder and its two decoders. Equation numbers are the paper's."""
 
 import math
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from jointdec.neural.losses import margin_loss, output_loss
+from jointdec.neural.losses import margin_loss, output_loss, table_rows
+from jointdec.neural.recurrence import DecoderLoop, DecoderWeights, EncoderLoop, Memory
 from jointdec.neural.settings import Settings
 from jointdec.neural.vocabulary import END, PAD
 
 
-class Memory(NamedTuple):
-    """What the decoder attends to, for each row of a batch."""
-
-    states: Tensor  # (rows, source length, 2 * hidden)
-    keys: Tensor  # (rows, source length, hidden): U_a h_i, which is the same at every step
-    padding: Tensor  # (rows, source length): 0 at tokens, -inf past the end
-
-    def select(self, rows: Tensor) -> "Memory":
-        return Memory(*(part.index_select(0, rows) for part in self))
-
-
-def _gru(from_input: Tensor, from_state: Tensor, state: Tensor) -> Tensor:
-    """A GRU step, given both projections.
-
-    PyTorch's own GRU can neither drop recurrent connections nor take inputs that were projected
-    for all positions in one product.
-    """
-    sizes = [2 * state.shape[-1], state.shape[-1]]
-    input_gates, input_new = from_input.split(sizes, -1)
-    state_gates, state_new = from_state.split(sizes, -1)
-    reset, update = torch.sigmoid(input_gates + state_gates).chunk(2, -1)
-    return torch.lerp(torch.tanh(torch.addcmul(input_new, reset, state_new)), state, update)
-
-
-class _SequenceDropout(nn.Dropout):
-    """One mask for all the steps of a sentence (Gal and Ghahramani 2016)."""
-
+class _Dropout(nn.Dropout):
     def mask(self, like: Tensor) -> Tensor | None:
-        return self.forward(torch.ones_like(like)) if self.training and self.p else None
+        if not (self.training and self.p):
+            return None
+        if like.device.type != "cpu":
+            return super().forward(torch.ones_like(like))
+        # A CPU draws random numbers slowly, so each draw of 64 bits decides for four values.
+        draws = torch.empty(like.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.int16)[: like.numel()] >= round(self.p * 2**16) - 2**15
+        return kept.view(torch.uint8).view(like.shape).to(like.dtype).div_(1 - self.p)
 
-
-def _masked(values: Tensor, mask: Tensor | None) -> Tensor:
-    return values if mask is None else values * mask
+    def forward(self, input: Tensor) -> Tensor:
+        return input if (mask := self.mask(input)) is None else input * mask
 
 
 class Encoder(nn.Module):
-    """Equations 3 to 5. The two directions advance together, as a batch of two."""
+    """Equations 3 to 5."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -56,41 +36,40 @@ class Encoder(nn.Module):
         self.input = nn.Linear(settings.embedding_size, 2 * 3 * size)
         self.recurrent = nn.Parameter(torch.empty(2, size, 3 * size).uniform_(-1, 1) / size**0.5)
         self.initial = nn.Parameter(torch.zeros(2, 1, size))
-        self.dropout = _SequenceDropout(settings.recurrent_dropout)
+        self.dropout = _Dropout(settings.recurrent_dropout)
 
     def forward(self, embedded: Tensor, lengths: Tensor) -> Tensor:
         rows, width, _ = embedded.shape
         places = torch.arange(width, device=embedded.device)
         # Each sentence is mirrored within its own length, so padding comes last both ways.
-        mirror = torch.where(places < lengths, lengths - 1 - places, places)[..., None]
+        mirror = torch.where(places < lengths, lengths - 1 - places, places)
+        mirror = mirror + width * torch.arange(rows, device=embedded.device)[:, None]
 
         def mirrored(values: Tensor) -> Tensor:
-            return values.gather(1, mirror.expand_as(values))
+            return functional.embedding(mirror, values.flatten(0, 1))
 
-        rightward, leftward = self.input(embedded).chunk(2, -1)
-        state = self.initial.expand(-1, rows, -1)
-        mask = self.dropout.mask(state)
+        layers = zip(self.input.weight.chunk(2), self.input.bias.chunk(2), strict=True)
+        inputs = [
+            functional.linear(values, *layer)
+            for values, layer in zip((embedded, mirrored(embedded)), layers, strict=True)
+        ]
         states = []
-        for step in torch.stack([rightward, mirrored(leftward)]).unbind(2):
-            state = _gru(step, torch.bmm(_masked(state, mask), self.recurrent), state)
-            states.append(state)
-        rightward, leftward = torch.stack(states, 2)
-        return torch.cat([rightward, mirrored(leftward)], -1)
+        for steps, initial, recurrent in zip(inputs, self.initial, self.recurrent, strict=True):
+            state = initial.to(steps.dtype).expand(rows, -1)
+            # One mask serves all the steps of a sentence (Gal and Ghahramani 2016).
+            mask = self.dropout.mask(state)
+            states.append(EncoderLoop.apply(steps, state, recurrent.to(steps.dtype), mask))
+        return torch.cat([states[0], mirrored(states[1])], -1)
 
 
-class Attention(nn.Module):
-    """Equations 9 to 11."""
+class AttentionWeights(nn.Module):
+    """Those of equations 9 to 11."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
         self.query = nn.Linear(size, size, bias=False)  # W_a
         self.key = nn.Linear(2 * size, size)  # U_a
         self.energy = nn.Linear(size, 1, bias=False)  # v_a
-
-    def forward(self, state: Tensor, memory: Memory) -> Tensor:
-        energies = self.energy(torch.tanh(self.query(state)[:, None] + memory.keys))[..., 0]
-        weights = torch.softmax(energies + memory.padding, -1)
-        return (weights[..., None] * memory.states).sum(1)
 
 
 class Decoder(nn.Module):
@@ -105,23 +84,25 @@ class Decoder(nn.Module):
         self.initial = nn.Linear(2 * size, size)
         self.token_input = nn.Linear(settings.embedding_size, 3 * size)
         self.token_recurrent = nn.Linear(size, 3 * size, bias=False)
-        self.attention = Attention(size)
+        self.attention = AttentionWeights(size)
         self.context_input = nn.Linear(2 * size, 3 * size)
         self.context_recurrent = nn.Linear(size, 3 * size, bias=False)
-        self.dropout = _SequenceDropout(settings.recurrent_dropout)
+        self.dropout = _Dropout(settings.recurrent_dropout)
 
     def forward(self, embedded: Tensor, state: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         """The state and the context after each of the given tokens."""
-        first, second = self.dropout.mask(state), self.dropout.mask(state)
-        states, contexts = [], []
-        for step in self.token_input(embedded).unbind(1):
-            state = _gru(step, self.token_recurrent(_masked(state, first)), state)
-            context = self.attention(state, memory)
-            recurrent = self.context_recurrent(_masked(state, second))
-            state = _gru(self.context_input(context), recurrent, state)
-            states.append(state)
-            contexts.append(context)
-        return torch.stack(states, 1), torch.stack(contexts, 1)
+        masks = self.dropout.mask(state), self.dropout.mask(state)
+        weights = DecoderWeights(
+            token_recurrent=self.token_recurrent.weight.T,
+            query=self.attention.query.weight.T,
+            energy=self.attention.energy.weight[0],
+            context_input=self.context_input.weight.T,
+            context_bias=self.context_input.bias,
+            context_recurrent=self.context_recurrent.weight.T,
+        )
+        parts = (part.to(state.dtype) for part in (*memory, *weights))
+        states, contexts = DecoderLoop.apply(self.token_input(embedded), state, masks, *parts)
+        return states, contexts
 
 
 class Network(nn.Module):
@@ -142,8 +123,8 @@ class Network(nn.Module):
         self.source_embedding = self.target_embedding if shared else table(source_types)
         self.output = self.target_embedding if settings.tied_embeddings else table(target_types)
         self.output_bias = nn.Parameter(torch.zeros(target_types))
-        self.embedding_dropout = nn.Dropout(settings.embedding_dropout)
-        self.output_dropout = nn.Dropout(settings.output_dropout)
+        self.embedding_dropout = _Dropout(settings.embedding_dropout)
+        self.output_dropout = _Dropout(settings.output_dropout)
         self.encoder = Encoder(settings)
         self.decoder = Decoder(settings)
         self.readout = nn.Linear(width + 3 * size, width)
@@ -158,6 +139,12 @@ class Network(nn.Module):
         """Everything that is learnt. A tied table comes once."""
         return {**dict(self.named_parameters()), **dict(self.named_buffers())}
 
+    def matrices(self) -> list[Tensor]:
+        """The weights of the layers between the tables of tokens."""
+        layers = self.encoder, self.decoder, self.readout
+        weights = (parameter for layer in layers for parameter in layer.parameters())
+        return [each for each in weights if each.ndim > 1 and min(each.shape[-2:]) > 1]
+
     def start(self, source: Tensor) -> tuple[Tensor, Memory]:
         """The decoder's first state, and what it attends to."""
         states, mean = self._encode(source)
@@ -168,27 +155,32 @@ class Network(nn.Module):
     def step(self, previous: Tensor, state: Tensor, memory: Memory) -> tuple[Tensor, Tensor]:
         """Read a token in each row. Give the next token's log probabilities, and the new state."""
         hidden, state = self._decode(previous[:, None], state, memory)
-        return functional.linear(hidden, self.output, self.output_bias).log_softmax(1), state
+        logits = functional.linear(hidden, self.output, self.output_bias)
+        return logits.log_softmax(1, self.output.dtype), state
 
     def imagine(self, source: Tensor) -> Tensor:
         """Equation 14."""
         assert self.imaginet is not None
         return torch.tanh(self.imaginet(self._encode(source)[1]))
 
-    def translation_loss(self, source: Tensor, target: Tensor) -> Tensor:
-        """Equation 13, as a mean over sentences."""
+    def translation_loss(self, source: Tensor, target: Tensor, *sample: Tensor) -> Tensor:
+        """Equation 13, as a mean over sentences. An `OutputSampler`'s draw may follow."""
         previous = functional.pad(target[:, :-1], (1, 0), value=END)
         hidden, _ = self._decode(previous, *self.start(source))
         smoothing = self.settings.label_smoothing
-        loss = output_loss(hidden, self.output, self.output_bias, target.flatten(), smoothing)
+        layer = self.output, self.output_bias
+        loss = output_loss(hidden, *layer, target.flatten(), smoothing, *sample)
         return loss / len(source)
 
     def image_loss(self, source: Tensor, images: Tensor, image_ids: Tensor) -> Tensor:
         centered = images - self.image_mean
-        return margin_loss(self.imagine(source), centered, image_ids, self.settings.margin)
+        predicted = self.imagine(source).to(centered.dtype)
+        return margin_loss(predicted, centered, image_ids, self.settings.margin)
 
     def _embed(self, tokens: Tensor, table: Tensor) -> Tensor:
-        embedded = functional.embedding(tokens, table) * math.sqrt(table.shape[1])
+        embedded = table_rows(table, tokens) * math.sqrt(table.shape[1])
+        if torch.is_autocast_enabled(table.device.type):
+            embedded = embedded.to(torch.get_autocast_dtype(table.device.type))
         return self.embedding_dropout.forward(embedded)
 
     def _encode(self, source: Tensor) -> tuple[Tensor, Tensor]:

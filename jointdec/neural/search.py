@@ -16,6 +16,7 @@ from jointdec.neural.vocabulary import END, PAD, UNKNOWN, Sentence
 
 # Source tokens times hypotheses in one batch. A CPU is fastest while they stay in its cache.
 _BATCH_TOKENS = {"cpu": 4_000, "cuda": 100_000}
+_BLOCK = 64  # tokens
 
 
 class Hypothesis(NamedTuple):
@@ -152,7 +153,7 @@ def _beam_search(rows: _Rows, beam: int, limits: list[int]) -> list[list[tuple[l
         scores[:, PAD] = scores[:, UNKNOWN] = -math.inf
         scores[limit[rows.sentence] < prefixes.shape[1], END + 1 :] = -math.inf
         width = min(beam, scores.shape[1])
-        scores, tokens = scores.topk(width)
+        scores, tokens = _largest(scores, width)
 
         grid = scores.new_full((count, beam, width), -math.inf)
         grid[rows.sentence, place] = totals[:, None] + scores
@@ -172,6 +173,20 @@ def _beam_search(rows: _Rows, beam: int, limits: list[int]) -> list[list[tuple[l
         live = (~ended).nonzero()[:, 0]
         parents, place, prefixes, totals = parents[live], place[live], prefixes[live], totals[live]
     return finished
+
+
+def _largest(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Each row's `topk`. That is slow on a CPU, so it sees only the blocks with the best maxima."""
+    blocks = scores.shape[1] // _BLOCK
+    if blocks <= count:
+        values, places = scores.topk(count)
+        return values, places
+    best = scores.unfold(1, _BLOCK, _BLOCK).amax(2).topk(count).indices
+    columns = (best[..., None] * _BLOCK + torch.arange(_BLOCK, device=best.device)).flatten(1)
+    rest = torch.arange(blocks * _BLOCK, scores.shape[1], device=best.device)
+    columns = torch.cat([columns, rest.expand(len(scores), -1)], 1)
+    values, places = scores.gather(1, columns).topk(count)
+    return values, columns.gather(1, places)
 
 
 def _score_prefix_tree(rows: _Rows, targets: Sequence[tuple[int, Tokens]]) -> list[float]:

@@ -39,14 +39,19 @@ class Settings:
     margin: float = 0.1
     center_images: bool = False  # compare images after taking the training images' mean away
     task_weight: float = 0.5  # the paper's w: the chance that an update is for translation
+    image_epochs: int = 0  # the image task ends after so many epochs; with 0 it never does
     batch_size: int = 80
+    sampled_tokens: int = 0  # drawn for the output layer in each update on a CPU; 0 takes all
+    muon: bool = False  # in place of Adam, for the layers' matrices
     learning_rate: float = 0.001
+    warmup: int = 0  # updates in which the rate rises from 0
+    halvings: int = 0  # of the rate as the development loss levels off; the last ends training
     averaging: float = 0.0  # the decay of a running mean of the weights, which is what is kept
     patience: int = 5  # epochs without a better development BLEU before training stops
     seed: int = 1
 
     def __post_init__(self) -> None:
-        least = {"subwords": 0, "seed": 0, "batch_size": 2, "patience": 1}
+        least = {"subwords": 0, "seed": 0, "image_epochs": 0, "batch_size": 2, "patience": 1}
         for name, value in least.items():
             check_count(f"--{name.replace('_', '-')}", getattr(self, name), least=value)
         check_count("--embedding-size", self.embedding_size, least=1, most=_MAX_SIZE)
@@ -61,15 +66,21 @@ PRESETS = {
     "paper": Settings(),
     "small": Settings(
         subwords=8000,
-        embedding_size=256,
-        hidden_size=256,
+        embedding_size=192,
+        hidden_size=128,
         tied_embeddings=True,
-        embedding_dropout=0.3,
+        embedding_dropout=0.2,
         recurrent_dropout=0.1,
-        output_dropout=0.3,
+        output_dropout=0.2,
         label_smoothing=0.1,
         center_images=True,
         task_weight=0.8,
+        batch_size=160,
+        sampled_tokens=768,
+        muon=True,
+        learning_rate=0.003,
+        warmup=60,
+        halvings=4,
         averaging=0.999,
     ),
 }

@@ -19,8 +19,10 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from jointdec.base.errors import Error, placing
 from jointdec.base.progress import progress_bar
+from jointdec.formats.lines import split_words
 from jointdec.neural.batches import Tokens, padded, shuffled
 from jointdec.neural.corpus import DescribedImages
+from jointdec.neural.losses import OutputSampler
 from jointdec.neural.model import (
     CHECKPOINT_FILE,
     MODEL_FILE,
@@ -31,8 +33,10 @@ from jointdec.neural.model import (
     write_tensors,
 )
 from jointdec.neural.network import Network
+from jointdec.neural.processor import fast_products, keep_freed_memory
+from jointdec.neural.schedule import Schedule
 from jointdec.neural.search import Ensemble
-from jointdec.neural.settings import MAX_TRAINING_TOKENS, Settings
+from jointdec.neural.settings import MAX_TRAINING_TOKENS, PRESET, PRESETS, Settings
 from jointdec.neural.updates import GraphedTask, Optimizer, Task
 from jointdec.neural.vocabulary import UNKNOWN, Sentence, Subwords, Vocabulary, Words
 
@@ -59,6 +63,20 @@ class TrainingData:
         return digest.hexdigest()
 
 
+def starting_settings(out: Path, preset: str | None) -> Settings:
+    """The preset's, or those of the run that `out` holds, since presets change between releases."""
+    if (out / CHECKPOINT_FILE).exists():
+        stored = _settings_in(json.loads(read_tensors(out / CHECKPOINT_FILE)[1]))
+        # No flag changes this setting, so it tells which preset the run began with.
+        if preset is None or PRESETS[preset].tied_embeddings == stored.tied_embeddings:
+            return stored
+    return PRESETS[preset or PRESET]
+
+
+def _settings_in(header: Mapping[str, Any]) -> Settings:
+    return Settings(**{key: value for key, value in header["identity"].items() if key != "data"})
+
+
 def train(
     data: TrainingData, settings: Settings, out: Path, epochs: int, device: torch.device
 ) -> None:
@@ -66,37 +84,29 @@ def train(
     checkpoint = out / CHECKPOINT_FILE
     if (out / MODEL_FILE).exists() and not checkpoint.exists():
         raise Error(f"{out} holds a model, but no checkpoint to resume from: choose another --out")
+    keep_freed_memory()
     if checkpoint.exists():
         tensors, header = read_tensors(checkpoint)
         fields = json.loads(header)
         trainer = Trainer(data, settings, device, keeps_marks=fields.get("keeps_marks", False))
         with placing(str(checkpoint)):
             trainer.resume(tensors, fields)
-        logger.info("resuming after epoch %d", len(trainer.history))
+        logger.info("resuming after epoch %d", trainer.schedule.epochs)
     else:
         trainer = Trainer(data, settings, device)
         trainer.save(checkpoint)  # so that no interruption leaves a model without one
-    history = trainer.history
-    while len(history) < epochs and not _has_converged(history, settings.patience):
-        started = time.monotonic()
-        losses = trainer.run_epoch()
-        history.append(trainer.development_bleu())
-        if _best_epoch(history) == len(history):
+    schedule = trainer.schedule
+    while schedule.epochs < epochs and not schedule.has_converged:
+        started = time.process_time()
+        report = f"{trainer.run_epoch()}, {trainer.validate()}"
+        if schedule.best_epoch == schedule.epochs:
             save_model(trainer.model, out)
         trainer.save(checkpoint)
-        seconds = time.monotonic() - started
-        logger.info("epoch %d: %s, BLEU %.2f, %.0f s", len(history), losses, history[-1], seconds)
-    logger.info("%s holds epoch %d, with BLEU %.2f", out, _best_epoch(history), max(history))
-
-
-def _best_epoch(history: Sequence[float]) -> int:
-    """A tie goes to the later epoch, since the losses still fall while BLEU stays at 0 or 100."""
-    return max(range(len(history)), key=lambda index: (history[index], index)) + 1
-
-
-def _has_converged(history: Sequence[float], patience: int) -> bool:
-    best = max(history, default=0)
-    return best > 0 and best in history[:-patience]
+        seconds = time.process_time() - started
+        logger.info("epoch %d: %s, %.0f CPU seconds", schedule.epochs, report, seconds)
+    ending = "training has converged" if schedule.has_converged else "more --epochs may improve it"
+    best = schedule.best_epoch, max(schedule.bleu)
+    logger.info("%s holds epoch %d, with BLEU %.2f; %s", out, *best, ending)
 
 
 class Trainer:
@@ -110,14 +120,18 @@ class Trainer:
     ) -> None:
         self._data, self._settings, self._keeps_marks = data, settings, keeps_marks
         self._identity = {"data": data.digest(), **asdict(settings)}
-        self.history: list[float] = []  # development BLEU after each epoch
 
         source, target = _learn_vocabularies(data.pairs, settings.subwords, keeps_marks)
         self._pairs = _usable_pairs(data.pairs, source, target)
         self._captions = _usable_captions(data.images, source) if data.images else []
+        self.schedule = Schedule(settings, math.ceil(len(self._pairs) / settings.batch_size))
         torch.manual_seed(settings.seed)
         image_size = data.images.vectors.shape[1] if data.images else 0
         network = Network(settings, len(source), len(target), image_size)
+        tokens = torch.tensor([token for _, tokens in self._pairs for token in tokens])
+        counts = torch.bincount(tokens, minlength=len(target))
+        # The output starts halfway between even chances and the tokens' frequencies.
+        network.output_bias.data.copy_((counts + 1).log() / 2)
         if data.images and settings.center_images:
             network.image_mean.copy_(torch.from_numpy(data.images.vectors.mean(0)))
         self._network = network.to(device)
@@ -130,6 +144,9 @@ class Trainer:
         if on_gpu:
             torch.set_float32_matmul_precision("high")
         self._padding = 4 if on_gpu else 1  # fewer shapes, so fewer graphs to record
+        self._sampler = None
+        if 0 < settings.sampled_tokens < len(target) and not on_gpu:
+            self._sampler = OutputSampler(counts, settings.sampled_tokens)
         self._optimizer = Optimizer(network)
         task = GraphedTask if on_gpu else Task
         self._translation = task(network.translation_loss, self._optimizer, device)
@@ -142,47 +159,60 @@ class Trainer:
 
     def run_epoch(self) -> str:
         """One pass over the parallel text. Give the mean losses, in words."""
-        settings, epoch = self._settings, len(self.history)
+        settings, epoch = self._settings, self.schedule.epochs
         # An epoch's randomness depends on its number alone, so a resumed run is the same run.
         random = np.random.default_rng([settings.seed, epoch])
         torch.manual_seed(int(random.integers(1 << 62)))
-        lengths = [len(source) + 2 * len(target) for source, target in self._pairs]
-        batches = shuffled(lengths, settings.batch_size, random)
-        caption_lengths = [len(tokens) for tokens, _ in self._captions]
+        batches = shuffled(self._pairs, settings.batch_size, random)
+        captions = [[tokens] for tokens, _ in self._captions]
         caption_batches = itertools.chain.from_iterable(
-            shuffled(caption_lengths, settings.batch_size, random) for _ in itertools.count()
+            shuffled(captions, settings.batch_size, random) for _ in itertools.count()
         )
+        has_images = bool(captions) and not 0 < settings.image_epochs <= epoch
         with progress_bar(f"epoch {epoch + 1}", len(batches)) as advance:
             for step, batch in enumerate(batches, epoch * len(batches)):
-                while self._captions and random.random() >= settings.task_weight:
+                self._optimizer.rate.fill_(self.schedule.rate(step))
+                while has_images and random.random() >= settings.task_weight:
                     self._update_on_images(next(caption_batches))
-                sides = zip(*(self._pairs[index] for index in batch), strict=True)
-                self._translation.update(*(padded(side, self._padding) for side in sides))
+                self._update_on_pairs(batch)
                 self._average(step)
                 advance(1)
         loss = self._translation.take_mean_loss()
         if not math.isfinite(loss):
             raise Error("training has diverged: start again with a lower --learning-rate")
         report = f"translation loss {loss:.2f}"
-        if self._captions:
+        if has_images:
             report += f", image loss {self._imagination.take_mean_loss():.2f}"
         return report
 
-    def development_bleu(self) -> float:
-        found = Ensemble([self.model]).translate(self._data.dev_source, _DEVELOPMENT_BEAM)
+    def validate(self) -> str:
+        """Score the running mean on the development set, for the schedule and in words."""
+        ensemble, data = Ensemble([self.model]), self._data
+        report = ""
+        with fast_products(self._network.device):
+            found = ensemble.translate(data.dev_source, _DEVELOPMENT_BEAM)
+            if self._settings.halvings:
+                first = [[split_words(texts[0])] for texts in data.dev_references]
+                loss = -float(np.mean(ensemble.log_probabilities(data.dev_source, first)))
+                self.schedule.losses.append(loss)
+                report = f"development loss {loss:.2f}, "
         translations = [" ".join(hypotheses[0].words) for hypotheses in found]
-        references = list(itertools.zip_longest(*self._data.dev_references))
-        return float(BLEU(tokenize="none", force=True).corpus_score(translations, references).score)
+        references = list(itertools.zip_longest(*data.dev_references))
+        bleu = BLEU(tokenize="none", force=True).corpus_score(translations, references).score
+        self.schedule.bleu.append(float(bleu))
+        return f"{report}BLEU {bleu:.2f}"
 
     def save(self, path: Path) -> None:
         tensors = self._optimizer.tensors() | self._network.tensors()
         if self._settings.averaging:
             tensors |= {f"mean.{key}": value for key, value in self.model.network.tensors().items()}
-        header = {"identity": self._identity, "history": self.history}
-        write_tensors(path, tensors, {**header, "keeps_marks": self._keeps_marks})
+        header = {"identity": self._identity, "keeps_marks": self._keeps_marks}
+        scores = {"history": self.schedule.bleu, "losses": self.schedule.losses}
+        write_tensors(path, tensors, header | scores)
 
     def resume(self, tensors: Mapping[str, torch.Tensor], fields: Mapping[str, Any]) -> None:
-        changed = [key for key, value in self._identity.items() if fields["identity"][key] != value]
+        stored = {"data": fields["identity"]["data"], **asdict(_settings_in(fields))}
+        changed = [key for key, value in self._identity.items() if stored[key] != value]
         if changed:
             raise Error(
                 f"it is from a run that differs in {', '.join(changed).replace('_', ' ')}: "
@@ -191,7 +221,13 @@ class Trainer:
         restore(self._network, tensors)
         restore(self.model.network, tensors, "mean." if self._settings.averaging else "")
         self._optimizer.restore(tensors)
-        self.history = fields["history"]
+        self.schedule.bleu, self.schedule.losses = fields["history"], fields.get("losses", [])
+
+    def _update_on_pairs(self, batch: Sequence[int]) -> None:
+        sides = zip(*(self._pairs[index] for index in batch), strict=True)
+        source, target = (padded(side, self._padding) for side in sides)
+        sample = self._sampler.draw(target) if self._sampler else ()
+        self._translation.update(source, target, *sample)
 
     def _update_on_images(self, batch: Sequence[int]) -> None:
         assert self._data.images is not None

@@ -52,5 +52,5 @@ def train_toy(toy):
 
 @pytest.fixture(scope="session")
 def toy_model(toy, train_toy):
-    assert train_toy(toy / "model", "--epochs", 40) == 0
+    assert train_toy(toy / "model", "--epochs", 40, "--batch-size", 16, "--patience", 9) == 0
     return toy / "model"

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from support import run_command
 
 from jointdec.neural import model as storage
 from jointdec.neural.corpus import read_described_images
+from jointdec.neural.settings import PRESETS
 from jointdec.neural.vocabulary import Subwords
 
 STORED = Path(__file__).parents[1] / "stored" / "imagination-1"
@@ -46,7 +48,7 @@ def test_it_learns_both_tasks(imagine, toy, toy_model):
 
 def test_training_stops_when_patience_runs_out(toy_model):
     history = json.loads(storage.read_tensors(toy_model / storage.CHECKPOINT_FILE)[1])["history"]
-    assert len(history) == history.index(max(history)) + 1 + 5 < 40
+    assert len(history) == history.index(max(history)) + 1 + 9 < 40
 
 
 def test_a_resumed_run_is_the_same_run(train_toy, tmp_path, capfd):
@@ -65,6 +67,17 @@ def test_the_task_weight_is_the_share_of_translation_updates(train_toy, tmp_path
     translation, images, encoder = sorted(steps)
     assert translation == 268 / 4 and encoder == translation + images
     assert translation / encoder == pytest.approx(0.4, abs=0.1)
+
+
+def test_the_image_task_can_end_early(train_toy, tmp_path):
+    steps = []
+    for epochs in 1, 2:
+        assert (
+            train_toy(tmp_path, "--epochs", epochs, "--image-epochs", 1, "--task-weight", 0.5) == 0
+        )
+        steps.append({int(v) for key, v in tensors(tmp_path).items() if key.endswith(".step")})
+    (images,) = steps[0] & steps[1] - {18}
+    assert steps[1] == {18, images, 18 + images}
 
 
 def test_words_and_no_images(imagine, train_toy, toy, toy_model, tmp_path):
@@ -143,12 +156,30 @@ def test_a_stored_checkpoint_still_resumes(train_toy, tmp_path, capfd):
     assert "resuming after epoch 60" in capfd.readouterr().err
 
 
+def test_a_run_resumes_as_it_began_after_its_preset_has_changed(train_toy, tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setitem(PRESETS, "small", replace(PRESETS["small"], muon=False, halvings=0))
+        assert train_toy(tmp_path, "--epochs", 1) == 0
+    assert train_toy(tmp_path, "--epochs", 2, "--preset", "small") == 0
+    assert not storage.load_model(tmp_path, torch.device("cpu")).network.settings.muon
+    assert train_toy(tmp_path, "--epochs", 3, "--preset", "paper") == 2
+
+
+def test_the_stored_format_3_still_loads_and_resumes(imagine, train_toy, tmp_path, capfd):
+    shutil.copytree(STORED.with_name("imagination-3"), tmp_path, dirs_exist_ok=True)
+    (tmp_path / "in").write_text("red dog blue cat\n")
+    assert imagine("translate", tmp_path, "--input", tmp_path / "in").out == "hund rot katze blau\n"
+    options = "--embedding-size", 12, "--hidden-size", 8, "--epochs", 21
+    assert train_toy(tmp_path, *options) == 0
+    assert "epoch 21: " in capfd.readouterr().err
+
+
 def test_cut_and_newer_files_are_refused(imagine, toy_model, tmp_path, monkeypatch):
     whole = (toy_model / storage.MODEL_FILE).read_bytes()
     (tmp_path / storage.MODEL_FILE).write_bytes(whole[:-9])
     assert "is cut off" in imagine("translate", tmp_path, status=2).err
     monkeypatch.setattr(storage, "FORMAT", 1)
-    assert "has the newer format 2" in imagine("translate", toy_model, status=2).err
+    assert "has the newer format 3" in imagine("translate", toy_model, status=2).err
 
 
 @pytest.mark.parametrize(

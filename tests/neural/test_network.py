@@ -2,17 +2,22 @@
 
 import itertools
 import math
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
-from jointdec.neural.batches import padded
-from jointdec.neural.losses import margin_loss, output_loss
+from jointdec.neural.batches import padded, shuffled
+from jointdec.neural.losses import OutputSampler, margin_loss, output_loss
 from jointdec.neural.model import Model
-from jointdec.neural.network import Network
-from jointdec.neural.search import Ensemble
+from jointdec.neural.network import Network, _Dropout
+from jointdec.neural.processor import fast_products
+from jointdec.neural.recurrence import Attention, DecoderLoop, EncoderLoop
+from jointdec.neural.search import Ensemble, _largest
 from jointdec.neural.settings import PRESETS, Settings
+from jointdec.neural.updates import orthogonalized
 from jointdec.neural.vocabulary import END, PAD, Words
 
 SOURCE, TARGET = Words(("a", "b", "c")), Words(("x", "y", "z"))
@@ -78,7 +83,8 @@ def test_encoder_attention_and_imaginet_ignore_padding():
     network = random_model(1).network
     source = padded([SOURCE.encode(words) for words in SENTENCES], 4)
     state, memory = network.start(source)
-    contexts, imagined = network.decoder.attention(state, memory), network.imagine(source)
+    query, energy = network.decoder.attention.query.weight, network.decoder.attention.energy.weight
+    contexts, imagined = Attention(query.T, energy[0], memory).step(state), network.imagine(source)
     for row, words in enumerate(SENTENCES):
         states = encoder_states(network, words)
         torch.testing.assert_close(memory.states[row, : len(states)], states)
@@ -115,6 +121,90 @@ def test_the_output_loss_has_pytorchs_value_and_gradients():
     theirs = loss(torch.nn.functional.linear(*inputs), tokens) / 7
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(*(torch.autograd.grad(value, inputs) for value in (ours, theirs)))
+
+
+def test_a_sample_of_tokens_holds_the_batchs_own_and_stands_for_the_rest():
+    torch.manual_seed(1)
+    sampler, values = OutputSampler(torch.arange(500) ** 2, 100), torch.rand(500)
+    target, sums = torch.tensor([[7, 499, PAD]]), []
+    for _ in range(300):
+        tokens, stands_for = sampler.draw(target)
+        assert len(set(tokens.tolist())) == 128
+        assert stands_for[torch.isin(tokens, target)].tolist() == [1, 1, 1]
+        sums.append(values[tokens] @ stands_for)
+    assert np.mean(sums) == pytest.approx(values.sum().item(), rel=0.02)
+
+
+def test_a_sampled_token_counts_as_the_equal_ones_that_it_stands_for():
+    torch.manual_seed(1)
+    hidden, tokens = torch.randn(4, 3), torch.tensor([1, 5, PAD, 5])
+    copies = [0, 1, 2, 2, 2, 3]
+    weight, bias = torch.randn(4, 3)[copies], torch.randn(4)[copies]
+    sample = torch.tensor([0, 1, 3, 5]), torch.tensor([1.0, 1, 3, 1])
+    loss = torch.nn.CrossEntropyLoss(ignore_index=PAD, reduction="sum")
+    expected = loss(hidden @ weight.T + bias, tokens)
+    torch.testing.assert_close(output_loss(hidden, weight, bias, tokens, 0, *sample), expected)
+
+
+def gradients(network):
+    torch.manual_seed(1)  # for the same dropout
+    source = padded([SOURCE.encode(words) for words in SENTENCES])
+    target = padded([TARGET.encode(words) for words in (["x"], ["z", "y", "y"], ["y", "x"])])
+    named = {k: v for k, v in network.named_parameters() if not k.startswith("imaginet")}
+    found = torch.autograd.grad(network.translation_loss(source, target), list(named.values()))
+    return {name: each.to_dense() for name, each in zip(named, found, strict=True)}
+
+
+@pytest.mark.parametrize("with_dropout", [False, True])
+def test_the_written_backward_passes_equal_autograd(monkeypatch, with_dropout):
+    network = random_model(7).network.double().requires_grad_().train(with_dropout)
+    written = gradients(network)
+    for loop in EncoderLoop, DecoderLoop:
+        monkeypatch.setattr(loop, "apply", partial(loop.forward, SimpleNamespace()))
+    torch.testing.assert_close(written, gradients(network))
+    assert all(each.any() for each in written.values())
+
+
+def test_bfloat16_gives_nearly_the_same_gradients(monkeypatch):
+    monkeypatch.setattr("jointdec.neural.processor.product_type", lambda _: torch.bfloat16)
+    network = random_model(7).network.requires_grad_()
+    exact = gradients(network)
+    with fast_products(network.device):
+        rough = gradients(network)
+    for name, gradient in exact.items():
+        assert 0 < (rough[name] - gradient).norm() < 0.25 * gradient.norm(), name
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(1)
+    kept = _Dropout(0.3)(torch.ones(20_001, 4))
+    assert (kept == 0).float().mean(0).tolist() == pytest.approx([0.3] * 4, abs=0.01)
+    assert kept.mean().item() == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("shape", [(6, 20), (2, 20, 6)])
+def test_muons_direction_is_near_the_orthogonal_factor(shape):
+    torch.manual_seed(1)
+    left, _, right = torch.linalg.svd(matrix := torch.randn(shape), full_matrices=False)
+    middle = left.mT @ orthogonalized(matrix) @ right.mT
+    values = middle.diagonal(dim1=-2, dim2=-1)
+    torch.testing.assert_close(middle, values.diag_embed(), atol=1e-4, rtol=0)
+    assert 0.65 < values.min() < values.max() < 1.25
+
+
+def test_batches_hold_each_pair_once_with_little_padding():
+    random = np.random.default_rng(1)
+    pairs = [([1] * n, [1] * (n + random.integers(3))) for n in random.integers(5, 20, 2000)]
+    batches = shuffled(pairs, 32, random)
+    assert sorted(itertools.chain(*batches)) == list(range(2000))
+    room = sum(len(batch) * max(len(pairs[at][1]) for at in batch) for batch in batches)
+    assert room < 1.03 * sum(len(target) for _, target in pairs)
+
+
+@pytest.mark.parametrize("columns", [1024, 1087])
+def test_the_largest_scores_are_those_of_topk(columns):
+    scores = torch.randperm(50 * columns).view(50, columns).float()
+    torch.testing.assert_close(_largest(scores, 5), tuple(scores.topk(5)))
 
 
 def test_translation_loss_is_the_negative_log_probability():
