@@ -14,7 +14,7 @@ from jointdec.store.config import NEURAL_KIND
 EXAMPLE = "jointdec imagine translate my-model --input test.en"
 
 _TEXT_FILES = (
-    *("source", "target", "dev_source", "dev_refs", "input"),
+    *("source", "target", "dev_source", "dev_refs", "dev_trees", "input"),
     *("captions", "image_rows", "image_list"),
 )
 _SETTINGS = {
@@ -22,8 +22,9 @@ _SETTINGS = {
     "embedding_size": "the size of a token's embedding",
     "hidden_size": "the size of each GRU",
     "task_weight": "the paper's w: the chance that an update is for translation",
+    "image_epochs": "end the image task after so many epochs, or never with 0",
     "batch_size": "sentences in an update",
-    "learning_rate": "Adam's",
+    "learning_rate": "at its highest",
     "patience": "stop after so many epochs without a better development BLEU",
     "seed": "of all that is random",
 }
@@ -39,7 +40,13 @@ def add_arguments(parser: Parser) -> None:
             "--source train.en --target train.de --dev-source val.en --dev-refs val.de \\\n"
             "    --captions captions.en --features images.npy --out my-model",
         ),
-        ("add", "put models into a system", _add_add, "my-model --system en-de"),
+        (
+            "join",
+            "train a model for a system, add it and tune",
+            _add_join,
+            "--system en-de --dev-source val.en --dev-refs val.de",
+        ),
+        ("add", "put models into a system", _add_add, "my-model --system en-de --name mine"),
         ("translate", "translate with models", _add_translate, "my-model --input test.en"),
         (
             "rank",
@@ -66,7 +73,8 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     require_extra()
-    getattr(import_module("jointdec.cli.imagine_actions"), options.action)(options)
+    module = "training" if options.action in ("train", "join") else "actions"
+    getattr(import_module(f"jointdec.cli.imagine_{module}"), options.action)(options)
 
 
 def _count(text: str, most: int = 10_000) -> int:
@@ -79,14 +87,27 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     flag("--source", nargs="+", required=True, metavar="FILE", help="tokenised text")
     flag("--target", nargs="+", required=True, metavar="FILE", help="its translations")
-    flag("--dev-source", required=True, metavar="FILE", help="text for choosing the best epoch")
+    flag("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
+    flag("--system", metavar="DIR", help="tokenise the files as this system does, to add it later")
+    _add_training(parser, "text for choosing the best epoch")
+
+
+def _add_join(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument
+    flag("--system", required=True, metavar="DIR", help="the system that gets the model")
+    _add_name(parser)
+    flag("--source", nargs="+", metavar="FILE", help="training text (default: the system's own)")
+    flag("--target", nargs="+", metavar="FILE", help="its translations")
+    _add_training(parser, "text for choosing the best epoch, and for tuning")
+    flag("--dev-trees", metavar="FILE", help="a tree for each of its sentences, for tree models")
+
+
+def _add_training(parser: argparse.ArgumentParser, development: str) -> None:
+    flag = parser.add_argument
+    flag("--dev-source", required=True, metavar="FILE", help=development)
     flag("--dev-refs", nargs="+", required=True, metavar="FILE", help="its references")
     _add_described_images(parser, required=False)
-    flag("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
-    flag("--system", metavar="DIR", help="tokenise the files as this system does, to join it later")
-    flag(
-        "--preset", choices=settings.PRESETS, default=settings.PRESET, help="(default: %(default)s)"
-    )
+    flag("--preset", choices=settings.PRESETS, help=f"(default: {settings.PRESET})")
     epochs = "the most passes over the parallel text (default: %(default)s)"
     flag("--epochs", type=_count, default=settings.EPOCHS, metavar="N", help=epochs)
     group = parser.add_argument_group("changes to the preset")
@@ -113,7 +134,12 @@ def _add_add(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     flag("model", nargs="+", metavar="DIR", help="a model's folder, or several for an ensemble")
     flag("--system", required=True, metavar="DIR", help="the system that gets a copy")
-    flag("--name", default=NEURAL_KIND, help="the model's name there (default: %(default)s)")
+    _add_name(parser)
+
+
+def _add_name(parser: argparse.ArgumentParser) -> None:
+    summary = "the model's name there (default: %(default)s)"
+    parser.add_argument("--name", default=NEURAL_KIND, help=summary)
 
 
 def _add_translate(parser: argparse.ArgumentParser) -> None:

@@ -5,35 +5,29 @@ import logging
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, replace
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from jointdec.base.errors import Error, placing
 from jointdec.base.files import replacing, write_lines
 from jointdec.base.overwriting import check_outputs
 from jointdec.base.paths import STDIN, place
 from jointdec.base.progress import progress_bar
+from jointdec.cli.imagine_training import device_of
 from jointdec.formats.json_lines import json_line
 from jointdec.formats.lines import read_lines_or_faults, split_words
-from jointdec.formats.references import read_references
-from jointdec.formats.test_sets import read_source, refuse_test_set
-from jointdec.neural import ranking, require_extra, training
-from jointdec.neural.corpus import DescribedImages, read_described_images, read_parallel
+from jointdec.formats.test_sets import refuse_test_set
+from jointdec.neural import ranking, require_extra
+from jointdec.neural.corpus import DescribedImages, read_described_images
 from jointdec.neural.image_features import extract_features
-from jointdec.neural.model import CHECKPOINT_FILE, MODEL_FILE, Model, choose_device, load_model
+from jointdec.neural.model import CHECKPOINT_FILE, MODEL_FILE, Model, load_model
 from jointdec.neural.pictures import Neighbor, Query, find_pictures, page_lines
 from jointdec.neural.search import Ensemble, Hypothesis
-from jointdec.neural.settings import PRESETS, Settings
-from jointdec.neural.vocabulary import Sentence
 from jointdec.store.config import find_folder
-from jointdec.store.locking import locked
 from jointdec.store.networks import add_to_system
 from jointdec.store.resources import Resources
-from jointdec.text import TextPipeline
 
 logger = logging.getLogger("jointdec")
 
@@ -41,38 +35,11 @@ _LINES_AT_ONCE = 2000
 _CAPTIONS_ON_A_PAGE = 20
 
 
-def train(options: Namespace) -> None:
-    texts = [options.source, options.target, options.dev_source, options.dev_refs]
-    outputs = [options.out / MODEL_FILE, options.out / CHECKPOINT_FILE]
-    check_outputs(outputs, [*texts, options.captions, options.features, options.image_rows])
-    device = _device(options)
-    given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
-    changes = {name: value for name, value in given.items() if value is not None}
-    settings = replace(PRESETS[options.preset], **changes)
-    images = None
-    if options.captions and options.features:
-        images = read_described_images(options.captions, options.features, options.image_rows)
-    elif options.captions or options.features or options.image_rows:
-        raise Error("the image task needs both --captions and --features")
-    segments = read_source(options.dev_source)
-    if not any(segment.text for segment in segments):
-        raise Error(f"{options.dev_source} has no sentences")
-    references = read_references(options.dev_refs, segments, options.dev_source)
-    data = training.TrainingData(
-        read_parallel(options.source, options.target),
-        [split_words(segment.text) for segment in compress(segments, references.texts)],
-        references.without_gaps().texts,
-        images if settings.task_weight < 1 else None,
-    )
-    if options.system:
-        data = _tokenized(data, Resources(find_folder(options.system)).text)
-    options.out.mkdir(parents=True, exist_ok=True)
-    with locked(options.out, wait=False):
-        training.train(data, settings, options.out, options.epochs, device)
-
-
 def add(options: Namespace) -> None:
-    add_to_system(Resources(find_folder(options.system)), options.model, options.name)
+    resources = Resources(find_folder(options.system))
+    add_to_system(resources, options.model, options.name)
+    advice = "now run `jointdec tune` for the models that join it"
+    logger.info("added %s to %s; %s", options.name, resources.folder, advice)
 
 
 def translate(options: Namespace) -> None:
@@ -81,7 +48,7 @@ def translate(options: Namespace) -> None:
     if options.nbest and options.nbest > options.beam:
         raise Error(f"--nbest {options.nbest} needs a --beam at least as wide")
     check_outputs([options.output], [options.input, _model_files(options.model)])
-    ensemble = Ensemble.load(options.model, _device(options))
+    ensemble = Ensemble.load(options.model, device_of(options))
     faults: dict[int, Error] = {}  # by id
 
     def sentences() -> Iterator[list[str]]:
@@ -116,7 +83,7 @@ def rank(options: Namespace) -> None:
     inputs = [options.captions, options.features, options.image_rows, options.image_list]
     pictures = find_pictures(options.images, options.image_list) if options.images else None
     check_outputs([options.output], [*inputs, pictures, _model_files([options.model])])
-    model = load_model(options.model, _device(options))
+    model = load_model(options.model, device_of(options))
     images = read_described_images(options.captions, options.features, options.image_rows)
     ranks = ranking.true_ranks(model, images)
     summary = ranking.summarize(ranks, images)
@@ -135,7 +102,7 @@ def features(options: Namespace) -> None:
     require_extra("transformers")
     paths = find_pictures(options.images, options.image_list)
     check_outputs([options.out], [paths, options.image_list, options.network])
-    vectors = extract_features(paths, options.network, _device(options))
+    vectors = extract_features(paths, options.network, device_of(options))
     with replacing(options.out) as partial, partial.open("wb") as stream:
         np.save(stream, vectors)
     logger.info("wrote %d rows of %d features to %s", *vectors.shape, options.out)
@@ -146,24 +113,6 @@ def _model_files(models: Iterable[str]) -> list[Path]:
     paths = list(map(Path, models))
     files = [path / name for path in paths for name in (MODEL_FILE, CHECKPOINT_FILE)]
     return [*files, *filter(Path.is_file, paths)]
-
-
-def _tokenized(data: training.TrainingData, text: TextPipeline) -> training.TrainingData:
-    def source(words: Sentence) -> list[str]:
-        return text.source.tokenize(" ".join(words))
-
-    return training.TrainingData(
-        [(source(left), text.target.tokenize(" ".join(right))) for left, right in data.pairs],
-        list(map(source, data.dev_source)),
-        [[" ".join(text.target.tokenize(line)) for line in each] for each in data.dev_references],
-        data.images and replace(data.images, captions=list(map(source, data.images.captions))),
-    )
-
-
-def _device(options: Namespace) -> torch.device:
-    if options.threads:
-        torch.set_num_threads(options.threads)
-    return choose_device(options.device)
 
 
 def _result_line(id: int, found: list[Hypothesis] | Error, options: Namespace) -> str:

@@ -3,7 +3,7 @@
 import warnings
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.paths import StrPath, name_of
@@ -55,7 +55,7 @@ def make_plan(
     elif (path := setting.find_tuned(resources.folder) if given is None else given) is not None:
         weights, origin = _weights_in(path), name_of(path)
     else:
-        weights, origin = dict(resources.config.weights), f"[weights] in {FILE_NAME}"
+        weights, origin = _untuned_weights(resources, setting)
     defaults = resources.config.defaults
     pop_limit = _first(options.pop_limit, defaults.pop_limit, DEFAULT_POP_LIMIT)
     table_limit = _first(options.table_limit, defaults.table_limit, DEFAULT_TABLE_LIMIT)
@@ -73,6 +73,17 @@ def make_plan(
         options.confidence,
         {PREFIX + name: function for name, function in (options.features or {}).items()},
     )
+
+
+def _untuned_weights(resources: Resources, setting: Setting) -> tuple[dict[str, float], str]:
+    """Adding a neural model makes a new setting, which must not cost the grammars their tuning."""
+    config, origin = resources.config, f"[weights] in {FILE_NAME}"
+    grammars = tuple(name for name in setting.models if name in config.models)
+    if path := replace(setting, models=grammars).find_tuned(resources.folder):
+        neural = config.neural.keys() & setting.models
+        own = {name: w for name, w in config.weights.items() if name.partition(".")[0] in neural}
+        return _weights_in(path) | own, f"{name_of(path)} and {origin}"
+    return dict(config.weights), origin
 
 
 def _weights_in(path: StrPath) -> dict[str, float]:
@@ -142,7 +153,7 @@ def _fit_neural(
     neural = [name for name in models if name in resources.config.neural]
     rest = tuple(name for name in models if name not in neural)
     needs_rules = {
-        "the mode mbr": options.mode == "mbr",
+        "the mode mbr": options.mode == "mbr" and not rest,
         "rescore": options.rescore,
         "confidence": options.confidence,
         "a glossary": options.glossary is not None and not rest,

@@ -1,6 +1,6 @@
 """The neural model in a run: it scores the grammars' best translations, and proposes its own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import mul
 
@@ -11,8 +11,10 @@ from jointdec.base.errors import Error
 from jointdec.decoding.searcher import Searcher
 from jointdec.formats.lines import split_words
 from jointdec.neural.settings import FEATURES
-from jointdec.results.translation import Translation, from_core
+from jointdec.results.translation import Translation, features_of, from_core
+from jointdec.store.features import RERANK
 from jointdec.store.resources import Resources
+from jointdec.store.weights import CONSENSUS_FEATURES
 
 Words = tuple[str, ...]
 
@@ -23,8 +25,14 @@ class Candidate:
     features: dict[str, float]  # the grammars'
     score: float  # theirs too, under the run's mode
     derivation: _core.Translation | None = None
-    distance: int = 0  # without one, the edits from the nearest candidate that has one
+    distance: int = 0  # the edits from the candidate whose features it borrows, if it does
     votes: tuple[float, ...] = ()  # the values of FEATURES
+
+
+def _nearest(words: Words, others: Sequence[Candidate]) -> tuple[int, Candidate]:
+    """The fewest word edits to one of the others, and the best candidate at that distance."""
+    distances = ((Levenshtein.distance(words, other.words), other) for other in others)
+    return min(distances, key=lambda pair: (pair[0], -pair[1].score))
 
 
 class Voter:
@@ -82,7 +90,8 @@ class Voter:
         for (at, candidates), values in zip(gathered.items(), scores, strict=True):
             for candidate, value in zip(candidates, values, strict=True):
                 words, distance = candidate.words, candidate.distance
-                votes = value, len(words), words in proposals[at], distance > 0, distance
+                is_unreachable = distance > 0 and not candidate.derivation
+                votes = value, len(words), words in proposals[at], is_unreachable, distance
                 candidate.votes = tuple(map(float, votes))
             results[at] = sorted(candidates, key=lambda candidate: -self._total(candidate))
         return [results[at] for at in range(len(sources))]
@@ -94,20 +103,34 @@ class Voter:
         derivations: bool,
         stop: _core.Stop | None,
     ) -> list[Candidate]:
-        searcher, names = self._searcher, self._searcher.names
-        derived = {}
-        if names.models:
-            listed, _ = searcher.search(source, self._config.candidates, derivations, stop)
-            forced = searcher.force(source, proposals, derivations, stop)
-            for found, score in [*((each, each.score) for each in listed), *filter(None, forced)]:
-                words = tuple(split_words(found.text))
-                features = dict(zip(names.features, found.features, strict=True))
-                features.update(zip(names.reranked, found.reranked, strict=True))
-                derived[words] = Candidate(words, features, score, found)
+        searcher, mode = self._searcher, self._searcher.plan.setting.mode
+        derived: dict[Words, Candidate] = {}
+        if searcher.names.models:
+            found, _ = searcher.search(source, self._config.candidates, derivations, stop)
+            listed = [self._derived(each, each.score) for each in found]
+            derived = {candidate.words: candidate for candidate in listed}
+            # A listed sum may lack some derivations, so under mtd those are forced too.
+            wanted = [words for words in proposals if words not in derived or mode == "mtd"]
+            results = searcher.force(source, wanted, derivations, stop) if wanted else []
+            for forced in (self._derived(*each) for each in results if each):
+                if mode == "mbr":
+                    forced = self._with_consensus(forced, listed)
+                derived[forced.words] = forced
         # Only a derivation shows that a glossary's terms were kept.
         others = [] if source.term_count else [words for words in proposals if words not in derived]
         reached = list(derived.values())
         return [*reached, *(self._borrow(words, reached) for words in others)]
+
+    def _derived(self, found: _core.Translation, score: float) -> Candidate:
+        features = features_of(found, self._searcher.names)
+        return Candidate(tuple(split_words(found.text)), features, score, found)
+
+    def _with_consensus(self, forced: Candidate, listed: Sequence[Candidate]) -> Candidate:
+        """Forced decoding has no posteriors, so they come from the nearest listed translation."""
+        distance, nearest = _nearest(forced.words, listed)
+        shared = {name: nearest.features[name] for name in CONSENSUS_FEATURES}
+        changed = self._changed(forced, shared | {"mbr_words": float(len(forced.words))})
+        return replace(changed, distance=distance)
 
     def _borrow(self, words: Words, reached: Sequence[Candidate]) -> Candidate:
         """A proposal without a derivation takes the rule features of the nearest one with one.
@@ -115,22 +138,23 @@ class Voter:
         Zeros would favour it, since rules mostly cost, and by an amount that differs from sentence
         to sentence. What its edits cost is left to the weights of `unreachable` and `distance`.
         """
-        names = self._searcher.names
         whole = {"words": float(len(words))}
         if lm := self._resources.lm:
             whole["lm"], whole["lm_oov"] = lm.score(words)
         if class_lm := self._resources.class_lm:
             whole["class_lm"], _ = class_lm.score(words)
-        distance, nearest = min(
-            ((Levenshtein.distance(words, other.words), other) for other in reached),
-            key=lambda pair: (pair[0], -pair[1].score),
-            default=(0, Candidate((), dict.fromkeys(names.features, 0.0), 0.0)),
-        )
-        change = sum(
-            names.weights.get(name, 0.0) * (value - nearest.features[name])
-            for name, value in whole.items()
-        )
-        return Candidate(words, nearest.features | whole, nearest.score + change, None, distance)
+        blank = Candidate((), dict.fromkeys(self._searcher.names.features, 0.0), 0.0)
+        distance, nearest = _nearest(words, reached) if reached else (0, blank)
+        repeated = {f"{RERANK}.{name}": value for name, value in whole.items()}
+        repeated["mbr_words"] = whole["words"]
+        whole |= {name: value for name, value in repeated.items() if name in nearest.features}
+        changed = self._changed(nearest, whole)
+        return replace(changed, words=words, derivation=None, distance=nearest.distance + distance)
+
+    def _changed(self, candidate: Candidate, values: Mapping[str, float]) -> Candidate:
+        weights, old = self._searcher.names.weights, candidate.features
+        change = sum(weights.get(k, 0.0) * (new - old.get(k, 0.0)) for k, new in values.items())
+        return replace(candidate, features={**old, **values}, score=candidate.score + change)
 
     def _total(self, candidate: Candidate) -> float:
         return candidate.score + float(sum(map(mul, self._weights, candidate.votes)))

@@ -94,16 +94,20 @@ class Translation:
         return self.translation
 
 
-def from_core(found: _core.Translation, names: Names, source: list[str]) -> Translation:
-    """Its words are the models' units, until `with_words` says otherwise."""
-    units = split_words(found.text)
+def features_of(found: _core.Translation, names: Names) -> dict[str, float]:
     features = dict(zip(names.features, found.features, strict=True))
     features.update(zip(CONSENSUS_FEATURES, found.consensus, strict=False))
     features.update(zip(names.reranked, found.reranked, strict=False))
+    return features
+
+
+def from_core(found: _core.Translation, names: Names, source: list[str]) -> Translation:
+    """Its words are the models' units, until `with_words` says otherwise."""
+    units = split_words(found.text)
     return Translation(
         translation=found.text,
         score=found.score,
-        features=features,
+        features=features_of(found, names),
         source=source,
         words=units,
         units=units,

@@ -150,8 +150,12 @@ class SystemConfig:
         return [*filter(None, [self.lm, *(self.class_lm or ()), *tables]), *networks]
 
     def defaults_for(self, models: Collection[str]) -> Defaults:
-        """The mode and sharing were chosen for the default models, so others do not get them."""
-        if set(models) == set(self.defaults.models or self.models):
+        """The mode and sharing were chosen for the default models, so others do not get them.
+
+        A neural model makes no difference, since it only judges what the others find.
+        """
+        grammars = self.models.keys()
+        if grammars & models == grammars & (self.defaults.models or grammars):
             return self.defaults
         return replace(self.defaults, mode=None, sharing=None)
 

@@ -32,9 +32,12 @@ def write_feature(path: Path, kind: str, contents: bytes) -> None:
     write_stream(path, f"{kind} feature", _FORMAT, contents, level=9)
 
 
-def load_feature(folder: Path, config: FeatureConfig) -> _core.Feature:
+def read_feature(folder: Path, config: FeatureConfig) -> bytes:
     if config.file is None:
-        return _core.Feature(config.kind, b"", "")
-    path = folder / config.file
-    contents = read_stream(path, f"{config.kind} feature", _FORMAT)
-    return _core.Feature(config.kind, contents, name_of(path))
+        return b""
+    return read_stream(folder / config.file, f"{config.kind} feature", _FORMAT)
+
+
+def load_feature(folder: Path, config: FeatureConfig) -> _core.Feature:
+    name = name_of(folder / config.file) if config.file else ""
+    return _core.Feature(config.kind, read_feature(folder, config), name)

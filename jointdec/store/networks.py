@@ -1,43 +1,77 @@
 """Putting trained networks into a system."""
 
-import logging
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import tomlkit
 import torch
 
-from jointdec.base.errors import Error
+from jointdec import _core
+from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.files import write_lines
-from jointdec.formats.lines import read_lines
+from jointdec.formats.lines import read_lines, split_words
 from jointdec.neural.model import model_file
 from jointdec.neural.search import Ensemble
 from jointdec.neural.settings import FEATURES
 from jointdec.store.config import FILE_NAME, NeuralConfig, check_model_name, read_config
+from jointdec.store.features import read_feature
 from jointdec.store.locking import locked
 from jointdec.store.packing import copy_networks
 from jointdec.store.resources import Resources
 from jointdec.store.weights import TUNED_FOLDER
 
-logger = logging.getLogger("jointdec")
+_SAMPLE_SHARE = 0.6  # of the pairs; leaving out repeated ones seldom removes so many
 
 
 def add_to_system(resources: Resources, models: Sequence[str], name: str) -> None:
     """Copy the networks into the system's folder, as one model of the kind `imagination`."""
-    if resources.is_demo:
-        raise Error("the demo is never written to; name a system of your own with --system")
-    check_model_name("--name", name)
+    check_addition(resources, name)
     with locked(resources.folder):
+        check_addition(Resources(resources.folder), name)  # The last holder may have changed it.
         _add(resources.folder, models, name)
 
 
-def _add(folder: Path, models: Sequence[str], name: str) -> None:
-    config = read_config(folder)  # the lock's last holder may have changed it
-    if name in config.names:
+def check_addition(resources: Resources, name: str) -> None:
+    if resources.is_demo:
+        raise Error("the demo is never written to; name a system of your own with --system")
+    check_model_name("--name", name)
+    if name in resources.config.names:
         raise Error(
-            f"{folder} has a model {name} already: choose another --name, or remove its table "
-            f"from jointdec.toml and its files from {TUNED_FOLDER}/"
+            f"{resources.folder} has a model {name} already: choose another --name, or remove its "
+            f"table from jointdec.toml and its files from {TUNED_FOLDER}/"
         )
+
+
+def own_pairs(resources: Resources) -> list[tuple[list[str], list[str]]]:
+    """The training pairs that the system keeps for its feature `neighbours`, in its units."""
+    for feature in resources.config.features.values():
+        if feature.kind == "neighbours":
+            text = read_feature(resources.folder, feature).decode(errors="replace")
+            if text:
+                lines = list(map(split_words, text.split("\n")))
+                pairs = list(zip(lines[::2], lines[1::2], strict=False))
+                _warn_of_sample(resources, len(pairs))
+                return pairs
+    raise Error(
+        f"{resources.folder} does not keep its training pairs; give them with --source and --target"
+    )
+
+
+def _warn_of_sample(resources: Resources, kept: int) -> None:
+    """Of a large corpus, a system keeps every second pair or fewer."""
+    tables = map(resources.table, resources.config.models)
+    total = max((each.pair_count for each in tables if isinstance(each, _core.Index)), default=0)
+    if kept < _SAMPLE_SHARE * total:
+        message = (
+            f"{resources.folder} can give only {kept:,} of its {total:,} training pairs; "
+            "to train on all of them, give --source and --target"
+        )
+        warnings.warn(message, JointdecWarning, stacklevel=2)
+
+
+def _add(folder: Path, models: Sequence[str], name: str) -> None:
+    config = read_config(folder)
     Ensemble.load(models, torch.device("cpu"))  # to refuse what would not run
     added = copy_networks(name, list(map(model_file, models)), folder, NeuralConfig(()))
     # Edited in place, since the file may have its user's comments.
@@ -45,5 +79,6 @@ def _add(folder: Path, models: Sequence[str], name: str) -> None:
     document.setdefault("models", {})[name] = {**added.to_table(), "networks": [*added.networks]}
     if not any(feature.startswith(f"{name}.") for feature in config.weights):
         document.setdefault("weights", {})[name] = FEATURES
+    if config.defaults.models and config.neural.keys().isdisjoint(config.defaults.models):
+        document["defaults"]["models"] = [*config.defaults.models, name]
     write_lines(tomlkit.dumps(document).removesuffix("\n").split("\n"), folder / FILE_NAME)
-    logger.info(f"added {name} to {folder}; now run `jointdec tune` for the models that join it")

@@ -13,6 +13,7 @@ import numpy as np
 from jointdec.decoding.plan import Plan
 from jointdec.neural.settings import FEATURES
 from jointdec.store.features import RERANK
+from jointdec.store.weights import CONSENSUS_FEATURES, CONSENSUS_SCALE
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.consensus import optimise_beside_score
 from jointdec.tuning.decoding import DevelopmentDecoder
@@ -21,7 +22,7 @@ from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.options import TuningOptions
 from jointdec.tuning.pool import Candidates
 
-_WITHOUT_NETWORK = {"unreachable": -1e6}
+_WITHOUT_NETWORK = {"distance": -1e6}
 
 
 def tune_votes(
@@ -37,7 +38,7 @@ def tune_votes(
     plan = replace(plan, weights=dict(zip(names, FEATURES.values(), strict=True)) | plan.weights)
     start = np.array([1.0, *(plan.weights[name] for name in names)])
     searched = decoder.vector(plan.weights)
-    second_pass = {RERANK, *decoder.resources.config.features}
+    unsearched = {CONSENSUS_SCALE, *CONSENSUS_FEATURES, RERANK, *decoder.resources.config.features}
 
     # The name holds the grammars' weights, because a resumed run may have tuned them further, and
     # then the stored candidates no longer apply.
@@ -64,5 +65,5 @@ def tune_votes(
         optimiser=optimise_beside_score,
     )
     own = best_iteration(history).weights[1:].tolist()
-    kept = {name: w for name, w in plan.weights.items() if name.partition(".")[0] in second_pass}
+    kept = {name: w for name, w in plan.weights.items() if name.partition(".")[0] in unsearched}
     return decoder.named(searched) | kept | dict(zip(names, own, strict=True)), history

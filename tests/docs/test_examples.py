@@ -21,11 +21,14 @@ from jointdec.cli import main
 pytestmark = pytest.mark.filterwarnings("ignore::jointdec.JointdecWarning")
 
 CORPUS = ROOT / "grammars" / "demo" / "corpus"
+TINY_NETWORK = "--epochs 1 --subwords 0 --embedding-size 8 --hidden-size 8"
 # Added to a command, to keep it short.
 SHORTER = {
     "serve": "--port 0",
     "tune": "--iterations 1 --nbest 5",
-    "imagine train": "--epochs 1 --subwords 0 --embedding-size 8 --hidden-size 8",
+    "imagine train": TINY_NETWORK,
+    # The stand-in's corpus is so small that it keeps no pairs for `join`.
+    "imagine join": f"{TINY_NETWORK} --source train.en --target train.de",
 }
 OTHER_TOOLKITS = {
     "model/moses.ini": "[feature]\nPhraseDictionaryMemory name=TM0 num-features=1 path=table\n"

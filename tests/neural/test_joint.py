@@ -1,5 +1,6 @@
 """The kind `imagination` in a system. Its grammar has the toy task's words, but not their order."""
 
+import itertools
 import json
 import math
 import shutil
@@ -15,6 +16,9 @@ import jointdec
 from jointdec.neural.model import load_model
 from jointdec.neural.search import Ensemble
 from jointdec.store.config import read_config
+from jointdec.store.features import write_feature
+from jointdec.store.networks import own_pairs
+from jointdec.store.resources import Resources
 
 WORDS = {"red": "rot", "blue": "blau", "green": "grün", "dog": "hund", "cat": "katze"}
 RULES = [
@@ -101,6 +105,87 @@ def test_an_unreachable_proposal_borrows_from_the_nearest_derivation(folder):
         _ = best.derivation
 
 
+def test_under_mbr_the_consensus_and_the_network_add_up(folder):
+    joint = listed(folder, "red dog blue cat", mode="mbr")
+    for text, entry in listed(folder, "red dog blue cat", mode="mbr", models="hiero").items():
+        neural = 2 * joint[text].features["imagination.log_probability"]
+        assert joint[text].score == pytest.approx(entry.score + neural, abs=1e-4)
+    for entry in joint.values():
+        assert entry.explain().score == pytest.approx(entry.score, abs=1e-4)
+        assert entry.features["mbr_words"] == len(entry.words)
+
+
+def test_under_mbr_a_forced_proposal_borrows_the_nearest_posteriors(folder):
+    config = folder / "jointdec.toml"
+    config.write_text(config.read_text().replace("candidates = 100", "candidates = 1"))
+    found = listed(folder, "red dog", mode="mbr")
+    forced, nearest = found["hund rot"], found["rot hund"]
+    own = [forced.features[f"imagination.{name}"] for name in ("unreachable", "distance")]
+    assert (forced.features["hiero.p"], own) == (-4, [0, 2])
+    assert forced.features["mbr_2"] == nearest.features["mbr_2"] > 0
+    assert forced.explain().score == pytest.approx(forced.score, abs=1e-4)
+
+
+def test_an_added_model_joins_the_default_models_and_mode(tmp_path, toy_model):
+    with (write_system(tmp_path, hiero=RULES) / "jointdec.toml").open("a") as config:
+        config.write('[defaults]\nmodels = ["hiero"]\nmode = "mbr"\n')
+    assert command("imagine", "add", toy_model, "--system", tmp_path) == 0
+    features = jointdec.load(tmp_path).translate("red dog").features
+    assert {"mbr_1", "imagination.proposed"} < set(features)
+
+
+def test_until_it_is_tuned_the_grammars_keep_their_tuned_weights(folder):
+    (folder / "weights").mkdir()
+    (folder / "weights" / "hiero.mdd.toml").write_text(WEIGHTS.replace("p = 1,", "p = 3,"))
+    joint = listed(folder, "red dog")
+    for text, entry in listed(folder, "red dog", models="hiero").items():
+        neural = 2 * joint[text].features["imagination.log_probability"]
+        assert joint[text].score == pytest.approx(entry.score + neural, abs=1e-4)
+
+
+def keep_pairs(system, pairs):
+    write_feature(system / "pairs", "neighbours", b"\n".join(itertools.chain(*pairs)))
+    with (system / "jointdec.toml").open("a") as config:
+        config.write('[features.neighbours]\nkind = "neighbours"\nfile = "pairs"\n')
+
+
+def test_join_trains_on_the_systems_own_pairs_and_goes_on_after_a_stop(
+    tmp_path, toy, capfd, monkeypatch
+):
+    def stop(*arguments, **options):
+        raise jointdec.Error("stopped")
+
+    system = write_system(tmp_path, hiero=RULES, weights=WEIGHTS.partition("glue = 0")[2])
+    arguments = [
+        *("imagine", "join", "--system", system, "--epochs", 8, "--threads", 1),
+        *("--embedding-size", 32, "--hidden-size", 32, "--batch-size", 16),
+        *("--learning-rate", 0.01, "--dev-source", toy / "dev.en", "--dev-refs", toy / "dev.de"),
+    ]
+    assert command(*arguments) == 2
+    assert "does not keep its training pairs" in capfd.readouterr().err
+    sides = [(toy / f"train.{side}").read_bytes().splitlines() for side in ("en", "de")]
+    keep_pairs(system, zip(*sides, strict=True))
+    assert command(*arguments, "--dev-trees", tmp_path / "absent") == 2
+    assert "epoch" not in capfd.readouterr().err
+    with monkeypatch.context() as patch:
+        patch.setattr("jointdec.cli.imagine_training.tune", stop)
+        assert command(*arguments) == 2
+    assert "on 268 sentence pairs" in capfd.readouterr().err
+    assert command(*arguments) == 0
+    assert "epoch" not in capfd.readouterr().err and not list(system.glob(".*training"))
+    assert (system / "weights" / "hiero+imagination.edge.mdd.toml").exists()
+    assert str(jointdec.load(system).translate("blue cat green dog")) == "katze blau hund grün"
+    assert command(*arguments) == 2
+    assert "has a model imagination already" in capfd.readouterr().err
+
+
+def test_a_system_that_keeps_only_a_sample_of_its_pairs_says_so(tmp_path):
+    system = shutil.copytree(Path(__file__).parents[1] / "stored" / "index-2", tmp_path / "system")
+    keep_pairs(system, [(b"a b", b"c")])
+    with pytest.warns(jointdec.JointdecWarning, match="can give only 1 of its"):
+        assert own_pairs(Resources(system)) == [(["a", "b"], ["c"])]
+
+
 def test_a_glossary_binds_the_network_too(folder):
     assert all("köter" in text for text in listed(folder, "red dog", glossary={"dog": "köter"}))
     assert "katze blau" in listed(folder, "blue cat", glossary={"dog": "köter"})
@@ -120,7 +205,9 @@ def test_decode_keeps_lines_paired(folder, tmp_path, capfd, models):
     assert texts == ["katze blau", "", "", "hund rot"]
 
 
-@pytest.mark.parametrize(("mode", "is_tuned"), [("mdd", True), ("mtd", True), ("mdd", False)])
+@pytest.mark.parametrize(
+    ("mode", "is_tuned"), [("mdd", True), ("mtd", True), ("mbr", True), ("mdd", False)]
+)
 def test_tuning_learns_to_trust_it_and_asks_it_once(folder, toy, monkeypatch, mode, is_tuned):
     asked, score = [], Ensemble.log_probabilities
 
@@ -151,7 +238,7 @@ def test_tasks_that_need_rules_leave_it_out_or_refuse(folder):
     with pytest.warns(jointdec.JointdecWarning, match="a forest needs rules"):
         assert system.forest("red dog").best().translation == "rot hund"
     with pytest.raises(jointdec.Error, match="mbr needs rules"):
-        system.translate("red dog", models="hiero,imagination", mode="mbr")
+        system.translate("red dog", models="imagination", mode="mbr")
     with pytest.raises(jointdec.Error, match="forced decoding needs rules"):
         system.force("red dog", translation="hund rot", models="imagination")
 
