@@ -82,7 +82,7 @@ class Runs:
             return
         shutil.rmtree(copy, ignore_errors=True)
         shutil.copytree(system, copy)
-        shared = "--system", copy, "--mode", "mbr", "--pop-limit", 30
+        shared = "--system", copy, "--mode", "mbr", "--pop-limit", 50
         if models:
             self._run(name, "imagine", "add", *(self.out / each for each in models), *shared[:2])
             data = "--source", corpus / "val.en.tree", "--refs", corpus / "val.de"

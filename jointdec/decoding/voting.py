@@ -1,5 +1,7 @@
 """The neural model in a run: it scores the grammars' best translations, and proposes its own."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import mul
@@ -18,6 +20,8 @@ from jointdec.store.weights import CONSENSUS_FEATURES
 
 Words = tuple[str, ...]
 
+_ORDER = 4  # of the longest n-grams in the feature `agreement`, as in BLEU
+
 
 @dataclass
 class Candidate:
@@ -33,6 +37,27 @@ def _nearest(words: Words, others: Sequence[Candidate]) -> tuple[int, Candidate]
     """The fewest word edits to one of the others, and the best candidate at that distance."""
     distances = ((Levenshtein.distance(words, other.words), other) for other in others)
     return min(distances, key=lambda pair: (pair[0], -pair[1].score))
+
+
+def _ngrams(words: Words) -> list[Words]:
+    """Each comes once, and in a fixed order, so that sums over them are the same in every run."""
+    lengths = range(1, _ORDER + 1)
+    return list(dict.fromkeys(words[i : i + n] for n in lengths for i in range(len(words) - n + 1)))
+
+
+def _ngram_posteriors(beam: Mapping[Words, float]) -> dict[Words, float]:
+    """The chance that each n-gram is in a translation of the beam, given their log probabilities.
+
+    Neither side's whole translations need be right, so these let the network's phrases count in
+    the grammars' candidates, as they do in consensus decoding.
+    """
+    best = max(beam.values(), default=0.0)
+    total = sum(math.exp(value - best) for value in beam.values())
+    posteriors: dict[Words, float] = defaultdict(float)
+    for words, value in beam.items():
+        for ngram in _ngrams(words):
+            posteriors[ngram] += math.exp(value - best) / total
+    return posteriors
 
 
 class Voter:
@@ -76,9 +101,9 @@ class Voter:
         beams = self._ensemble.translate(list(sentences.values()), self._config.beam)
         proposals, gathered = {}, {}
         for at, beam in zip(sentences, beams, strict=True):
-            proposals[at] = [tuple(hypothesis.words) for hypothesis in beam]
+            proposals[at] = {tuple(each.words): each.log_probability for each in beam}
             try:
-                gathered[at] = self._gather(sources[at], proposals[at], derivations, stop)
+                gathered[at] = self._gather(sources[at], [*proposals[at]], derivations, stop)
             except Error as fault:
                 results[at] = fault
 
@@ -88,10 +113,12 @@ class Voter:
             [[candidate.words for candidate in candidates] for candidates in gathered.values()],
         )
         for (at, candidates), values in zip(gathered.items(), scores, strict=True):
+            beam_words, posteriors = proposals[at], _ngram_posteriors(proposals[at])
             for candidate, value in zip(candidates, values, strict=True):
                 words, distance = candidate.words, candidate.distance
                 is_unreachable = distance > 0 and not candidate.derivation
-                votes = value, len(words), words in proposals[at], is_unreachable, distance
+                agreement = sum(posteriors.get(ngram, 0.0) for ngram in _ngrams(words))
+                votes = value, len(words), words in beam_words, is_unreachable, distance, agreement
                 candidate.votes = tuple(map(float, votes))
             results[at] = sorted(candidates, key=lambda candidate: -self._total(candidate))
         return [results[at] for at in range(len(sources))]

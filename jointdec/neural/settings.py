@@ -16,11 +16,12 @@ MAX_TRAINING_TOKENS = 120
 _MAX_SIZE = 8192  # of a layer
 # Of the model in a system, with starting weights that suit those that `jointdec train` writes.
 FEATURES = {
-    "log_probability": 0.5,
+    "log_probability": 0.25,
     "words": 1.0,
     "proposed": 2.0,
-    "unreachable": -5.0,
+    "unreachable": -30.0,
     "distance": -2.0,
+    "agreement": 1.0,
 }
 
 

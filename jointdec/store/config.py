@@ -88,7 +88,7 @@ class NeuralConfig:
 
     networks: tuple[str, ...]  # files relative to the system's folder; several are an ensemble
     beam: int = BEAM
-    candidates: int = 100  # how many of the grammars' translations it scores
+    candidates: int = 50  # how many of the grammars' translations it scores
     description: str | None = field(default=None, compare=False)
 
     def to_table(self) -> dict[str, Any]:

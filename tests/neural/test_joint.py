@@ -14,7 +14,7 @@ from support import EXACT, run_command, write_system
 
 import jointdec
 from jointdec.neural.model import load_model
-from jointdec.neural.search import Ensemble
+from jointdec.neural.search import Ensemble, Hypothesis
 from jointdec.store.config import read_config
 from jointdec.store.features import write_feature
 from jointdec.store.networks import own_pairs
@@ -29,7 +29,10 @@ RULES = [
 UNIGRAMS = {"<unk>": -3, "<s>": 0, "</s>": -0.5, "rot": -1, "blau": -1.25, "hund": -1.5}
 ARPA = "\\data\\\nngram 1=6\nngram 2=1\n\n\\1-grams:\n{}\n\\2-grams:\n-1.5\t<s> hund\n\n\\end\\\n"
 WEIGHTS = "lm = 0.1\nlm_oov = 0\nwords = 0.2\nglue = 0\nhiero = {p = 1, rules = 0, unknown = -9}"
-OWN_WEIGHTS = "imagination = {log_probability=2, words=0, proposed=0, unreachable=0, distance=-1}"
+OWN_WEIGHTS = (
+    "imagination = {log_probability=2, distance=-1, "
+    "words=0, proposed=0, unreachable=0, agreement=0}"
+)
 
 
 def command(*arguments):
@@ -86,9 +89,20 @@ def test_a_reached_translation_adds_its_log_probability(folder, toy_model, mode,
         assert entry.explain().score == pytest.approx(entry.score, abs=1e-4)
 
 
+def test_agreement_is_the_expected_number_of_ngrams_shared_with_the_beam(folder, monkeypatch):
+    chances = {"hund rot katze katze": 0.3, "rot hund": 0.1}
+    beam = [Hypothesis(text.split(), math.log(chance), 0) for text, chance in chances.items()]
+    monkeypatch.setattr(Ensemble, "translate", lambda *_: [beam])
+    found = listed(folder, "red dog")
+    shared = {"hund rot": (3, 2), "rot hund": (2, 3), "hund rot katze katze": (9, 2)}
+    for text, (first, second) in shared.items():
+        expected = 0.75 * first + 0.25 * second
+        assert found[text].features["imagination.agreement"] == pytest.approx(expected)
+
+
 def test_a_proposal_outside_the_list_is_forced(folder):
     config = folder / "jointdec.toml"
-    config.write_text(config.read_text().replace("candidates = 100", "candidates = 1"))
+    config.write_text(config.read_text().replace("candidates = 50", "candidates = 1"))
     features = jointdec.load(folder).translate("red dog").features
     assert (features["hiero.p"], features["imagination.unreachable"]) == (-4, 0)
 
@@ -117,7 +131,7 @@ def test_under_mbr_the_consensus_and_the_network_add_up(folder):
 
 def test_under_mbr_a_forced_proposal_borrows_the_nearest_posteriors(folder):
     config = folder / "jointdec.toml"
-    config.write_text(config.read_text().replace("candidates = 100", "candidates = 1"))
+    config.write_text(config.read_text().replace("candidates = 50", "candidates = 1"))
     found = listed(folder, "red dog", mode="mbr")
     forced, nearest = found["hund rot"], found["rot hund"]
     own = [forced.features[f"imagination.{name}"] for name in ("unreachable", "distance")]
@@ -253,7 +267,7 @@ def test_pack_and_info_need_no_torch(folder, tmp_path):
     assert without_torch("pack", folder, "--out", packed).returncode == 0
     shutil.rmtree(folder)
     assert listed(packed, "red dog") == expected
-    assert "imagination, beam 12, candidates 100" in without_torch("info", packed).stdout
+    assert "imagination, beam 12, candidates 50" in without_torch("info", packed).stdout
     assert without_torch("decode", "--system", packed, "--models", "hiero").stdout == "rot hund\n"
     assert "pip install torch" in without_torch("decode", "--system", packed).stderr
 
