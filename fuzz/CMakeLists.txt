@@ -7,7 +7,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH root)
 
-# Only KenLM's headers are used, so its library is never built here.
+# Only the target `lm` needs KenLM's library. The others use just its headers.
 find_package(Threads REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 include("${root}/cmake/KenLM.cmake")
@@ -33,3 +33,7 @@ foreach(name rules trees table index forest context features)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE engine)
 endforeach()
+
+add_executable(lm lm.cpp "${root}/cpp/lm/hashed_ngrams.cpp" "${root}/cpp/lm/language_model_file.cpp"
+  "${root}/cpp/base/file_image.cpp")
+target_link_libraries(lm PRIVATE jointdec_kenlm)

@@ -7,14 +7,18 @@ import zlib
 from collections.abc import Iterator
 from itertools import islice, product
 from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
 
 import jointdec
 from jointdec import _core
+from jointdec.formats.arpa import load_lm
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 
 from formats.test_dialects import SPELLINGS  # noqa: E402
+from random_systems import arpa_text, random_ngrams  # noqa: E402
 
 # In the order of cpp/grammar's kKinds and Dialect.
 KINDS = ("phrase", "hiero", "t2s", "s2t", "t2t")
@@ -95,8 +99,17 @@ def features() -> Iterator[bytes]:
         yield bytes([number]) + zlib.decompress(stored.partition(b"\n")[2])
 
 
+def lm() -> Iterator[bytes]:
+    yield from map(Path.read_bytes, sorted((ROOT / "tests/decoding/kenlm").iterdir()))
+    with TemporaryDirectory() as folder:
+        arpa, binary = Path(folder, "arpa"), Path(folder, "binary")
+        arpa.write_text(arpa_text(random_ngrams(Random(1))))
+        load_lm(arpa, binary)
+        yield binary.read_bytes()
+
+
 if __name__ == "__main__":
-    for make in rules, table, index, trees, forest, context, features:
+    for make in rules, table, index, trees, forest, context, features, lm:
         folder = Path(sys.argv[1], make.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(make()):

@@ -24,7 +24,7 @@ size_t proposal_count(size_t words, uint32_t pop_limit) {
 constexpr uint32_t kItemsPerString = 16;
 // A summand counts if it lies within a margin of its node's best substring. The margin has a part
 // in nats, and a part in LM weights for the error of the words' estimated LM scores.
-constexpr double kMarginNats = 3, kMarginLmWeights = 1.5;
+constexpr double kMarginNats = 3, kMarginLmWeights = 2.5;
 // A node that only poor derivations have loses this share of its slack from its margin.
 constexpr double kSlackShare = 0.7;
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file_image.h"
+#include "lm/hashed_ngrams.h"
 #include "lm/language_model_file.h"
 
 namespace jointdec {
@@ -23,17 +24,47 @@ constexpr uintmax_t kReadLimitBytes = 64 << 20;
               ": the language model gives a score that is no finite number; copy or make it again");
 }
 
+// One of KenLM's own models, with the two queries that HashedNgrams adds to them.
+template <class Model>
+struct KenNgrams : Model {
+  KenNgrams(const std::string& path, const Config& config) : Model(path.c_str(), config) {}
+
+  WordId index(std::string_view word) const {
+    return this->GetVocabulary().Index(StringPiece(word.data(), word.size()));
+  }
+
+  LanguageModel::Gain gain(WordId first, WordId second, WordId word) const {
+    const State& nothing = this->NullContextState();
+    const unsigned length = first == kNoWord ? 2 : 3;
+    State shorter = nothing, longer, after;
+    this->FullScore(nothing, second, longer);
+    if (first != kNoWord) {
+      shorter = longer;
+      this->FullScore(nothing, first, after);
+      this->FullScore(after, second, longer);
+    }
+    if (longer.length < length - 1) return {};
+    const float without = this->FullScore(shorter, word, after).rest;
+    const lm::FullScoreReturn with = this->FullScore(longer, word, after);
+    if (with.ngram_length < length) return {length == 2 ? longer.backoff[0] : 0, false, false};
+    return {with.rest - without, !with.independent_left, after.length == length};
+  }
+};
+
 template <class Model>
 class KenLanguageModel final : public LanguageModel {
  public:
-  KenLanguageModel(const std::string& path, const std::string& name, const Config& config)
-      : model_(path.c_str(), config), name_(name) {}
+  KenLanguageModel(const std::string& name, const std::string& path, const auto& details)
+      : model_(path, details),
+        name_(name),
+        begin_sentence_(model_.index("<s>")),
+        end_sentence_(model_.index("</s>")) {}
 
   unsigned order() const override { return model_.Order(); }
 
   WordId index(std::string_view word) const override {
     if (word == "<s>" || word == "</s>") return kUnknown;
-    const WordId id = model_.GetVocabulary().Index(StringPiece(word.data(), word.size()));
+    const WordId id = model_.index(word);
     constexpr size_t kLongestMarked = 64;  // in bytes; it bounds the recursion below
     if (id != kUnknown || word.size() > kLongestMarked) return id;
     // Raw text's punctuation carries the marks of jointdec/text/marks.py, which a model from
@@ -45,24 +76,13 @@ class KenLanguageModel final : public LanguageModel {
     return kUnknown;
   }
 
-  WordId begin_sentence() const override { return model_.GetVocabulary().BeginSentence(); }
-  WordId end_sentence() const override { return model_.GetVocabulary().EndSentence(); }
+  WordId begin_sentence() const override { return begin_sentence_; }
+  WordId end_sentence() const override { return end_sentence_; }
 
   Gain gain(WordId first, WordId second, WordId word) const override {
-    const State& nothing = model_.NullContextState();
-    State shorter = nothing, longer, after;
-    model_.FullScore(nothing, second, longer);
-    if (first != kNoWord) {
-      shorter = longer;
-      model_.FullScore(nothing, first, after);
-      model_.FullScore(after, second, longer);
-      if (longer.length < 2) return {0, false, false};
-    }
-    const float without = model_.FullScore(shorter, word, after).rest;
-    const lm::FullScoreReturn with = model_.FullScore(longer, word, after);
-    const unsigned length = first == kNoWord ? 2 : 3;
-    return {finite(with.rest - without), with.ngram_length == length && !with.independent_left,
-            after.length == length};
+    const Gain gain = model_.gain(first, second, word);
+    finite(gain.value);
+    return gain;
   }
 
   float estimate(std::span<const Symbol> target, float floor) const override {
@@ -98,7 +118,7 @@ class KenLanguageModel final : public LanguageModel {
         scorer.NonTerminal(*tails[symbol::id(part)]);
       }
     }
-    if (boundaries.end) scorer.Terminal(model_.GetVocabulary().EndSentence());
+    if (boundaries.end) scorer.Terminal(end_sentence_);
     return finite(scorer.Finish());
   }
 
@@ -112,25 +132,38 @@ class KenLanguageModel final : public LanguageModel {
 
   Model model_;
   std::string name_;
+  WordId begin_sentence_, end_sentence_;
 };
+
+template <class Model>
+std::shared_ptr<LanguageModel> open_as(const std::string& path, const std::string& name,
+                                       const Config& config) {
+  return std::make_shared<KenLanguageModel<KenNgrams<Model>>>(name, path, config);
+}
 
 std::shared_ptr<LanguageModel> open_model(const std::string& path, const std::string& name,
                                           const Config& config) {
   ModelType type = PROBING;
-  if (RecognizeBinary(path.c_str(), type)) check_kenlm_binary(path);
+  if (RecognizeBinary(path.c_str(), type)) {
+    const std::optional<HashedLayout> layout = check_kenlm_binary(path);
+    // Making tags would read all of a mapped file.
+    if (layout && config.load_method == util::READ) {
+      return std::make_shared<KenLanguageModel<HashedNgrams>>(name, path, *layout);
+    }
+  }
   switch (type) {
     case PROBING:
-      return std::make_shared<KenLanguageModel<ProbingModel>>(path, name, config);
+      return open_as<ProbingModel>(path, name, config);
     case REST_PROBING:
-      return std::make_shared<KenLanguageModel<RestProbingModel>>(path, name, config);
+      return open_as<RestProbingModel>(path, name, config);
     case TRIE:
-      return std::make_shared<KenLanguageModel<TrieModel>>(path, name, config);
+      return open_as<TrieModel>(path, name, config);
     case QUANT_TRIE:
-      return std::make_shared<KenLanguageModel<QuantTrieModel>>(path, name, config);
+      return open_as<QuantTrieModel>(path, name, config);
     case ARRAY_TRIE:
-      return std::make_shared<KenLanguageModel<ArrayTrieModel>>(path, name, config);
+      return open_as<ArrayTrieModel>(path, name, config);
     case QUANT_ARRAY_TRIE:
-      return std::make_shared<KenLanguageModel<QuantArrayTrieModel>>(path, name, config);
+      return open_as<QuantArrayTrieModel>(path, name, config);
   }
   throw std::runtime_error("its binary type is unknown");
 }

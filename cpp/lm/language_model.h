@@ -59,7 +59,8 @@ class LanguageModel {
     bool extends_left, extends_right;  // whether a longer n-gram has these words
   };
   // How much the score of `word` rises when its context grows by one word on the left: from
-  // `second` to `first second`, or, if `first` is kNoWord, from nothing to `second`.
+  // `second` to `first second`, or, if `first` is kNoWord, from nothing to `second`. It is an
+  // estimate: an unknown trigram gains 0, which spares the look-up of its back-off.
   virtual Gain gain(WordId first, WordId second, WordId word) const = 0;
   // Scores each run of words between the variables on its own. Stops early once the score is below
   // `floor`.

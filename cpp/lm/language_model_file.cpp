@@ -26,7 +26,7 @@ class Checker {
  public:
   explicit Checker(const FileImage& file) : file_(file), bytes_(file.bytes()) {}
 
-  void check() {
+  std::optional<HashedLayout> check() {
     take(kSanityBytes);
     const std::string_view fixed = file_.load(take(sizeof header_));
     // Loading a bool or an enum that is out of range is undefined, so their bytes come first.
@@ -44,6 +44,11 @@ class Checker {
     const uint64_t words = is_trie ? next<uint64_t>() + 1 : check_hash_tables();
     require(words > 0 && words <= counts_[0] + 1);
     if (header_.has_vocabulary) check_word_list(words);
+    if (header_.model_type != lm::ngram::PROBING || header_.search_version != 0 ||
+        vocabulary_version_ != 0) {
+      return std::nullopt;
+    }
+    return layout_;
   }
 
  private:
@@ -59,22 +64,27 @@ class Checker {
   // Gives the number of words.
   uint32_t check_hash_tables() {
     require(header_.probing_multiplier >= 1 && header_.probing_multiplier <= kMostBucketsPerEntry);
-    next<uint32_t>();  // a version, which KenLM checks
+    vocabulary_version_ = next<uint32_t>();
     const uint32_t words = next<uint32_t>();
-    const std::string_view ids = file_.load(take_hash_table(counts_[0], sizeof(uint32_t)));
+    layout_.words = take_hash_table(counts_[0], sizeof(uint32_t));
+    const std::string_view ids =
+        file_.load(bytes_.substr(layout_.words.offset, at_ - layout_.words.offset));
     for (size_t at = sizeof(uint64_t); at < ids.size(); at += sizeof(uint64_t) + sizeof(uint32_t)) {
       require(load_fixed<uint32_t>(&ids[at]) < words);
     }
     const size_t weights = (header_.model_type == lm::ngram::REST_PROBING ? 3 : 2) * sizeof(float);
+    layout_.unigrams = at_;
     take((counts_[0] + 1) * weights);
     for (size_t order = 2; order <= counts_.size(); ++order) {
-      take_hash_table(counts_[order - 1], order < counts_.size() ? weights : sizeof(float));
+      layout_.ngrams.push_back(
+          take_hash_table(counts_[order - 1], order < counts_.size() ? weights : sizeof(float)));
     }
+    layout_.size = at_;
     return words;
   }
 
   // A look-up that misses ends only at an empty bucket, so there must be one.
-  std::string_view take_hash_table(uint64_t entries, size_t value_bytes) {
+  HashedLayout::Table take_hash_table(uint64_t entries, size_t value_bytes) {
     const size_t bucket_bytes = sizeof(uint64_t) + value_bytes;
     const auto spread = static_cast<uint64_t>(header_.probing_multiplier * float(entries));
     const std::string_view table = take(std::max(entries + 1, spread) * bucket_bytes);
@@ -84,7 +94,7 @@ class Checker {
     for (size_t at = 0; key_at(at) != 0;) {
       require((at += bucket_bytes) < table.size());
     }
-    return table;
+    return {at_ - table.size(), table.size() / bucket_bytes, bucket_bytes};
   }
 
   // The file ends with its words. The list opens with <unk>, and a zero byte ends each word, but a
@@ -107,13 +117,15 @@ class Checker {
   size_t at_ = 0;
   FixedWidthParameters header_;
   std::vector<uint64_t> counts_;
+  uint32_t vocabulary_version_ = 0;
+  HashedLayout layout_{};
 };
 
 }  // namespace
 
-void check_kenlm_binary(const std::string& path) {
+std::optional<HashedLayout> check_kenlm_binary(const std::string& path) {
   const FileImage file(path);
-  Checker(file).check();
+  return Checker(file).check();
 }
 
 }  // namespace jointdec

@@ -6,17 +6,16 @@ namespace jointdec {
 namespace {
 
 constexpr size_t kSmallForestRules = 100;
-constexpr size_t kStatesAtOnce = 1024;
 
 // queue_rule skips a rule whose upper bound lies below the floor. These bounds are heuristic, and
 // are in units of the LM's weight. The junctions between a rule and its tails are assumed to add
 // at most this much to the tails' own estimates.
-constexpr double kMaxJunctionGain = 0.5, kMaxJunctionGainPerGap = 1;
+constexpr double kMaxJunctionGain = 0.4, kMaxJunctionGainPerGap = 0.75;
 // A rule's first and last words are assumed to gain at most this much from their surroundings.
-constexpr double kMaxBoundaryGain = 1;
+constexpr double kMaxBoundaryGain = 1.1;
 // If a cell only repeats the LM state of a better hypothesis, its successors mostly do so too.
 // Their priority falls by this many LM weights.
-constexpr double kRepeatPenalty = 1;
+constexpr double kRepeatPenalty = 0.5;
 
 // The one or two words of `target` from `at` on, going left if `step` is -1 and right if it is 1.
 End words_from(std::span<const Symbol> target, size_t at, int step) {
@@ -42,8 +41,7 @@ BeamSearch::BeamSearch(const RunNames& run, const LanguageModels& lms, uint32_t 
       class_weight_(run.weight(run.class_lm)),
       oov_weight_(run.weight(run.lm_oov)),
       lm_weight_(std::max(word_weight_, 0.0) + std::max(class_weight_, 0.0)),
-      states_per_item_(class_lm_ ? 2 : 1),
-      states_(states_per_item_) {
+      states_(class_lm_ ? 2 : 1) {
   if (pop_limit == 0 || lm_weight_ <= 0) return;
   junctions_.emplace(*lm_, word_weight_, class_lm_, class_weight_);
   surroundings_.emplace(*lm_, *junctions_, lm_weight_);
@@ -60,6 +58,7 @@ void BeamSearch::run(const Forest& forest, Breadth breadth, const Stop& stop) {
   tail_items_.resize(max_arity);
   tail_states_.resize(max_arity);
   items_.clear();
+  states_.clear();
 
   Budget full;
   if (pop_limit_ > 0) full.pops = pop_limit_;
@@ -81,10 +80,6 @@ void BeamSearch::run(const Forest& forest, Breadth breadth, const Stop& stop) {
 
 Hypergraph BeamSearch::graph(HypergraphBuilder::Pruning pruning) const {
   return items_.build(items_.node_count() - 1, context_, lm_ != nullptr, pruning);
-}
-
-inline uint64_t BeamSearch::key_of(const LmState* states) const {
-  return class_lm_ ? mix_bits(hash_of(states[0])) ^ hash_of(states[1]) : hash_of(states[0]);
 }
 
 LanguageModel::Boundaries BeamSearch::boundaries_of(std::span<const NodeId> tails) const {
@@ -150,7 +145,7 @@ void BeamSearch::fill_beam(NodeId node, const Budget& budget) {
   if (place_->role == Place::kUnion && breadth_ == kNarrow) {
     merge_links(budget.pop_width);
   } else {
-    queue_rules(budget.pop_width);
+    queue_rules(budget);
     double floor = -kInfinity;
     for (uint32_t left = budget.pops; left > 0 && !heap_.empty(); --left) {
       stop_->check();
@@ -159,6 +154,7 @@ void BeamSearch::fill_beam(NodeId node, const Budget& budget) {
     }
   }
   keep_best(budget);
+  states_.keep_only(beams_[node] | std::views::transform(&Beams::Hypothesis::states));
 }
 
 // A link changes no hypothesis, so a union needs neither the queue nor the LM.
@@ -171,23 +167,20 @@ void BeamSearch::merge_links(double width) {
   for (EdgeId id : forest_->incoming(node_)) {
     for (const Beams::Hypothesis& tail : beam_of(id)) {
       if (tail.estimate() < floor) break;
-      std::copy_n(states_of(tail.item), states_per_item_, states_of(items_.node_count()));
       Beams::Hypothesis& merged =
-          hypothesis_for(key_of(states_of(tail.item)), tail.first, tail.last);
+          hypothesis_for(states_.key(tail.states), tail.states, tail.first, tail.last);
       merged.score = std::max(merged.score, tail.score);
       items_.add_edge(merged.item, forest_->edges[id].rules, 0, {}, {&tail.item, 1});
     }
   }
 }
 
-// Queues the best cell of each rule that comes within `width` of the best of all.
-void BeamSearch::queue_rules(double width) {
+// Queues the best cell of each rule that the budget may reach.
+void BeamSearch::queue_rules(const Budget& budget) {
   heap_.clear();
   cells_.clear();
   choices_.clear();
   ready_edges_.clear();
-  double floor = -kInfinity;
-  // Each edge's best rule goes first, to raise the floor for the rest.
   for (EdgeId id : forest_->incoming(node_)) {
     const Forest::Bundle& edge = forest_->edges[id];
     const std::span<const NodeId> tails = forest_->tails(edge);
@@ -197,27 +190,45 @@ void BeamSearch::queue_rules(double width) {
       ready.tail_scores += beams_[tail][0].score;
       ready.max_gain += beams_[tail][0].boundary_gain;
     }
-    if (queue_rule(ready, 0, width, floor) && edge.rule_count > 1) ready_edges_.push_back(ready);
+    ready.bound = ready.tail_scores + ready.max_gain + edge.rules->estimate();
+    ready_edges_.push_back(ready);
+    // The likeliest edge goes first, to raise the floor for the rest.
+    if (ready.bound > ready_edges_[0].bound) std::swap(ready_edges_[0], ready_edges_.back());
   }
+  floor_.reset(budget);
+  // For the same reason, each edge's best rule goes before any second best.
+  size_t open = 0;
   for (const ReadyEdge& ready : ready_edges_) {
+    const Forest::Bundle& edge = forest_->edges[ready.edge];
+    if (!queue_rule(ready, 0) || edge.rule_count == 1) continue;
+    __builtin_prefetch(&edge.rules[1].symbols);
+    __builtin_prefetch(edge.rules->symbols + 2 * edge.rules->size + 4);
+    ready_edges_[open++] = ready;
+  }
+  for (const ReadyEdge& ready : std::span(ready_edges_).first(open)) {
     stop_->check();
     if (cells_.size() > limits::kEdges) HypergraphBuilder::fail_too_large();
     const uint32_t count = forest_->edges[ready.edge].rule_count;
-    for (uint32_t index = 1; index < count && queue_rule(ready, index, width, floor);) ++index;
+    for (uint32_t index = 1; index < count && queue_rule(ready, index);) ++index;
   }
-  std::erase_if(heap_, [&](Queued queued) { return queued.priority < static_cast<float>(floor); });
+  const auto floor = static_cast<float>(floor_.value());
+  std::erase_if(heap_, [&](Queued queued) { return queued.priority < floor; });
   std::make_heap(heap_.begin(), heap_.end());
 }
 
 // Queues the best cell of one rule, unless it lies below the floor. Cheap upper bounds are tried
 // before the full estimate. Returns false if the edge's later rules, which are worse, can be
 // skipped.
-bool BeamSearch::queue_rule(const ReadyEdge& ready, uint32_t index, double width, double& floor) {
+inline bool BeamSearch::queue_rule(const ReadyEdge& ready, uint32_t index) {
+  const double floor = floor_.value();
   const Forest::Bundle& edge = forest_->edges[ready.edge];
   const Rule& rule = edge.rules[index];
   double score = ready.tail_scores + rule.estimate();
   if (score + ready.max_gain + kMaxBoundaryGain * lm_weight_ < floor) return false;
-  if (index + 1 < edge.rule_count) __builtin_prefetch(edge.rules[index + 1].lm_target().data());
+  if (index + 2 < edge.rule_count) {
+    __builtin_prefetch(edge.rules[index + 1].lm_target().data());
+    __builtin_prefetch(&edge.rules[index + 2].symbols);
+  }
   score += boundary_gain(rule);
   if (score + ready.max_gain < floor) return true;
   if (junctions_) {
@@ -230,7 +241,7 @@ bool BeamSearch::queue_rule(const ReadyEdge& ready, uint32_t index, double width
     });
   }
   if (score < floor) return true;
-  floor = std::max(floor, score - width);
+  floor_.raise(score);
   heap_.push_back({static_cast<float>(score), static_cast<uint32_t>(cells_.size())});
   cells_.push_back({ready.edge, index, 0, 0, Beams::kNone});
   return true;
@@ -278,7 +289,7 @@ BeamSearch::Filling BeamSearch::fill_gaps(const Cell& cell, LanguageModel::Bound
     filling.append(hypothesis.first, hypothesis.last);
     before = hypothesis.last;
     tail_items_[id] = hypothesis.item;
-    tail_states_[id] = states_of(hypothesis.item);
+    tail_states_[id] = states_[hypothesis.states];
   }
   return filling;
 }
@@ -293,7 +304,7 @@ double BeamSearch::pop(double floor) {
   const Forest::Bundle& edge = forest_->edges[cell.edge];
   const Rule& rule = edge.rules[cell.rule];
   const LanguageModel::Boundaries boundaries = boundaries_of(forest_->tails(edge));
-  LmState* joined = states_of(items_.node_count());
+  LmState* joined = states_[states_.spare()];
   const uint32_t own_choices = choices_.size();
   const Filling filling = fill_gaps(cell, boundaries);
 
@@ -305,9 +316,10 @@ double BeamSearch::pop(double floor) {
       for (uint32_t tail = 0; tail < edge.arity; ++tail) ++tail_states_[tail];
       lm.classes = class_lm_->join(rule.lm_target(), tail_states_.data(), boundaries, joined[1]);
     }
-    if (!boundaries.end) state = key_of(joined);
+    if (!boundaries.end) state = states_.seal_spare();
   }
-  Beams::Hypothesis& hypothesis = hypothesis_for(state, filling.first, filling.last);
+  Beams::Hypothesis& hypothesis =
+      hypothesis_for(state, states_.spare(), filling.first, filling.last);
   const double own =
       rule.score + oov_weight_ * rule.lm_oov + word_weight_ * lm.words + class_weight_ * lm.classes;
   items_.add_edge(hypothesis.item, &rule, own, lm, {tail_items_.data(), edge.arity});
@@ -326,16 +338,15 @@ double BeamSearch::pop(double floor) {
   return estimate;
 }
 
-// Finds the current node's hypothesis with this LM state, or adds it. A new hypothesis becomes the
-// next item, so the caller must already have written its LM states to that item's slot.
-Beams::Hypothesis& BeamSearch::hypothesis_for(uint64_t state, End first, End last) {
-  const NodeId unused = items_.node_count(), item = items_by_state_.insert(state, unused);
+// Finds the current node's hypothesis whose LM states have this key, or adds it as the next item.
+Beams::Hypothesis& BeamSearch::hypothesis_for(uint64_t key, StatePool::Slot states, End first,
+                                              End last) {
+  const NodeId unused = items_.node_count(), item = items_by_state_.insert(key, unused);
   if (item == unused) {
     items_.add_node(node_);
     new_hypotheses_.push_back(
-        {-kInfinity, item, boundary_gain(first.outer, last.outer), first, last});
-    if (states_.size() < (unused + 2) * states_per_item_)
-      states_.resize(states_.size() + kStatesAtOnce);
+        {-kInfinity, item, states, boundary_gain(first.outer, last.outer), first, last});
+    if (states == states_.spare()) states_.take_spare();
   }
   return new_hypotheses_[item - first_item_];
 }

@@ -62,6 +62,7 @@ class BeamSearch {
     // The summed scores of the tails' best hypotheses, and an upper bound on what the LM adds to
     // them.
     double tail_scores, max_gain;
+    double bound = 0;  // both of these, and the estimate of its best rule
   };
   // The phrase that a cell spells, before the LM scores it: its tails' scores and its end words.
   struct Filling {
@@ -72,15 +73,13 @@ class BeamSearch {
 
   void fill_beam(NodeId node, const Budget& budget);
   void merge_links(double width);
-  void queue_rules(double width);
-  bool queue_rule(const ReadyEdge& ready, uint32_t index, double width, double& floor);
+  void queue_rules(const Budget& budget);
+  bool queue_rule(const ReadyEdge& ready, uint32_t index);
   double pop(double floor);
   Filling fill_gaps(const Cell& cell, LanguageModel::Boundaries boundaries);
-  Beams::Hypothesis& hypothesis_for(uint64_t state, End first, End last);
+  Beams::Hypothesis& hypothesis_for(uint64_t key, StatePool::Slot states, End first, End last);
   void keep_best(const Budget& budget);
 
-  LmState* states_of(NodeId item) { return &states_[item * states_per_item_]; }
-  uint64_t key_of(const LmState* states) const;
   LanguageModel::Boundaries boundaries_of(std::span<const NodeId> tails) const;
   float boundary_gain(WordId first, WordId last);
   float boundary_gain(const Rule& rule);
@@ -102,11 +101,8 @@ class BeamSearch {
   std::shared_ptr<const ForestContext> context_;
   Breadth breadth_ = kFull;
   Budgets budgets_;
-  HypergraphBuilder items_;
-  // An item is a hypothesis's node in the search graph. Each has one state for each language model,
-  // side by side in states_, which always has room for one more item.
-  const size_t states_per_item_;
-  std::vector<LmState> states_;
+  HypergraphBuilder items_;  // An item is a hypothesis's node in the search graph.
+  StatePool states_;
   Beams beams_;
 
   // The state of the current node.
@@ -115,6 +111,7 @@ class BeamSearch {
   HashIndex items_by_state_;
   std::vector<Beams::Hypothesis> new_hypotheses_;  // by item
   std::vector<ReadyEdge> ready_edges_;
+  Floor floor_;
   std::vector<Cell> cells_;
   std::vector<Queued> heap_;
   std::vector<uint32_t> choices_;

@@ -14,7 +14,7 @@ constexpr uint32_t kLanes = 4;
 using Floats = float __attribute__((vector_size(kLanes * sizeof(float))));
 using Ints = int32_t __attribute__((vector_size(sizeof(Floats))));
 
-constexpr size_t kRowsPerEdge = 4;  // a guess; the index grows past it
+constexpr size_t kSlotsPerEdge = 8;
 constexpr float kWorst = -std::numeric_limits<float>::infinity();
 
 Floats load(const float* at) {
@@ -34,7 +34,7 @@ void Beams::reset(const Forest& forest, Junctions* junctions, Surroundings* surr
   surroundings_ = surroundings;
   beams_.assign(forest.node_count(), {});
   hypotheses_.clear();
-  row_index_.clear(kRowsPerEdge * forest.edges.size());
+  if (junctions) known_rows_.reset(kSlotsPerEdge * forest.edges.size());
   rows_size_ = kMaxSize;
 }
 
@@ -58,20 +58,23 @@ void Beams::set(NodeId node, std::span<const Hypothesis> hypotheses) {
   for (uint32_t i = 0; i < size; ++i) rows_[row + i] = hypotheses[i].score - hypotheses[0].score;
 }
 
-void Beams::fill_row(RowKey key) {
+Beams::Row Beams::fill_row(RowKey key) {
   const std::span<const Hypothesis> beam = (*this)[key.node];
   auto fill = [&](auto gain_of) {
-    Row at = add_row(beam.size(), 0);
-    for (const Hypothesis& hypothesis : beam) {
+    const Row row = add_row(beam.size(), 0);
+    for (Row at = row; const Hypothesis& hypothesis : beam) {
       const float gain = gain_of(hypothesis);  // first, because it may move the rows
       rows_[at++] = gain;
     }
+    return row;
   };
   const End words{key.first, key.second};
   switch (key.kind) {
     case kWordsLeft:
+      for (const Hypothesis& own : beam) junctions_->prefetch(words.outer, own.first.outer);
       return fill([&](const Hypothesis& own) { return junctions_->gain(words, own.first); });
     case kWordsRight:
+      for (const Hypothesis& own : beam) junctions_->prefetch(own.last.outer, words.outer);
       return fill([&](const Hypothesis& own) { return junctions_->gain(own.last, words); });
     case kBoundaryLeft:
       return fill([&](const Hypothesis& own) {
@@ -82,10 +85,11 @@ void Beams::fill_row(RowKey key) {
         return surroundings_->gain(kRight, key.first, own.last.outer);
       });
     case kGapRight:
-      return fill([&](const Hypothesis& own) {
-        return best_fit({key.first, beside_words(key.first, kLeft, own.last), key.second});
-      });
+      break;
   }
+  return fill([&](const Hypothesis& own) {
+    return best_fit({key.first, beside_words(key.first, kLeft, own.last), key.second});
+  });
 }
 
 float Beams::best_fit(const Gap& gap) const {

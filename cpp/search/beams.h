@@ -6,6 +6,7 @@
 
 #include "base/hash_index.h"
 #include "forest/forest.h"
+#include "search/state_pool.h"
 #include "search/surroundings.h"
 
 namespace jointdec {
@@ -20,6 +21,7 @@ class Beams {
   struct Hypothesis {
     double score;
     NodeId item;
+    StatePool::Slot states;
     // What the LM is expected to add when it meets the words around its span.
     float boundary_gain;
     End first, last;
@@ -89,12 +91,10 @@ class Beams {
     if (!junctions_) return kZeros;
     const uint64_t hash = (uint64_t{key.first} << 32 | key.second) * 0x9e3779b97f4a7c15 +
                           (uint64_t{key.node} << 3 | key.kind);
-    const Row fresh = rows_size_, found = row_index_.insert(mix_bits(hash), fresh);
-    if (found == fresh) fill_row(key);
-    return found;
+    return known_rows_.get(mix_bits(hash), [&] { return fill_row(key); });
   }
   Row add_row(size_t size, float padding);
-  void fill_row(RowKey key);
+  Row fill_row(RowKey key);
 
   Junctions* junctions_ = nullptr;
   Surroundings* surroundings_ = nullptr;
@@ -102,7 +102,7 @@ class Beams {
   std::vector<Hypothesis> hypotheses_;
   std::vector<float> rows_ = std::vector<float>(kMaxSize);
   uint32_t rows_size_ = 0;
-  HashIndex row_index_;
+  Memo<Row> known_rows_;
 };
 
 }  // namespace jointdec

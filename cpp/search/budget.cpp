@@ -11,13 +11,13 @@ namespace {
 // These constants give the budget at a pop limit of kReferencePops. Each doubling of the limit adds
 // a fixed amount to both widths.
 constexpr double kReferencePops = 100;
-constexpr double kHypotheses = 12, kPopWidth = 4, kBeamWidth = 2.75;
-constexpr double kPopWidthPerDoubling = 0.55, kBeamWidthPerDoubling = 0.4;
+constexpr double kHypotheses = 15, kPopWidth = 3.6, kBeamWidth = 2.5;
+constexpr double kPopWidthPerDoubling = 0.45, kBeamWidthPerDoubling = 0.35;
 // A node's pop width is reduced by this share of its slack. Its number of pops shrinks with the
 // square of the share of the width that remains.
 constexpr double kSlackShare = 0.7;
 // The average gain in LM score, over the separate estimates, where two phrases meet.
-constexpr double kJunctionGain = 0.8;
+constexpr double kJunctionGain = 0.4;
 
 size_t junction_count(const Rule& rule) {
   const std::span<const Symbol> target = rule.target();

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "lm/language_model.h"
+#include "search/memo.h"
 
 namespace jointdec {
 
@@ -19,53 +19,44 @@ class Junctions {
  public:
   // `class_lm` may be null.
   Junctions(const LanguageModel& lm, float weight, const LanguageModel* class_lm,
-            float class_weight)
-      : lm_(lm), class_lm_(class_lm), weight_(weight), class_weight_(class_weight) {}
+            float class_weight);
 
-  float gain(WordId left, WordId right) { return find(kNoWord, left, right).value; }
+  void prefetch(WordId left, WordId right) const { known_.prefetch(hash_of(kNoWord, left, right)); }
+  float gain(WordId left, WordId right) { return find(kNoWord, left, right).value(); }
   float gain(End left, End right) {
-    const LanguageModel::Gain across = find(kNoWord, left.outer, right.outer);
-    float gain = across.value;
-    if (across.extends_left && left.inner != kNoWord) {
-      gain += find(left.inner, left.outer, right.outer).value;
+    const Gain across = find(kNoWord, left.outer, right.outer);
+    float gain = across.value();
+    if (across.bits & Gain::kExtendsLeft && left.inner != kNoWord) {
+      gain += find(left.inner, left.outer, right.outer).value();
     }
-    if (across.extends_right) gain += find(left.outer, right.outer, right.inner).value;
+    if (across.bits & Gain::kExtendsRight && right.inner != kNoWord) {
+      gain += find(left.outer, right.outer, right.inner).value();
+    }
     return gain;
   }
 
  private:
-  static constexpr int kBits = 15;
-  // A bonus for each direction in which a longer n-gram extends the trigram, since that n-gram may
-  // gain more than two words of context can show.
-  static constexpr float kLongerGain = 0.3;
-
-  struct Entry {
-    uint64_t key = 0;
-    LanguageModel::Gain gain{};
+  // A float whose two lowest bits say whether longer n-grams have the words.
+  struct Gain {
+    static constexpr uint32_t kExtendsLeft = 1, kExtendsRight = 2;
+    uint32_t bits;
+    float value() const { return std::bit_cast<float>(bits & ~(kExtendsLeft | kExtendsRight)); }
   };
 
-  LanguageModel::Gain find(WordId first, WordId second, WordId word) {
+  static uint64_t hash_of(WordId first, WordId second, WordId word) {
     constexpr uint64_t kOdd = 0x9e3779b97f4a7c15, kOtherOdd = 0xbf58476d1ce4e5b9;
-    const uint64_t key = (uint64_t{second} << 32 | word) * kOdd + (first + 2ull) * kOtherOdd;
-    Entry& entry = entries_[key >> (64 - kBits)];
-    if (entry.key != key) [[unlikely]] {
-      entry = {key, {}};
-      if (second != kNoWord && word != kNoWord) entry.gain = lm_.gain(first, second, word);
-      if (first != kNoWord) {
-        entry.gain.value += kLongerGain * (entry.gain.extends_left + entry.gain.extends_right);
-      }
-      entry.gain.value *= weight_;
-      if (class_lm_ && second != kNoWord && word != kNoWord) {
-        entry.gain.value += class_weight_ * class_lm_->gain(first, second, word).value;
-      }
-    }
-    return entry.gain;
+    const uint64_t hash = (uint64_t{second} << 32 | word) * kOdd + (first + 2ull) * kOtherOdd;
+    return hash ^ hash >> 32;
   }
+  Gain find(WordId first, WordId second, WordId word) {
+    return known_.get(hash_of(first, second, word), [&] { return ask(first, second, word); });
+  }
+  Gain ask(WordId first, WordId second, WordId word) const;
 
   const LanguageModel& lm_;
   const LanguageModel* const class_lm_;
   const float weight_, class_weight_;
-  std::vector<Entry> entries_{size_t{1} << kBits};
+  Memo<Gain> known_;
 };
 
 }  // namespace jointdec

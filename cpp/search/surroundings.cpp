@@ -6,19 +6,19 @@
 namespace jointdec {
 namespace {
 
-constexpr size_t kNeighbours = 6;
+constexpr size_t kSlotsPerWord = 400;
+constexpr size_t kNeighbours = 4;
 // How far below the best a neighbour or a rule may lie, in LM weights.
-constexpr float kWidth = 4;
+constexpr float kWidth = 3.5;
 // The guess ignores reordering, so its gains are discounted by this factor.
-constexpr float kTrust = 0.7;
+constexpr float kTrust = 0.5;
 
 constexpr float kWorst = -std::numeric_limits<float>::infinity();
 
 }  // namespace
 
 void Surroundings::guess(const Forest& forest) {
-  gain_index_.clear();
-  gains_.clear();
+  gains_.reset(kSlotsPerWord * forest.context->source.size());
   phrases_.clear();
   for (NodeId node = 0; node < forest.goal(); ++node) {
     for (EdgeId id : forest.incoming(node)) {
@@ -76,6 +76,9 @@ void Surroundings::offer(std::vector<Neighbour>& neighbours, Neighbour offered) 
 
 float Surroundings::best_join(Side side, uint32_t position, WordId word) {
   float best = kWorst;
+  for (const auto [other, _] : neighbours_[side][position]) {
+    side == kLeft ? junctions_.prefetch(other, word) : junctions_.prefetch(word, other);
+  }
   for (const auto [other, score] : neighbours_[side][position]) {
     const float gain = side == kLeft ? junctions_.gain(other, word) : junctions_.gain(word, other);
     best = std::max(best, score + gain);

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "base/hash_index.h"
 #include "forest/forest.h"
 #include "search/junctions.h"
 
@@ -26,11 +25,7 @@ class Surroundings {
   // side and whose outermost word there is `word`.
   float gain(Side side, uint32_t position, WordId word) {
     const uint64_t key = (uint64_t{position} << 1 | side) << 32 | word;
-    const uint32_t at = gain_index_.insert(mix_bits(key), gains_.size());
-    if (at == gains_.size()) [[unlikely]] {
-      gains_.push_back(find_gain(side, position, word));
-    }
-    return gains_[at];
+    return gains_.get(mix_bits(key), [&] { return find_gain(side, position, word); });
   }
 
  private:
@@ -53,8 +48,7 @@ class Surroundings {
   const float lm_weight_;
   std::vector<Phrases> phrases_;
   std::vector<std::vector<Neighbour>> neighbours_[2];  // by side and position, best first
-  HashIndex gain_index_;
-  std::vector<float> gains_;
+  Memo<float> gains_;
 };
 
 }  // namespace jointdec
