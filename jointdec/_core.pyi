@@ -22,7 +22,16 @@ _PackedEdge: TypeAlias = tuple[int, list[int], int, str, float]
 _Features: TypeAlias = list[tuple[int, float]]
 # kind, model, span, label, rule, alignment, words, order, features, score
 _Step: TypeAlias = tuple[
-    _Kind, int, _Span, str, str, list[tuple[int, int]], list[str], list[int], _Features, float
+    _Kind,
+    int,
+    _Span,
+    str,
+    str,
+    tuple[tuple[int, int], ...],
+    tuple[str, ...],
+    tuple[int, ...],
+    tuple[tuple[int, float], ...],
+    float,
 ]
 
 class Dialect(Enum):
@@ -177,7 +186,7 @@ class Translation:
     def consensus(self) -> list[float]: ...
     @property
     def reranked(self) -> list[float]: ...
-    def steps(self) -> list[_Step]: ...
+    def steps(self) -> tuple[_Step, ...]: ...
 
 class Hypergraph:
     def __init__(self, stored: bytes, name: str, /) -> None: ...

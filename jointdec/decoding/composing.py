@@ -99,8 +99,8 @@ def joined(entries: Sequence[Translation]) -> Translation:
     steps: list[_Step] = []
     if all(entry._steps for entry in entries):
         kind, model, _, label, rule, *_ = entries[0]._steps[0]
-        order = list(range(len(entries)))
-        steps.append((kind, model, (0, len(source)), label, rule, [], [], order, [], 0.0))
+        order = tuple(range(len(entries)))
+        steps.append((kind, model, (0, len(source)), label, rule, (), (), order, (), 0.0))
         start = 0
         for entry in entries:
             steps += [(*s[:2], (s[2][0] + start, s[2][1] + start), *s[3:]) for s in entry._steps]

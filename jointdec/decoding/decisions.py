@@ -9,7 +9,7 @@ from jointdec.decoding.searcher import Searcher
 from jointdec.decoding.sources import with_terms
 from jointdec.decoding.unknowns import words_to_copy
 from jointdec.results.confidence import word_confidence
-from jointdec.results.translation import Translation, from_core
+from jointdec.results.translation import Translation, list_from_core
 from jointdec.text import TextPipeline
 from jointdec.text.protection import copies_of, has_its_numbers
 from jointdec.text.reading import Sentence
@@ -47,7 +47,7 @@ def decide(
 
     def search(count: int) -> list[Translation]:
         found, support = searcher.search(source, count, derivations, stop)
-        entries = [from_core(each, searcher.names, sentence.units) for each in found]
+        entries = list_from_core(found, searcher.names, sentence.units)
         for entry in entries if searcher.plan.confidence else ():
             entry.confidence = word_confidence(entry, support, ceilings)
         return entries

@@ -119,6 +119,19 @@ def from_core(found: _core.Translation, names: Names, source: list[str]) -> Tran
     )
 
 
+def list_from_core(
+    found: Sequence[_core.Translation], names: Names, source: list[str]
+) -> list[Translation]:
+    """The entries of a list differ in a few steps, so the others are kept only once."""
+    entries = []
+    known: dict[_Step, _Step] = {}
+    for each in found:
+        entries.append(entry := from_core(each, names, source))
+        if len(found) > 1:
+            entry._steps = tuple(map(known.setdefault, entry._steps, entry._steps))
+    return entries
+
+
 def with_words(entry: Translation, text: str, source: WordMap, target: WordMap) -> Translation:
     """The entry over whole words. A word is as doubtful as its most doubtful unit."""
     confidence = None
