@@ -11,6 +11,7 @@ namespace jointdec {
 namespace {
 
 constexpr size_t kMostGroups = 100;
+constexpr uint8_t kInNoGroup = kMostGroups, kNotKnown = kMostGroups + 1;
 
 class Counts final : public RuleFeature {
  public:
@@ -42,13 +43,24 @@ class Counts final : public RuleFeature {
  private:
   struct Counter final : Scorer {
     Counter(const Counts& counts, const ForestContext& sentence)
-        : counts(counts), sentence(sentence) {}
+        : counts(counts),
+          sentence(sentence),
+          known_groups(sentence.run->target_words.size() + sentence.copied_words.size(),
+                       kNotKnown) {}
+
+    uint8_t group_of(WordId word) {
+      if (known_groups[word] == kNotKnown) {
+        const WordId unit = counts.units_.find(sentence.target_word(word));
+        known_groups[word] = unit == Vocabulary::kAbsent ? kInNoGroup : counts.groups_[unit];
+      }
+      return known_groups[word];
+    }
 
     void score(const Match& match, std::span<float> values) override {
       for (const Rule& rule : match.rules) {
         for (Symbol word : rule.target() | std::views::filter(symbol::is_word)) {
-          const WordId unit = counts.units_.find(sentence.target_word(symbol::id(word)));
-          if (unit != Vocabulary::kAbsent) ++values[counts.groups_[unit]];
+          if (const uint8_t group = group_of(symbol::id(word)); group != kInNoGroup)
+            ++values[group];
         }
         values = values.subspan(counts.names_.size());
       }
@@ -56,6 +68,7 @@ class Counts final : public RuleFeature {
 
     const Counts& counts;
     const ForestContext& sentence;
+    std::vector<uint8_t> known_groups;  // by target word
   };
 
   std::vector<std::string> names_;

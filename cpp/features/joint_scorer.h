@@ -24,7 +24,7 @@ class JointScorer {
 
  private:
   Scores predict(const JointNetwork::Event& event);
-  const float* product(size_t slot, Token token);
+  uint32_t product(size_t slot, Token token);
 
   const JointNetwork& network_;
   std::vector<JointNetwork::Event> events_;

@@ -106,7 +106,7 @@ void Reranker::Sentence::spell(const Hypergraph& graph, const Derivation& deriva
 const std::vector<WordLink>& Reranker::Sentence::links_of(const Rule& rule) {
   const uint64_t key = mix_bits(reinterpret_cast<uintptr_t>(&rule));
   const uint32_t id = rule_ids_.insert(key, rule_links_.size());
-  if (id == rule_links_.size()) rule_links_.push_back(rule.origin->details(rule).alignment);
+  if (id == rule_links_.size()) rule_links_.push_back(rule.origin->links(rule));
   return rule_links_[id];
 }
 

@@ -143,4 +143,9 @@ RuleDetails RuleRescorer::Origin::details(const Rule& rule) const {
   return original.origin->details(original);
 }
 
+std::vector<WordLink> RuleRescorer::Origin::links(const Rule& rule) const {
+  const Rule& original = original_of(rule);
+  return original.origin->links(original);
+}
+
 }  // namespace jointdec

@@ -30,6 +30,7 @@ class RuleRescorer {
     using RuleOrigin::RuleOrigin;
     void append_features(const Rule& rule, std::vector<FeatureValue>& features) const override;
     RuleDetails details(const Rule& rule) const override;
+    std::vector<WordLink> links(const Rule& rule) const override;
 
     std::vector<size_t> members;  // those that score them
     bool depends_on_place = false;

@@ -68,7 +68,7 @@ class ContextScorer final : public RuleFeature::Scorer {
         if (symbol::is_word(part)) words.push_back(key_of(sentence_.target_word(symbol::id(part))));
       }
       const auto own = outcomes_.insert(outcomes_.end(), width, kEmptyOutcome);
-      for (const auto [from, to] : rule.origin->details(rule).alignment) {
+      for (const auto [from, to] : rule.origin->links(rule)) {
         if (from < width && to < words.size()) own[from] = extend(own[from], words[to]);
       }
     }

@@ -45,6 +45,8 @@ class RuleOrigin {
   // Appends all features but `words` and the language model's. An id may come twice.
   virtual void append_features(const Rule& rule, std::vector<FeatureValue>& features) const = 0;
   virtual RuleDetails details(const Rule& rule) const = 0;
+  // The alignment alone, for origins that can give it faster than the text.
+  virtual std::vector<WordLink> links(const Rule& rule) const { return details(rule).alignment; }
 
   const RuleKind kind;
   const int model;  // an index into RunNames::models, or kNoModel

@@ -114,12 +114,36 @@ void CorpusCursor::spell(const Prefix& prefix) {
   }
 }
 
+// The commonest case: one gap and then a word. Only gaps that end at that word are tried.
+void CorpusCursor::find_sites_after_gap(uint32_t pair, const Cell* outline) {
+  const size_t before = found_.size();
+  size_t occurrences = 0;
+  for (const Cell* word = outline; word->symbol != Cell::kEnd; ++word) {
+    if (word->symbol != side_[1]) continue;
+    ++occurrences;
+    uint32_t widths = 0;
+    const ptrdiff_t widest = std::min<ptrdiff_t>(word - outline, extractor_.limits.span - 1);
+    for (ptrdiff_t width = 1; width <= widest; ++width)
+      widths |= word[-width].tails & 1u << (width - 1);
+    while (const int width = std::bit_width(widths)) {
+      widths ^= 1u << (width - 1);
+      for_each_match({word - width, word + 1, pair, 0}, 2,
+                     [&](Site site) { found_.push_back(site); });
+    }
+  }
+  if (occurrences > 1) std::ranges::sort(found_.begin() + before, found_.end(), {}, &Site::begin);
+}
+
 void CorpusCursor::find_sites(uint32_t pair, const Cell* cell) {
   auto try_at = [&](const Cell* begin) {
     for_each_match({begin, begin, pair, 0}, 0, [&](Site site) { found_.push_back(site); });
   };
-  // A match that starts with gaps can start only a little before its first word.
   const auto first = std::ranges::find_if(side_, [](Symbol each) { return each != symbol::kGap; });
+  if (first == side_.begin() + 1 && first != side_.end() &&
+      extractor_.limits.span < Cell::kWideGap) {
+    return find_sites_after_gap(pair, cell);
+  }
+  // A match that starts with gaps can start only a little before its first word.
   const ptrdiff_t lead = first == side_.begin() ? 0 : extractor_.limits.span;
   for (const Cell* untried = cell; cell->symbol != Cell::kEnd; ++cell) {
     if (first != side_.end() && cell->symbol != *first) continue;

@@ -79,8 +79,9 @@ class CorpusCursor : public RuleSource::Cursor {
   Node node_of(const Prefix& prefix) const;
   bool is_within_limits(const Prefix& prefix) const;
   std::span<const Site> sites(Prefix& prefix);
-  // These two follow the prefix that was last spelled.
+  // These three follow the prefix that was last spelled.
   void find_sites(uint32_t pair, const Cell* outline);
+  void find_sites_after_gap(uint32_t pair, const Cell* outline);
   template <class Visit>
   void for_each_match(Site site, size_t depth, const Visit& visit);
   template <class Visit>

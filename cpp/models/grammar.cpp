@@ -176,15 +176,22 @@ void Grammar::append_features(const Rule& rule, std::vector<FeatureValue>& featu
   features.push_back({rules_feature_, 1});
 }
 
-RuleDetails Grammar::details(const Rule& rule) const {
-  TableRule stored;
+// The result lasts until this thread's next call.
+const TableRule& Grammar::read_whole(const Rule& rule) const {
+  thread_local TableRule stored;
   ByteReader group = table_->reader({rule.record.data(), reader_at(rule).rest().end()});
   group.varint();
   table_->read_group_head(group, stored);
   group = reader_at(rule);
   table_->read_rule(group, stored);
-  return {format_sides(stored, table_->names(), table_->shape(), Escape::kNone),
-          std::move(stored.alignment)};
+  return stored;
 }
+
+RuleDetails Grammar::details(const Rule& rule) const {
+  const TableRule& stored = read_whole(rule);
+  return {format_sides(stored, table_->names(), table_->shape(), Escape::kNone), stored.alignment};
+}
+
+std::vector<WordLink> Grammar::links(const Rule& rule) const { return read_whole(rule).alignment; }
 
 }  // namespace jointdec

@@ -47,12 +47,14 @@ class Grammar final : public RuleOrigin {
 
   void append_features(const Rule& rule, std::vector<FeatureValue>& features) const override;
   RuleDetails details(const Rule& rule) const override;
+  std::vector<WordLink> links(const Rule& rule) const override;
 
  private:
   void select(RuleSource::Groups groups, RuleCache& cache, Scratch& scratch) const;
   void select_in_group(ByteReader& groups, Scratch& scratch, std::vector<Rule>& best) const;
   void keep_records(std::span<Rule> rules, RuleCache& cache, Scratch& scratch) const;
   ByteReader reader_at(const Rule& rule) const;
+  const TableRule& read_whole(const Rule& rule) const;
 
   std::shared_ptr<const RuleSource> table_;
   bool has_labels_, match_entities_;

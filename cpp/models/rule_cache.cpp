@@ -2,6 +2,11 @@
 
 namespace jointdec {
 
+bool RuleCache::full() const {
+  constexpr size_t kFullBytes = 64 << 20;
+  return bytes_.load(std::memory_order_relaxed) > kFullBytes;
+}
+
 void* RuleCache::allocate(size_t bytes, size_t alignment) {
   const std::lock_guard lock(writing_);
   bytes_ += bytes;

@@ -35,6 +35,14 @@ class RuleCache {
     return entry;
   }
 
+  void prefetch_bucket(uint64_t key) const { __builtin_prefetch(&buckets_[bucket_of(key)]); }
+  void prefetch_entry(uint64_t key) const {
+    if (const Entry* entry = buckets_[bucket_of(key)].load(std::memory_order_relaxed)) {
+      __builtin_prefetch(entry);
+      __builtin_prefetch(&entry[1].rule_count);  // which is within its first rule
+    }
+  }
+
   // Copies the rules and their symbols. `groups` holds for each group the number of its rules, its
   // head's label and its tails'. Two threads may add the same key; both entries are right.
   const Entry* add(const RuleOrigin* origin, uint64_t key, uint32_t arity,
@@ -43,11 +51,10 @@ class RuleCache {
   // Copies bytes that rules point to.
   std::string_view keep(std::string_view bytes);
 
-  bool full() const { return bytes_.load(std::memory_order_relaxed) > kFullBytes; }
+  bool full() const;
 
  private:
   static constexpr size_t kBuckets = 1 << 18;
-  static constexpr size_t kFullBytes = 64 << 20;
 
   static size_t bucket_of(uint64_t key) { return mix_bits(key) & (kBuckets - 1); }
 

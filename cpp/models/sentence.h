@@ -28,6 +28,10 @@ class Sentence {
     return grammar.rules(cursor, node, arity, cache_, scratch_);
   }
 
+  // The two steps in which the cache finds the rules of a cursor's key.
+  void prefetch_bucket(uint64_t key) const { cache_.prefetch_bucket(key); }
+  void prefetch_rules(uint64_t key) const { cache_.prefetch_entry(key); }
+
   // A rule for this sentence alone. A word in `target` is the position of a word to copy. A
   // piece of a longer word is dropped instead, since a word is never half copied.
   std::span<const Rule> make_rule(const BuiltInOrigin& origin, std::span<const Symbol> target,

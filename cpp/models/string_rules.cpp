@@ -53,6 +53,12 @@ class StringMatcher final : public Matcher {
       const Span gap{prefix.end, span.end};
       if (can_be_gap(gap)) reach({prefix.node, add_gap(gap, prefix.last_gap), span.end});
     }
+    // Each match's rules lie somewhere else in memory, so all are asked for before any is used.
+    for (const Prefix& prefix : reached_) keep(prefix);
+    std::erase_if(reached_, [](const Prefix& prefix) { return prefix.node.group_count == 0; });
+    for (const Prefix& prefix : reached_) sentence_.prefetch_rules(cursor_->key(prefix.node));
+    for (const Prefix& prefix : reached_) add_edge(prefix);
+    reached_.clear();
   }
 
  private:
@@ -85,8 +91,11 @@ class StringMatcher final : public Matcher {
   }
 
   void reach(const Prefix& prefix) {
-    keep(prefix);
-    if (prefix.node.group_count == 0) return;
+    reached_.push_back(prefix);
+    if (prefix.node.group_count > 0) sentence_.prefetch_bucket(cursor_->key(prefix.node));
+  }
+
+  void add_edge(const Prefix& prefix) {
     const size_t arity = prefix.last_gap == kNoGap ? 0 : gaps_[prefix.last_gap].count;
     const RuleCache::Entry& found = sentence_.rules(grammar_, *cursor_, prefix.node, arity);
     if (found.rule_count == 0) return;
@@ -141,7 +150,7 @@ class StringMatcher final : public Matcher {
   const uint32_t max_gap_;
   RuleGroup labelled_copy_{};
   std::vector<Symbol> words_;
-  std::vector<Prefix> previous_, before_word_;
+  std::vector<Prefix> previous_, before_word_, reached_;
   std::vector<Prefix> before_gap_;  // with the node that follows the gap
   std::vector<Gap> gaps_;
   std::vector<std::conditional_t<kLabelled, Chart::Site*, NodeId>> tails_;
