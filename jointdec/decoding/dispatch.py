@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jointdec import _core
 from jointdec.base.errors import Error
 from jointdec.decoding.run import Run
-from jointdec.decoding.threads import map_batches_in_order, map_in_order
+from jointdec.decoding.threads import map_batches_in_order, map_in_bundles, map_in_order
 from jointdec.formats.inputs import Input
 from jointdec.results.translation import Translation
 
@@ -46,6 +46,8 @@ def translate_all(
     make_work = partial(_translator, nbest=nbest, derivations=derivations)
     if cluster:
         return cluster.map(run, make_work, items)
+    if may_wait:
+        return map_in_bundles(make_work(run), items, threads, _characters)
     return map_in_order(make_work(run), items, threads)
 
 
@@ -56,6 +58,11 @@ def optional_cluster(cluster: "Client | str | None") -> AbstractContextManager["
     from jointdec.decoding.cluster import open_cluster
 
     return open_cluster(cluster)
+
+
+def _characters(item: Input) -> int:
+    """A tree's brackets and labels are about three quarters of it."""
+    return len(item.text or "") or len(item.tree or "") // 4
 
 
 def _translator(
