@@ -113,6 +113,6 @@ def _shares(
     mode, weights = tuned.setting.mode, tuned.weights
     options = Options(models=models, mode=mode, weights=weights, pop_limit=_POP_LIMIT)
     units = Counter(dict.fromkeys(models, 0))
-    for found in translate(resources, sample_of(development), options, threads):
+    for found in translate(resources, sample_of(development), options, threads, "shares"):
         units.update(dict(zip(found._names.models, found._words_by_origin, strict=False)))
     return {model: count / max(units.total(), 1) for model, count in units.items()}

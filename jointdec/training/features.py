@@ -37,8 +37,11 @@ def learn_features(
 ) -> Files:
     """Gives no files if the system gets no features. A `network` that is given is kept."""
     links = list(build.links.values()) or [build.prepared / "links"]
-    corpus = Corpus(build.prepared / "source", build.prepared / "target", links)
-    units = Counter(unit for line in load_lines(corpus.target) for unit in split_words(line))
+    # Pairs that are unlike the wanted text have no source here, and so teach the features nothing.
+    source = (build.selection or build.prepared) / "source"
+    corpus = Corpus(source, build.prepared / "target", links)
+    pairs = zip(load_lines(corpus.source), load_lines(corpus.target), strict=True)
+    units = Counter(unit for kept, line in pairs if kept for unit in split_words(line))
     if builder.design.is_spelling or units.total() < _FEWEST_UNITS:
         return {}
     seed, steps = builder.options.seed, min(_PASSES * units.total(), _MOST_STEPS)
@@ -50,7 +53,7 @@ def learn_features(
             write_feature(folder / name, kind, learn(advance))
             return f"{(folder / name).stat().st_size / 1e6:.1f} MB"
 
-        return workspace.stage(f"feature {kind}", (corpus.digests(), seed), make) / name
+        return workspace.stage(f"feature {kind}", (corpus.digests(), seed), make, kind) / name
 
     def train_networks(advance: Advance) -> bytes:
         pairs, threads = corpus.load(), builder.threads

@@ -27,6 +27,11 @@ class InputFile:
     count: int  # of the segments that are used, which leaves out spare blank lines at the end
     digest: str
 
+    @property
+    def size(self) -> int:
+        """About the bytes of its text."""
+        return self.copy.stat().st_size - self.count * len(f"{self.count} ")
+
     def __iter__(self) -> Iterator[str]:
         return (text for _, text in self.placed())
 

@@ -10,6 +10,7 @@ from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.files import remove_leftovers
 from jointdec.base.overwriting import check_outputs
 from jointdec.base.paths import StrPath, as_paths, name_of
+from jointdec.base.progress import whole_job
 from jointdec.decoding.options import thread_count
 from jointdec.decoding.system import System
 from jointdec.formats.bilingual.records import Pair
@@ -42,6 +43,7 @@ from jointdec.training.report import (
     find_lm_problems,
     find_problems,
 )
+from jointdec.training.timetable import timetable
 from jointdec.training.workspace import FOLDER, Workspace, digest_of, workspace_in
 from jointdec.tuning.development import DevelopmentSet, read_development_set
 
@@ -223,21 +225,22 @@ def _make(
     problems = _warn_of(find_problems(files, development))
     data = choose_tuning_data(files, development, may_hold_out=builder.design.is_automatic)
 
-    if data:
-        builder = choose_pairs(builder, data, workspace)
-    build = builder.build(workspace)
-    problems += _warn_of(find_link_problems(build))
-    if options.lm is not None:
-        problems += _warn_of(find_lm_problems(name_of(options.lm), build))
-    system = build.assemble(workspace)
-    write_memory(system, memory_of(to_recall))
-    # A first system can be used while it is tuned. An earlier one stays until then.
-    if not (out / FILE_NAME).exists():
-        publish(system, out, published)
-        system = out
-    elif is_published(system, out, published):
-        system = out
-    choice = _tune(builder, build, data, workspace, system) if data else None
+    with whole_job("training", timetable(builder, data)):
+        if data:
+            builder = choose_pairs(builder, data, workspace)
+        build = builder.build(workspace)
+        problems += _warn_of(find_link_problems(build))
+        if options.lm is not None:
+            problems += _warn_of(find_lm_problems(name_of(options.lm), build))
+        system = build.assemble(workspace)
+        write_memory(system, memory_of(to_recall))
+        # A first system can be used while it is tuned. An earlier one stays until then.
+        if not (out / FILE_NAME).exists():
+            publish(system, out, published)
+            system = out
+        elif is_published(system, out, published):
+            system = out
+        choice = _tune(builder, build, data, workspace, system) if data else None
     if system != out:
         publish(system, out, published)
     for line in closing_report(out, build, data, choice, problems):

@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from jointdec.base.errors import Error
+from jointdec.base.progress import progress_bar
 from jointdec.decoding.dispatch import translate_all
 from jointdec.decoding.options import Options
 from jointdec.decoding.plan import make_plan
@@ -38,12 +39,21 @@ def sample_of(development: DevelopmentSet, size: int = _SAMPLE_SEGMENTS) -> Deve
 
 
 def translate(
-    resources: Resources, sample: DevelopmentSet, options: Options, threads: int
+    resources: Resources,
+    sample: DevelopmentSet,
+    options: Options,
+    threads: int,
+    step: str = "trial",
 ) -> list[Translation]:
     """A segment with a fault is blank. Tuning reports it."""
     run = Run(resources, make_plan(resources, options, has_trees=sample.has_trees))
-    with closing(translate_all(run, sample.items, threads, nbest=1, derivations=False)) as results:
-        return [unscored("") if isinstance(found, Error) else found for _, found in results]
+    results = translate_all(run, sample.items, threads, nbest=1, derivations=False)
+    translations = []
+    with closing(results), progress_bar(step, len(sample.items), step=step) as advance:
+        for _, found in results:
+            translations.append(unscored("") if isinstance(found, Error) else found)
+            advance(1)
+    return translations
 
 
 def untuned_chrf(resources: Resources, development: DevelopmentSet, threads: int) -> float:

@@ -182,7 +182,7 @@ def alignment_stage(
         return f"{count:,} links"
 
     name = f"alignment of {linking}"
-    return workspace.stage(name, (*map(digest_of, sides), seed), make) / "links"
+    return workspace.stage(name, (*map(digest_of, sides), seed), make, "alignment") / "links"
 
 
 def rules_stage(
@@ -220,9 +220,8 @@ def rules_stage(
             )
         return f"{count:,}"
 
-    return (
-        workspace.stage(f"{recipe.name} rules", (corpus.digests(), recipe, has_pieces), make) / name
-    )
+    depends_on = corpus.digests(), recipe, has_pieces
+    return workspace.stage(f"{recipe.name} rules", depends_on, make, "rules") / name
 
 
 def reordering_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus) -> Path:
@@ -248,7 +247,7 @@ def context_stage(workspace: Workspace, recipe: Recipe, corpus: Corpus, seed: in
         return f"{len(network) / 1e6:.1f} MB"
 
     depends_on = corpus.digests(), recipe, seed
-    return workspace.stage(f"{recipe.name} context network", depends_on, make) / name
+    return workspace.stage(f"{recipe.name} context network", depends_on, make, "context") / name
 
 
 def _store_estimated_lm(arpa: Path, text: Iterable[str], binary: Path) -> None:

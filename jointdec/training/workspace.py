@@ -13,7 +13,7 @@ from typing import TextIO
 from jointdec.base.checks import check_format
 from jointdec.base.errors import file_error
 from jointdec.base.files import discard, replacing
-from jointdec.base.progress import progress_bar
+from jointdec.base.progress import progress_bar, skip_step
 from jointdec.store.locking import locked
 
 FOLDER = ".training"
@@ -75,22 +75,26 @@ class Workspace:
         key = hashlib.sha256(repr((_FORMAT, depends_on)).encode()).hexdigest()[:16]
         return self.folder / f"{name}{self._label}-{key}"
 
-    def stage(self, name: str, depends_on: object, make: Callable[[Path, Advance], str]) -> Path:
+    def stage(
+        self, name: str, depends_on: object, make: Callable[[Path, Advance], str], step: str = ""
+    ) -> Path:
         """The folder that `make` fills, now or in an earlier run with an equal `depends_on`.
 
-        `make` returns a summary for the user.
+        `make` returns a summary for the user. `step` is the stage's kind in the timetable, if
+        that is not its name.
         """
         folder = self.path_of(name, depends_on)
         if folder in self._reported:
             return folder
         self._reported.add(folder)
-        name += self._label
+        name, step = name + self._label, step or name
         if folder.exists():
+            skip_step(step)
             _log.info("%s: %s (from an earlier run)", name, *load_lines(folder / "summary"))
             return folder
         remove_other_versions(folder)
         start = time.monotonic()
-        with replacing(folder) as partial, progress_bar(name, _PERCENT) as advance_bar:
+        with replacing(folder) as partial, progress_bar(name, _PERCENT, step=step) as advance_bar:
             partial.mkdir()
             summary = make(partial, _in_whole_steps(advance_bar))
             save_lines(partial / "summary", [summary])

@@ -1,12 +1,13 @@
 """MERT's outer loop: decode, pool, optimise, until nothing new comes."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from jointdec.base.progress import progress_bar
+from jointdec.base.progress import progress_bar, skip_step
 from jointdec.tuning.checkpoint import Checkpoint
 from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.optimiser import optimise
@@ -18,6 +19,7 @@ logger = logging.getLogger("jointdec")
 Decode = Callable[[Vector], Iterable[Candidates]]
 """Translates the development set with these weights: one item for each segment, in order."""
 
+ITERATION = "iteration"  # its name as a step of training
 _FEW = 0.02  # a share of the pool's translations that counts as nothing new
 
 
@@ -66,12 +68,13 @@ def run_mert(
     `on_resumed` is told the weights of each iteration that the checkpoint has.
     """
     pool = Pool(objective, len(starts[0]))
-    history: list[Iteration] = []
+    total, history = len(objective.references), list[Iteration]()
     region: TrustRegion | None = None  # once the starts are decoded
     for number in range(len(starts) + iterations):
         if stored := checkpoint.load(number) if checkpoint else None:
-            weights, decoded = stored
+            weights = stored[0]
             on_resumed(weights)
+            skip_step(ITERATION)
         elif region:
             weights = optimiser(
                 pool,
@@ -85,14 +88,15 @@ def run_mert(
                 break
         else:
             weights = starts[number]
-        if not stored:
-            decoded = decode_all(decode, weights, number, len(objective.references))
-            if checkpoint:
-                checkpoint.save(number, weights, decoded)
 
         predicted = pool.at(weights, threads).score() if region else None
         known = pool.translation_count
-        statistics = np.array([pool.add(*item) for item in enumerate(decoded)])
+        if stored:
+            statistics = np.array([pool.add(*item) for item in enumerate(stored[1])])
+        else:
+            decoded, statistics = _pooled(decode_all(decode, weights, number, total), pool)
+            if checkpoint:
+                checkpoint.save(number, weights, decoded)
         history.append(
             Iteration.of(objective, weights, statistics, pool.translation_count, predicted)
         )
@@ -110,10 +114,22 @@ def run_mert(
     return history
 
 
-def decode_all(decode: Decode, weights: Vector, number: int, total: int) -> list[Candidates]:
-    decoded = []
-    with progress_bar(f"iteration {number}", total) as advance:
-        for candidates in decode(weights):
+def _pooled(
+    arriving: Generator[Candidates, None, None], pool: Pool
+) -> tuple[list[Candidates], Vector]:
+    """Each list is pooled as it arrives, while other threads decode the next ones."""
+    decoded, rows = [], []
+    with closing(arriving):
+        for segment, candidates in enumerate(arriving):
             decoded.append(candidates)
+            rows.append(pool.add(segment, candidates))
+    return decoded, np.array(rows)
+
+
+def decode_all(
+    decode: Decode, weights: Vector, number: int, total: int
+) -> Generator[Candidates, None, None]:
+    with progress_bar(f"iteration {number}", total, step=ITERATION) as advance:
+        for candidates in decode(weights):
+            yield candidates
             advance(1)
-    return decoded

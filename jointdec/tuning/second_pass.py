@@ -5,7 +5,7 @@ the same under all weights, and are decoded only once.
 """
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -29,6 +29,8 @@ logger = logging.getLogger("jointdec")
 
 Found = tuple[dict[str, float], list[Iteration]]  # new weights; the iterations without and with
 
+SECOND_PASS = "second pass"
+
 # A feature costs time and space, so its gain must be above this many standard errors.
 _LEAST_EVIDENCE = 0.5
 _SPARSE_DIGITS = 4
@@ -36,8 +38,9 @@ _SPARSE_DIGITS = 4
 
 def tune_second_pass(decoder: DevelopmentDecoder, objective: Objective, plan: Plan) -> Found:
     """Only features that gain on held-out halves of the development set get weights."""
-    lists = _gathered(decoder.run_on(plan, _lister, BLANK), len(decoder.sentences))
-    tuner = SparseTuner(lists, objective, objective.prepare, decoder.threads)
+    found_lists = decoder.run_on(plan, _lister, BLANK)
+    lists = _gathered(found_lists, objective.prepare, len(decoder.sentences))
+    tuner = SparseTuner(lists, objective, decoder.threads)
     owners = [name.partition(".")[0] for name in tuner.names]
     # The length and the language models have their say in any case, so that no feature gets the
     # credit for what they could do.
@@ -75,8 +78,8 @@ def tune_functions(decoder: DevelopmentDecoder, objective: Objective, plan: Plan
         return SparseList.of_rows(texts, scores, names, rows)
 
     with closing(decoder.translate(unweighted, CANDIDATES)) as results:
-        lists = _gathered(map(list_of, results), len(decoder.sentences))
-    tuner = SparseTuner(lists, objective, objective.prepare_text, decoder.threads)
+        lists = _gathered(map(list_of, results), objective.prepare_text, len(decoder.sentences))
+    tuner = SparseTuner(lists, objective, decoder.threads)
     vector = tuner.fit([True] * len(tuner.names), tuner.segments)
     found = dict.fromkeys(names, 0.0) | dict(zip(tuner.names, vector.tolist(), strict=True))
     return found, _history(tuner, vector, lists)
@@ -93,11 +96,14 @@ def _lister(run: Run) -> SentenceWork[SparseList]:
     return work
 
 
-def _gathered(lists: Iterable[SparseList], total: int) -> list[SparseList]:
+def _gathered(
+    lists: Iterable[SparseList], prepare: Callable[[str], str], total: int
+) -> list[SparseList]:
+    """Each list is prepared for the metric as it arrives, while other threads decode."""
     gathered = []
-    with progress_bar("second pass", total) as advance:
+    with progress_bar(SECOND_PASS, total, step=SECOND_PASS) as advance:
         for each in lists:
-            gathered.append(each)
+            gathered.append(each._replace(translations=list(map(prepare, each.translations))))
             advance(1)
     return gathered
 

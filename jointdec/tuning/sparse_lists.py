@@ -6,7 +6,7 @@ and a sparse vector whose weighted sum is added to it.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,15 +60,9 @@ BLANK = SparseList.of_rows([""], [0.0], [], np.zeros((1, 0)))
 
 
 class SparseTuner:
-    """`prepare` turns a translation into the text that is compared with the references."""
+    """The lists' translations must be prepared for the `objective`."""
 
-    def __init__(
-        self,
-        lists: Sequence[SparseList],
-        objective: Objective,
-        prepare: Callable[[str], str],
-        threads: int,
-    ) -> None:
+    def __init__(self, lists: Sequence[SparseList], objective: Objective, threads: int) -> None:
         self.names, self.objective = _worth_a_weight(lists), objective
         self.segments = np.arange(len(lists))
         self._lists = _tuning.SparseLists(objective.metric, len(self.names), threads)
@@ -79,8 +73,8 @@ class SparseTuner:
             count, kept = len(each.translations), ids >= 0
             ids, values = ids[kept], each.values[kept]
             sizes = np.bincount(np.repeat(np.arange(count), each.sizes)[kept], minlength=count)
-            texts = list(map(prepare, each.translations))
-            self._lists.add(references, texts, each.scores - each.scores[0], sizes, ids, values)
+            scores = each.scores - each.scores[0]
+            self._lists.add(references, each.translations, scores, sizes, ids, values)
             mean, square = (np.bincount(ids, v, len(numbers)) / count for v in (values, values**2))
             variances += np.maximum(square - mean**2, 0) / len(lists)
         spread = math.sqrt(np.mean([each.scores.var() for each in lists]))

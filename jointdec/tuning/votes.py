@@ -46,7 +46,7 @@ def tune_votes(
     if stored := part.load(0):
         lists = stored[1]
     else:
-        lists = decode_all(lambda _: decoder.decode(plan), start, 0, len(decoder.sentences))
+        lists = list(decode_all(lambda _: decoder.decode(plan), start, 0, len(decoder.sentences)))
         part.save(0, start, lists)
 
     def choose(vector: Vector) -> Iterator[Candidates]:
