@@ -4,7 +4,8 @@
 
 Each FOLDER holds corpora under the names below, with the files train, dev and test, each as .src
 and .trg, plain or gzipped. A corpus that is missing is left out. Finished steps are kept in the
-work folder, so the command can be stopped and repeated.
+work folder, so the command can be stopped and repeated. To see what more cores gain, compare the
+wall time with that of a run with more --threads, in another work folder.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from statistics import fmean
 from typing import Any
 
 import jointdec
-from benchmarks.measure import measure
+from benchmarks.measure import Measurement, measure
 from benchmarks.tables import print_table
 from benchmarks.workload import JOINTDEC
 from jointdec.formats.lines import read_lines
@@ -46,9 +47,9 @@ CORPORA = {
 
 
 class Trial:
-    def __init__(self, data: Path, work: Path, threads: int) -> None:
+    def __init__(self, data: Path, work: Path, threads: int, seed: int) -> None:
         self._data, self._corpus, self._threads = data, CORPORA[data.name], str(threads)
-        self._work, self.system = work, work / "system"
+        self._work, self.system, self._seed = work, work / "system", seed
 
     def default_system(self) -> Result:
         def train() -> Result:
@@ -59,9 +60,10 @@ class Trial:
                 self._file("train.trg"),
             ]
             files += ["--dev-source", self._file("dev.src"), "--dev-refs", self._file("dev.trg")]
-            seconds = self._run("train", *files, *self._corpus.flags.split(), "--out", self.system)
+            flags = *self._corpus.flags.split(), "--seed", str(self._seed)
+            run = self._run("train", *files, *flags, "--out", self.system)
             size = sum(file.stat().st_size for file in self.system.rglob("*"))
-            return {"train_seconds": seconds, "megabytes": size / 1e6}
+            return {"cpu": run.cpu_seconds, "wall": run.wall_seconds, "megabytes": size / 1e6}
 
         return self._kept("train", train) | self._kept("test", lambda: self._test("test"))
 
@@ -90,7 +92,7 @@ class Trial:
     def _test(self, name: str, *flags: str | Path) -> Result:
         output, references = self._work / f"{name}.out", self._file("test.trg")
         source: list[str | Path] = [self._file("test.src"), "--input-format", "text"]
-        seconds = self._run("decode", *source, "--system", self.system, "-o", output, *flags)
+        run = self._run("decode", *source, "--system", self.system, "-o", output, *flags)
         metrics = dict.fromkeys([self._corpus.metric, "bleu"])
         (scores,) = jointdec.score(output, references, metrics=list(metrics), resamples=0)
         lines, wanted = list(read_lines(output)), list(read_lines(references))
@@ -99,11 +101,11 @@ class Trial:
             "score": scores[self._corpus.metric].score,
             "bleu": scores["bleu"].score,
             "length": sum(map(len, lines)) / sum(map(len, wanted)),
-            "speed": len(lines) / seconds,
+            "speed": len(lines) / run.cpu_seconds,
         }
 
-    def _run(self, *arguments: str | Path) -> float:
-        return measure([*JOINTDEC, *arguments, "--threads", self._threads]).cpu_seconds
+    def _run(self, *arguments: str | Path) -> Measurement:
+        return measure([*JOINTDEC, *arguments, "--threads", self._threads])
 
     def _file(self, name: str) -> Path:
         plain = self._data / name
@@ -117,6 +119,17 @@ class Trial:
         return dict(json.loads(path.read_text()))
 
 
+def summary(results: list[Result]) -> list[str]:
+    means = {key: fmean(each[key] for each in results) for key in results[0] if key != "metric"}
+    scores = [each["score"] for each in results]
+    return [
+        f"{results[0]['metric']} {means['score']:.2f}",
+        f"{max(scores) - min(scores):.2f}",
+        f"{means['length']:.2f}",
+        *(f"{means[key]:.0f}" for key in ("cpu", "wall", "megabytes", "speed")),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -126,6 +139,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--alone", action="store_true", help="also tune and test each model alone")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1], help="figures are their means")
     options = parser.parse_args()
 
     rows, comparisons, gains = [], [], []
@@ -133,18 +147,20 @@ def main() -> None:
         data = next((each / name for each in options.folders if (each / name).is_dir()), None)
         if data is None:
             continue
-        trial = Trial(data, options.work / name, options.threads)
-        joint, config = trial.default_system(), read_config(trial.system)
-        figures = (
-            "{metric} {score:.2f}|{length:.2f}|{train_seconds:.0f}|{megabytes:.0f}|{speed:.0f}"
-        )
-        rows.append([name, *figures.format(**joint).split("|"), config.defaults.mode or "mdd"])
+        trials = [
+            Trial(data, options.work / f"{name}-{seed}", options.threads, seed)
+            for seed in options.seeds
+        ]
+        results = [trial.default_system() for trial in trials]
+        trial, joint, config = trials[0], results[0], read_config(trials[0].system)
+        rows.append([name, *summary(results), config.defaults.mode or "mdd"])
         if options.alone and len(config.models) > 1:
             alone = {model: trial.alone(model)["bleu"] for model in config.models}
             gains.append(joint["bleu"] - max(alone.values()))
             singles = ", ".join(f"{model} {bleu:.2f}" for model, bleu in alone.items())
             comparisons.append([name, singles, f"{joint['bleu']:.2f}", f"{gains[-1]:+.2f}"])
-    header = ["corpus", "test score", "length", "train CPU s", "MB", "lines a second", "mode"]
+    header = ["corpus", "test score", "range", "length", "train CPU s", "wall s", "MB"]
+    header += ["lines a second", "mode"]
     print_table("The default system", header, rows)
     if comparisons:
         comparisons.append(["mean", "", "", f"{fmean(gains):+.2f}"])

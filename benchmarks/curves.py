@@ -1,12 +1,15 @@
 """Curves of model score against CPU time for jointdec, Moses2 and Travatar, from one run.
 
-Decoders are compared by their time at equal model score. jointdec's pop limit doubles until its
-score passes the peer's best. A peer without a command is drawn from its published figures.
+Decoders are compared by their time at equal model score. For each of a peer's points, jointdec
+gets the least pop limit that reaches its score. A peer without a command is drawn from its
+published figures.
 """
 
 import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from benchmarks import peers
@@ -17,7 +20,9 @@ from benchmarks.workload import (
     open_workload,
     score_sum,
 )
-from jointdec.decoding.options import DEFAULT_POP_LIMIT
+
+_FIRST_LIMIT, _PRECISION = 16, 0.1
+time_of = attrgetter("yardsticks")
 
 
 @dataclass(frozen=True)
@@ -42,28 +47,40 @@ class Comparison:
     ours: Sequence[Point]
 
 
-def compare(work: Workload, peer: Peer, command: str | None) -> Comparison:
+def compare(work: Workload, peer: Peer, command: str | None, runs: int, most: int) -> Comparison:
+    """The two decoders take turns, so that a slow spell of the machine slows both."""
     name = peer.name if command else f"{peer.name} (published)"
-    theirs = []
-    for published in peer.published:
-        theirs.append(peer.run(work, command, published.pop_limit) if command else published)
-        print_point(work, name, peer.model, theirs[-1])
-    return Comparison(peer.model, name, theirs, our_curve(work, peer.model, theirs))
+    theirs, ours = [], []
+    for published in (each for each in peer.published if each.pop_limit <= most):
+        run_theirs = partial(peer.run, work, command, published.pop_limit) if command else None
+        target = run_theirs() if run_theirs else published
+        own = least_to_reach(work, peer.model, target)
+        for _ in range(runs - 1):
+            target = min(target, run_theirs(), key=time_of) if run_theirs else target
+            own = min(own, our_point(work, peer.model, own.pop_limit), key=time_of)
+        print_point(work, name, peer.model, target)
+        print_point(work, "jointdec", peer.model, own)
+        theirs.append(target)
+        ours.append(own)
+    return Comparison(peer.model, name, theirs, ours)
 
 
-def our_curve(work: Workload, model: str, theirs: Sequence[Point]) -> list[Point]:
-    best = max(theirs, key=lambda point: point.score_sum)
-    ours: list[Point] = []
-    # The curve starts three doublings below the default, and passes through it.
-    for doublings in range(-3, 12):
-        limit = max(1, round(DEFAULT_POP_LIMIT * 2.0**doublings))
-        run = work.decode(model, "--pop-limit", str(limit))
-        last = peers.point(work, limit, score_sum(run), run)
-        print_point(work, "jointdec", model, last)
-        ours.append(last)
-        if doublings >= 0 and (reaches(last, best) or last.yardsticks > best.yardsticks):
-            break
-    return ours
+def our_point(work: Workload, model: str, limit: int) -> Point:
+    run = work.decode(model, "--pop-limit", str(limit))
+    return peers.point(work, limit, score_sum(run), run)
+
+
+def least_to_reach(work: Workload, model: str, theirs: Point) -> Point:
+    """The point with about the least pop limit that reaches theirs, or the first slower one."""
+    short, best = 0, our_point(work, model, _FIRST_LIMIT)
+    while not reaches(best, theirs):
+        if best.yardsticks > theirs.yardsticks:
+            return best
+        short, best = best.pop_limit, our_point(work, model, 2 * best.pop_limit)
+    while best.pop_limit - short > max(1, _PRECISION * best.pop_limit):
+        middle = our_point(work, model, (short + best.pop_limit) // 2)
+        short, best = (short, middle) if reaches(middle, theirs) else (middle.pop_limit, best)
+    return best
 
 
 def reaches(ours: Point, theirs: Point) -> bool:
@@ -145,6 +162,10 @@ def main() -> None:
     models = [peer.model for peer in PEERS]
     parser.add_argument("--models", nargs="+", choices=models, default=models)
     parser.add_argument("--plot", type=Path, metavar="FILE", help="write the plot (.svg or .png)")
+    parser.add_argument("--runs", type=int, default=1, help="take the fastest of so many")
+    parser.add_argument(
+        "--up-to", type=int, default=2000, metavar="LIMIT", help="a peer's highest pop limit"
+    )
     arguments = parser.parse_args()
     if arguments.plot and not arguments.plot.parent.is_dir():
         parser.error(f"there is no folder {arguments.plot.parent}")
@@ -153,7 +174,9 @@ def main() -> None:
         print("| decoder | model | pop limit | sum of scores | CPU s | yardsticks | peak MB |")
         print("| --- | --- | --- | --- | --- | --- | --- |")
         comparisons = [
-            compare(work, peer, getattr(arguments, peer.name.lower()))
+            compare(
+                work, peer, getattr(arguments, peer.name.lower()), arguments.runs, arguments.up_to
+            )
             for peer in PEERS
             if peer.model in arguments.models
         ]

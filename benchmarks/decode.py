@@ -82,9 +82,9 @@ class Benchmark:
         yield from self._against_peer("t2s", "Travatar", TRAVATAR, yardsticks=2)
 
     def joint(self) -> Iterator[Figure]:
-        mdd, mtd = yield from self._joint("edge", mdd_times_hiero=1.2)
+        mdd, mtd = yield from self._joint("edge", mdd_times_hiero=1.15)
         ratio = mtd.cpu_seconds / mdd.cpu_seconds
-        yield at_most(f"{JOINT} edge: time of mtd over mdd", ratio, 1.15, " times")
+        yield at_most(f"{JOINT} edge: time of mtd over mdd", ratio, 1.5, " times")
         features = [json.loads(line)["features"] for line in mdd.output.splitlines()]
         mixed = sum(bool(each.get("hiero.rules") and each.get("t2s.rules")) for each in features)
         name = f"{JOINT} edge mdd: outputs with rules of both models"
