@@ -1,13 +1,15 @@
 """The actions of `jointdec imagine` that train a model: `train`, and `join` for a system."""
 
+import logging
 import shutil
+import warnings
 from argparse import Namespace
 from dataclasses import fields, replace
 from pathlib import Path
 
 import torch
 
-from jointdec.base.errors import Error
+from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.overwriting import check_outputs
 from jointdec.formats.lines import split_words
 from jointdec.neural import training
@@ -22,6 +24,8 @@ from jointdec.store.resources import Resources
 from jointdec.text import TextPipeline
 from jointdec.tuning.api import tune
 from jointdec.tuning.development import read_development_set, source_text
+
+logger = logging.getLogger("jointdec")
 
 
 def train(options: Namespace) -> None:
@@ -41,7 +45,7 @@ def join(options: Namespace) -> None:
     config = Resources(resources.folder).config
     usual = config.defaults.models or config.models
     grammars = [model for model in usual if model in config.models]
-    tune(
+    tuned = tune(
         resources.folder,
         options.dev_source,
         options.dev_refs,
@@ -50,6 +54,11 @@ def join(options: Namespace) -> None:
         threads=options.threads,
     )
     shutil.rmtree(work)
+    without = tuned.scores[0]  # In the first iteration, the grammars choose alone.
+    logger.info(f"development score: {tuned.score:.2f} with {name}, and {without:.2f} without it")
+    if grammars and tuned.score == without:
+        advice = f"to leave it out, decode with --models {','.join(grammars)}"
+        warnings.warn(f"{name} only costs time here; {advice}", JointdecWarning, stacklevel=2)
 
 
 def device_of(options: Namespace) -> torch.device:

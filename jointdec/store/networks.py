@@ -7,7 +7,6 @@ from pathlib import Path
 import tomlkit
 import torch
 
-from jointdec import _core
 from jointdec.base.errors import Error, JointdecWarning
 from jointdec.base.files import write_lines
 from jointdec.formats.lines import read_lines, split_words
@@ -21,7 +20,9 @@ from jointdec.store.packing import copy_networks
 from jointdec.store.resources import Resources
 from jointdec.store.weights import TUNED_FOLDER
 
-_SAMPLE_SHARE = 0.6  # of the pairs; leaving out repeated ones seldom removes so many
+# Of a corpus with over a million target units, `train` keeps a sample with at least half a million,
+# less its repeated pairs. The system does not record whether it did.
+_FEWEST_UNITS_IN_A_SAMPLE = 450_000
 
 
 def add_to_system(resources: Resources, models: Sequence[str], name: str) -> None:
@@ -51,21 +52,18 @@ def own_pairs(resources: Resources) -> list[tuple[list[str], list[str]]]:
             if text:
                 lines = list(map(split_words, text.split("\n")))
                 pairs = list(zip(lines[::2], lines[1::2], strict=False))
-                _warn_of_sample(resources, len(pairs))
+                _warn_of_sample(resources.folder, pairs)
                 return pairs
     raise Error(
         f"{resources.folder} does not keep its training pairs; give them with --source and --target"
     )
 
 
-def _warn_of_sample(resources: Resources, kept: int) -> None:
-    """Of a large corpus, a system keeps every second pair or fewer."""
-    tables = map(resources.table, resources.config.models)
-    total = max((each.pair_count for each in tables if isinstance(each, _core.Index)), default=0)
-    if kept < _SAMPLE_SHARE * total:
+def _warn_of_sample(folder: Path, pairs: Sequence[tuple[list[str], list[str]]]) -> None:
+    if sum(len(target) for _, target in pairs) > _FEWEST_UNITS_IN_A_SAMPLE:
         message = (
-            f"{resources.folder} can give only {kept:,} of its {total:,} training pairs; "
-            "to train on all of them, give --source and --target"
+            f"{folder} keeps {len(pairs):,} pairs, which may be only a sample of its corpus; "
+            "if that has more, give it with --source and --target"
         )
         warnings.warn(message, JointdecWarning, stacklevel=2)
 

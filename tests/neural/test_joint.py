@@ -186,18 +186,32 @@ def test_join_trains_on_the_systems_own_pairs_and_goes_on_after_a_stop(
         assert command(*arguments) == 2
     assert "on 268 sentence pairs" in capfd.readouterr().err
     assert command(*arguments) == 0
-    assert "epoch" not in capfd.readouterr().err and not list(system.glob(".*training"))
+    log = capfd.readouterr().err
+    assert "epoch" not in log and "only costs time" not in log
+    assert "development score: 100.00 with imagination" in log
+    assert not list(system.glob(".*training"))
     assert (system / "weights" / "hiero+imagination.edge.mdd.toml").exists()
     assert str(jointdec.load(system).translate("blue cat green dog")) == "katze blau hund grün"
     assert command(*arguments) == 2
     assert "has a model imagination already" in capfd.readouterr().err
 
 
-def test_a_system_that_keeps_only_a_sample_of_its_pairs_says_so(tmp_path):
-    system = shutil.copytree(Path(__file__).parents[1] / "stored" / "index-2", tmp_path / "system")
-    keep_pairs(system, [(b"a b", b"c")])
-    with pytest.warns(jointdec.JointdecWarning, match="can give only 1 of its"):
-        assert own_pairs(Resources(system)) == [(["a", "b"], ["c"])]
+def test_join_says_when_the_model_gains_nothing(folder, capfd):
+    (folder / ".imagination.training").mkdir()  # as a run leaves it that has added its model
+    (folder / "weights").mkdir()
+    (folder / "weights" / "hiero.mdd.toml").write_text(WEIGHTS)
+    (source := folder / "dev.en").write_text("blue dog green cat\n")
+    (reference := folder / "dev.de").write_text("blau hund grün katze\n", encoding="utf-8")
+    options = "--system", folder, "--dev-source", source, "--dev-refs", reference
+    assert command("imagine", "join", *options) == 0
+    assert "decode with --models hiero" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("count", [4_000, 5_000])
+def test_pairs_that_may_be_a_sample_bring_a_warning(tmp_path, recwarn, count):
+    keep_pairs(write_system(tmp_path, hiero=RULES), [(b"a b", b"c " * 100)] * count)
+    assert own_pairs(Resources(tmp_path)) == [(["a", "b"], ["c"] * 100)] * count
+    assert any("only a sample" in str(each.message) for each in recwarn) == (count == 5_000)
 
 
 def test_a_glossary_binds_the_network_too(folder):
