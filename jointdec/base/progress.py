@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from jointdec.base.forecast import Forecast, Steps
 
 if TYPE_CHECKING:
-    pass
+    from jointdec.base.bars import Bars
 
 _job: ContextVar["tuple[Bars, Forecast] | None"] = ContextVar("job", default=None)
 
