@@ -96,6 +96,8 @@ def _read_data(options: Namespace, target_lang: str | None) -> training.Training
     # Read as `tune` reads it, so that `join` finds a faulty file before its long work.
     trees = getattr(options, "dev_trees", None)
     dev = read_development_set(options.dev_source, options.dev_refs, trees, language=target_lang)
+    if fault := next((item.fault for item in dev.items if item.fault), None):
+        raise fault
     return training.TrainingData(
         read_parallel(options.source or [], options.target or []),
         [split_words(source_text(item)) for item in dev.items],

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from jointdec.base.errors import Error
 from jointdec.base.paths import StrPath, name_of, place
+from jointdec.formats.blank_ends import length_of
 from jointdec.formats.sgml import Segment
 
 
@@ -35,7 +36,7 @@ def without_blank_end(
 ) -> Sequence[Segment]:
     """Plain lines cut to the length of the shortest of `others`, if only blanks are lost."""
     length = min(map(len, others), default=len(segments))
-    is_spare = not have_ids(segments) and not any(each.text for each in segments[length:])
+    is_spare = not have_ids(segments) and length_of(each.text for each in segments).filled <= length
     return segments[:length] if is_spare else segments
 
 
