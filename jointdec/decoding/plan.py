@@ -75,11 +75,15 @@ def make_plan(
     )
 
 
+def of_grammars(resources: Resources, setting: Setting) -> Setting:
+    """The setting without its neural model."""
+    return replace(setting, models=tuple(m for m in setting.models if m in resources.config.models))
+
+
 def _untuned_weights(resources: Resources, setting: Setting) -> tuple[dict[str, float], str]:
     """Adding a neural model makes a new setting, which must not cost the grammars their tuning."""
     config, origin = resources.config, f"[weights] in {FILE_NAME}"
-    grammars = tuple(name for name in setting.models if name in config.models)
-    if path := replace(setting, models=grammars).find_tuned(resources.folder):
+    if path := of_grammars(resources, setting).find_tuned(resources.folder):
         neural = config.neural.keys() & setting.models
         own = {name: w for name, w in config.weights.items() if name.partition(".")[0] in neural}
         return _weights_in(path) | own, f"{name_of(path)} and {origin}"

@@ -75,9 +75,7 @@ def map_in_bundles(
         return [work(each, stop) for each in bundle]
 
     bundles = _bundles(items, threads * _SINGLES_PER_THREAD, size_of)
-    with closing(map_in_order(work_on, bundles, threads, _BUNDLES_AHEAD_PER_THREAD)) as done:
-        for results in done:
-            yield from results
+    yield from _one_by_one(map_in_order(work_on, bundles, threads, _BUNDLES_AHEAD_PER_THREAD))
 
 
 def _bundles(
@@ -106,6 +104,10 @@ def map_batches_in_order(
     """`map_in_order` for work that takes `size` items at once, however many threads there are."""
     remaining = iter(items)
     batches = iter(lambda: list(islice(remaining, size)), [])
-    with closing(map_in_order(work, batches, threads)) as done:
+    yield from _one_by_one(map_in_order(work, batches, threads))
+
+
+def _one_by_one(done: Generator[list[Result], None, None]) -> Generator[Result, None, None]:
+    with closing(done):
         for results in done:
             yield from results

@@ -12,7 +12,7 @@ _FEWEST_FEATURE_MEGABYTES = 0.2
 
 
 def timetable(builder: Builder, data: TuningData | None) -> list[Steps]:
-    """The rates are seconds for each megabyte of text on one core of the benchmarks' machine."""
+    """The rates are rough guesses, in seconds for each megabyte of text on one core."""
     design, corpus, threads = builder.design, builder.corpus, builder.threads
     size = (corpus.source.size + corpus.target.size) / 1e6
     lm_size = (corpus.target.size + sum(file.size for file in corpus.lm_text)) / 1e6

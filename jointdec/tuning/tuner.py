@@ -13,7 +13,7 @@ from jointdec.base.errors import Error
 from jointdec.decoding.dispatch import optional_cluster
 from jointdec.decoding.features import translation_features
 from jointdec.decoding.options import Options, SearchKeywords, search_thread_count
-from jointdec.decoding.plan import Plan, make_plan
+from jointdec.decoding.plan import Plan, make_plan, of_grammars
 from jointdec.decoding.rescoring import Function
 from jointdec.decoding.run import Run
 from jointdec.formats.lines import split_words
@@ -141,7 +141,7 @@ class Tuner:
             weights, origin = plan.weights, plan.weights_origin
             modes = self._modes(has_network=run.voter is not None)
             for mode in modes:
-                decoder.setting = replace(_of_grammars(resources, plan.setting), mode=mode)
+                decoder.setting = replace(of_grammars(resources, plan.setting), mode=mode)
                 logger.info(f"tuning {decoder.setting.name}, with starting weights from {origin}")
                 tune_mode = tune_consensus if mode == "mbr" else _tune_models
                 weights, history = tune_mode(
@@ -256,7 +256,7 @@ def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> t
     if options.weights is not None:
         return make_plan(resources, options, has_trees=has_trees), False
     plan = make_plan(resources, replace(options, weights={}), has_trees=has_trees)
-    grammars = _of_grammars(resources, plan.setting)
+    grammars = of_grammars(resources, plan.setting)
     if grammars != plan.setting and (tuned := grammars.find_tuned(resources.folder)):
         weights = {**resources.config.weights, **read_weights(tuned)}
         return replace(plan, weights=weights, weights_origin=str(tuned)), False
@@ -268,8 +268,3 @@ def _starting_plan(resources: Resources, options: Options, has_trees: bool) -> t
         return replace(plan, weights=separate, weights_origin=ORIGIN), True
     untuned = replace(plan, weights=dict(resources.config.weights), weights_origin="[weights]")
     return untuned, bool(grammars.models)
-
-
-def _of_grammars(resources: Resources, setting: Setting) -> Setting:
-    """The setting without its neural model."""
-    return replace(setting, models=tuple(m for m in setting.models if m in resources.config.models))
