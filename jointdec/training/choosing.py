@@ -21,9 +21,12 @@ from jointdec.tuning.tuner import Keywords, Tuned, Tuner
 
 # The default system has several models and short units, so its search is dear. Tuning first gets
 # near with a narrow search, whose weights suit the full one too.
-NARROW_TUNING: Keywords = {"pop_limit": 30, "nbest": 30, "iterations": 2}
+NARROW_TUNING: Keywords = {"pop_limit": 15, "nbest": 30, "iterations": 2}
+# On a set with more words, the first step is reliable and each iteration is slow.
+_MANY_WORDS = 25_000
 # The system then decodes with this limit, so the second pass is tuned on the same lists.
 _POP_LIMIT = 50
+_SHARE_SEGMENTS = 80
 _CLEAR_GAIN = 0.5  # in points of chrF
 
 _log = logging.getLogger("jointdec")
@@ -59,6 +62,11 @@ class Choice:
             write_config(system, changed)
 
 
+def narrow_tuning(development: DevelopmentSet) -> Keywords:
+    words = sum(len(texts[0].split()) for texts in development.references.texts)
+    return NARROW_TUNING | {"iterations": 1} if words > _MANY_WORDS else NARROW_TUNING
+
+
 def choose_pairs(builder: Builder, data: TuningData, workspace: Workspace) -> Builder:
     """The builder, told to prefer pairs like the development set if that translates better.
 
@@ -90,7 +98,7 @@ def tune_and_choose(
         raise Error(f"{flaw}; correct the set, and give the command again")
     if design.is_joint:
         weights, metric = probe(resources, development, threads)
-        keywords |= {**NARROW_TUNING, "weights": weights, "metric": metric}
+        keywords |= {**narrow_tuning(development), "weights": weights, "metric": metric}
 
     tuner = Tuner(resources, development, **keywords)
     tuned = [tuner.tune(threads=threads, checkpoints=checkpoints, search_only=design.is_joint)]
@@ -113,6 +121,8 @@ def _shares(
     mode, weights = tuned.setting.mode, tuned.weights
     options = Options(models=models, mode=mode, weights=weights, pop_limit=_POP_LIMIT)
     units = Counter(dict.fromkeys(models, 0))
-    for found in translate(resources, sample_of(development), options, threads, "shares"):
+    for found in translate(
+        resources, sample_of(development, _SHARE_SEGMENTS), options, threads, "shares"
+    ):
         units.update(dict(zip(found._names.models, found._words_by_origin, strict=False)))
     return {model: count / max(units.total(), 1) for model, count in units.items()}

@@ -19,6 +19,7 @@ from jointdec.results.translation import Translation, unscored
 from jointdec.store.resources import Resources
 from jointdec.training.holding_out import part_of
 from jointdec.tuning.development import DevelopmentSet
+from jointdec.tuning.length import secant_step
 
 _SAMPLE_SEGMENTS, _JUDGING_SEGMENTS = 150, 500
 _POP_LIMIT = 10
@@ -70,20 +71,15 @@ def probe(resources: Resources, development: DevelopmentSet, threads: int) -> Pr
     sample, side = sample_of(development), resources.text.target
     wanted = sum(len(side.tokenize(texts[0])) for texts in sample.references.texts) or 1
 
-    def translate_with(words: float) -> Sequence[Translation]:
-        options = Options(weights=weights | {"words": words}, mode="mdd", pop_limit=_POP_LIMIT)
-        return translate(resources, sample, options, threads)
+    outputs: list[Translation] = []
 
-    def excess(outputs: Sequence[Translation]) -> float:
+    def excess(change: float) -> float:
+        changed = weights | {"words": weights["words"] + change}
+        options = Options(weights=changed, mode="mdd", pop_limit=_POP_LIMIT)
+        outputs[:] = translate(resources, sample, options, threads)
         return sum(len(output.units) for output in outputs) / wanted - 1
 
-    outputs = translate_with(weights["words"])
-    if abs(first := excess(outputs)) > _NEAR_ENOUGH:
-        step = -_FIRST_STEP if first > 0 else _FIRST_STEP
-        outputs = translate_with(weights["words"] + step)
-        # The length is nearly linear in the weight, so one step of the secant method is enough.
-        if (slope := (excess(outputs) - first) / step) > 0:
-            weights["words"] += max(-_LONGEST_STEP, min(-first / slope, _LONGEST_STEP))
+    weights["words"] += secant_step(excess, _NEAR_ENOUGH, _FIRST_STEP, _LONGEST_STEP)
     return Probe(weights, "bleu" if _score("bleu", outputs, sample) >= _LEAST_BLEU else "chrf")
 
 

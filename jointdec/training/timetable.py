@@ -2,7 +2,7 @@
 
 from jointdec.base.forecast import Steps
 from jointdec.training.building import Builder
-from jointdec.training.choosing import NARROW_TUNING
+from jointdec.training.choosing import narrow_tuning
 from jointdec.training.holding_out import TuningData
 from jointdec.tuning.loop import ITERATION
 from jointdec.tuning.second_pass import SECOND_PASS
@@ -36,7 +36,9 @@ def timetable(builder: Builder, data: TuningData | None) -> list[Steps]:
     references = (text for texts in data.development.references.texts for text in texts[:1])
     tuning_size = 2 * sum(len(text.encode()) for text in references) / 1e6
     decoding = (35 if design.is_automatic else 60) * models * tuning_size / threads
-    iterations = 1 + NARROW_TUNING["iterations"] if design.is_joint else _USUAL_ITERATIONS
+    iterations = (
+        1 + narrow_tuning(data.development)["iterations"] if design.is_joint else _USUAL_ITERATIONS
+    )
     # The two networks take a thread each, and the trials decode only a sample.
     return [
         *steps,
@@ -44,5 +46,5 @@ def timetable(builder: Builder, data: TuningData | None) -> list[Steps]:
         Steps("trial", 2 * design.is_joint, 3 / threads),
         Steps(ITERATION, iterations, decoding, phase=1),
         Steps(SECOND_PASS, has_features or design.is_joint, 1.3 * decoding, phase=2),
-        Steps("shares", models > 1, 6 / threads, phase=3),
+        Steps("shares", models > 1, 4 / threads, phase=3),
     ]

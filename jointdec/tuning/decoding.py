@@ -171,6 +171,12 @@ class DevelopmentDecoder:
             return self._collect(self._cluster.map(run, guarded, self.sentences), blank)
         return self._collect(map_in_order(guarded(run), self.sentences, self.threads), blank)
 
+    def best_of(self, weights: Vector, numbers: Sequence[int]) -> list[str]:
+        """The translations of a few sentences, on threads. One with a fault is blank."""
+        work = _guarded(partial(_lister, 1, 0), Run(self.resources, self.plan(weights)))
+        found = map_in_order(work, [self.sentences[number] for number in numbers], self.threads)
+        return [each.translations[0] if isinstance(each, Candidates) else "" for each in found]
+
     def map(self, work: SentenceWork[Candidates]) -> Iterator[Candidates]:
         """Do `work` on threads, for each sentence that has words."""
         guarded = _guarded(lambda _: work, self._run)

@@ -12,6 +12,7 @@ from typing import Any
 from jointdec import _core, _tuning
 from jointdec.tuning.chance import gain
 from jointdec.tuning.decoding import NOTHING, DevelopmentDecoder, Sentence
+from jointdec.tuning.length import with_expected_length
 from jointdec.tuning.objective import Vector
 from jointdec.tuning.optimiser import minimise_risk
 from jointdec.tuning.pool import Candidates, Pool
@@ -85,7 +86,11 @@ class KeptForests:
         if is_small:
             return weights
         before, after = (wider.winners_at(each, threads) for each in (start, weights))
-        return weights if gain(pool.objective, before, after).is_beyond_chance else start
+        if not gain(pool.objective, before, after).is_beyond_chance:
+            return start
+        return with_expected_length(
+            self._decoder, weights, wider.winning_translations(weights, threads)
+        )
 
     def _decode(self, weights: Vector, forests: list[bytes]) -> Iterator[Candidates]:
         for candidates in self._decoder.decode(self._decoder.plan(weights), self._edges_per_word):

@@ -62,28 +62,34 @@ def run_mert(
     checkpoint: Checkpoint | None = None,
     optimiser: Callable[..., Vector] = optimise,
     on_resumed: Callable[[Vector], None] = lambda _: None,
+    on_next: Callable[[Vector], None] | None = None,
 ) -> list[Iteration]:
     """Decode with each of `starts`, and go on from the last for up to `iterations` more.
 
-    `on_resumed` is told the weights of each iteration that the checkpoint has.
+    `on_resumed` is told the weights of each iteration that the checkpoint has. If the iterations
+    run out, `on_next` is told the weights that one more would have decoded with.
     """
     pool = Pool(objective, len(starts[0]))
     total, history = len(objective.references), list[Iteration]()
     region: TrustRegion | None = None  # once the starts are decoded
+
+    def step(region: TrustRegion, number: int) -> Vector:
+        return optimiser(
+            pool,
+            region.centre,
+            seed=[seed, number],
+            threads=threads,
+            scale_matters=scale_matters,
+            radius=region.radius,
+        )
+
     for number in range(len(starts) + iterations):
         if stored := checkpoint.load(number) if checkpoint else None:
             weights = stored[0]
             on_resumed(weights)
             skip_step(ITERATION)
         elif region:
-            weights = optimiser(
-                pool,
-                region.centre,
-                seed=[seed, number],
-                threads=threads,
-                scale_matters=scale_matters,
-                radius=region.radius,
-            )
+            weights = step(region, number)
             if any(np.array_equal(weights, earlier.weights) for earlier in history):
                 break
         else:
@@ -111,6 +117,9 @@ def run_mert(
                 break
         elif number == len(starts) - 1:
             region = TrustRegion(objective, weights, statistics)
+    else:
+        if on_next and region:
+            on_next(step(region, len(history)))
     return history
 
 

@@ -97,6 +97,10 @@ class Pool:
         winners = enumerate(self.at(weights, threads).winners())
         return np.array([self._core.statistics(*winner) for winner in winners], float)
 
+    def winning_translations(self, weights: ArrayLike, threads: int = 1) -> list[str]:
+        winners = zip(self._numbers, self.at(weights, threads).winners(), strict=True)
+        return [list(numbers)[winner] for numbers, winner in winners]
+
     def at(self, weights: ArrayLike, threads: int = 1) -> _tuning.Point:
         """The pool under these weights. It is valid until the next `add`."""
         return _tuning.Point(self._core, weights, threads)

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -28,7 +28,7 @@ from jointdec.tuning.development_checks import find_flaw
 from jointdec.tuning.forests import ForestSearch
 from jointdec.tuning.kept_forests import KeptForests
 from jointdec.tuning.loop import Decode, Iteration, best_iteration, run_mert
-from jointdec.tuning.objective import Objective
+from jointdec.tuning.objective import Objective, Vector
 from jointdec.tuning.optimiser import minimise_risk, optimise
 from jointdec.tuning.options import (
     DEFAULT_METRIC,
@@ -70,6 +70,8 @@ class Tuned:
     history: list[Iteration]
     segments: int
     faults: int  # segments that could not be translated, and counted as blank
+    # If `tune` was for the search only: the optimiser's next weights, which no decoding has tried.
+    untried: dict[str, float] | None = None
 
     @property
     def score(self) -> float:
@@ -140,15 +142,18 @@ class Tuner:
             self._decoder, checkpoint = decoder, Checkpoint(checkpoints, self._identity(decoder))
             weights, origin = plan.weights, plan.weights_origin
             modes = self._modes(has_network=run.voter is not None)
+            untried: list[Vector] = []
             for mode in modes:
                 decoder.setting = replace(of_grammars(resources, plan.setting), mode=mode)
                 logger.info(f"tuning {decoder.setting.name}, with starting weights from {origin}")
-                tune_mode = tune_consensus if mode == "mbr" else _tune_models
+                tune_models = partial(_tune_models, on_next=untried.append if search_only else None)
+                tune_mode = tune_consensus if mode == "mbr" else tune_models
                 weights, history = tune_mode(
                     decoder, self.objective, weights, options, checkpoint.part(mode)
                 )
                 if origin == ORIGIN and not gains_clearly(self.objective, history):
                     weights, history = decoder.named(history[0].weights), history[:1]
+                    untried.clear()
                 origin = f"the run for {mode}"
             if modes and translation_features(resources) and not search_only:
                 searching = replace(plan, setting=decoder.setting, weights=weights, functions={})
@@ -170,15 +175,20 @@ class Tuner:
                     own = dict.fromkeys(own, 0.0)
                 weights = weights | own
         metric, faults = self.objective.name, len(decoder.faults)
-        return Tuned(plan.setting, weights, metric, history, len(items), faults)
+        ahead = decoder.named(untried[-1]) if untried else None
+        return Tuned(plan.setting, weights, metric, history, len(items), faults, ahead)
 
     def add_second_pass(self, tuned: Tuned, mode: str, pop_limit: int) -> Tuned:
         """The result of `tune`, for a search with this mode and limit, and with a second pass.
 
         The mode mbr keeps its default weights, which saves the decodings that tuning them takes.
+        Since it decodes anew in any case, it goes halfway to the untried weights. A mean of good
+        weights has less of their accidents than either, and half a step seldom overshoots.
         """
         setting, weights = replace(tuned.setting, mode=mode), tuned.weights
         if mode == "mbr":
+            if untried := tuned.untried:
+                weights = {name: (weight + untried[name]) / 2 for name, weight in weights.items()}
             weights = with_consensus_weights(weights)
         plan = replace(self.plan, setting=setting, weights=weights, pop_limit=pop_limit)
         logger.info(f"tuning the second pass of {setting.name}")
@@ -222,6 +232,7 @@ def _tune_models(
     start: Weights,
     options: TuningOptions,
     checkpoint: Checkpoint,
+    on_next: Callable[[Vector], None] | None,
 ) -> tuple[dict[str, float], list[Iteration]]:
     weights, sums = decoder.vector(start), decoder.setting.mode == "mtd"
     prior = Prior(weights, decoder.features, decoder.setting.models)
@@ -243,6 +254,7 @@ def _tune_models(
         threads=decoder.threads,
         scale_matters=sums,
         checkpoint=checkpoint,
+        on_next=on_next,
         **hooks,
     )
     return decoder.named(best_iteration(history).weights), history

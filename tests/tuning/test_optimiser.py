@@ -167,6 +167,14 @@ def test_a_stopped_run_goes_on_to_the_same_result(tmp_path, damage):
     assert task.decodes == len(whole) - {None: 2, "cut off": 1, "another run": 0}[damage] > 0
 
 
+def test_the_untried_weights_are_those_of_one_more_iteration():
+    task, untried = Task(100, 40), []
+    run_mert(task.decode, task.objective, [START], iterations=1, seed=1, on_next=untried.append)
+    assert task.decodes == 2
+    longer = run_mert(task.decode, task.objective, [START], iterations=2, seed=1)
+    assert [each.tolist() for each in untried] == [longer[2].weights.tolist()]
+
+
 def test_after_a_fall_the_loop_takes_a_shorter_step_from_the_best_weights():
     task = Task(100, 40)
 
