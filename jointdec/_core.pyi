@@ -162,7 +162,14 @@ class Source:
     def __init__(self, words: Sequence[str], tree: Tree | None, /) -> None: ...
     def add_term(self, begin: int, end: int, translations: Sequence[Sequence[str]], /) -> None: ...
     def add_copy(
-        self, begin: int, end: int, units: Sequence[str], log_rate: float, may_vanish: bool, /
+        self,
+        begin: int,
+        end: int,
+        units: Sequence[str],
+        log_rate: float,
+        may_vanish: bool,
+        respellings: Sequence[tuple[Sequence[str], float]],
+        /,
     ) -> None: ...
     @property
     def term_count(self) -> int: ...
@@ -243,6 +250,7 @@ class DecoderOptions:
         table_limit: int,
         pop_limit: int,
         copies_words: bool = False,
+        respells_words: bool = False,
         features: Sequence[tuple[str, RuleFeature]] = (),
     ) -> None: ...
 

@@ -14,9 +14,16 @@ class Bitext:
 def align_by_agreement(
     bitext: Bitext, threshold: float, threads: int, advance: Callable[[float], None], /
 ) -> list[str]: ...
+def align_by_sampling(
+    bitext: Bitext, seed: int, threads: int, advance: Callable[[float], None], /
+) -> list[str]: ...
 def align_monotone(
     bitext: Bitext, max_runs: int, threads: int, advance: Callable[[float], None], /
 ) -> list[str]: ...
+def mine_monotone(
+    bitext: Bitext, seeds: int, max_runs: int, /
+) -> tuple[list[float], list[list[int]]]:
+    """Each pair's log odds of being a spelling, and the position that writes each target unit."""
 
 class Extractor:
     def __init__(self, name: str, max_span: int, /) -> None: ...

@@ -65,7 +65,10 @@ ModelSet::ModelSet(const std::vector<ModelSpec>& specs, LanguageModels lms, Weig
     if (spec.reordering) {
       add_feature(spec.name, reordering(spec.reordering, spec.max_span), {&index, 1});
     }
-    if (options.copies_words) copy_origins_.emplace_back(index, scorer_);
+    if (options.copies_words) copy_origins_.emplace_back(index, scorer_, "copies", "copy_rate");
+    if (options.respells_words) {
+      respelling_origins_.emplace_back(index, scorer_, "respellings", "respelling_rate");
+    }
     if (spec.context) add_feature(spec.name, source_context(spec.context), {&index, 1});
     const auto partners = std::ranges::find_if(names.groups, [&](const std::vector<int>& group) {
       return options.sharing == Sharing::kEdge &&
@@ -186,8 +189,11 @@ NodeId ModelSet::match_group(int group, const Source& source, uint32_t edge_limi
         for (const auto& matcher : matchers) matcher->match_span(span);
         const auto copy = std::ranges::lower_bound(
             source.copies, span.begin, {}, [](const WordCopy& each) { return each.span.begin; });
-        if (copy != source.copies.end() && copy->span == span) {
-          chart.add_edge(copy_origins_.at(models[0]->grammar.model).make_rule(*copy, sentence), {});
+        if (copy == source.copies.end() || copy->span != span) return;
+        const int model = models[0]->grammar.model;
+        chart.add_edge(copy_origins_.at(model).make_rule(span, copy->unchanged, sentence), {});
+        for (const WordCopy::Spelling& each : copy->respellings) {
+          chart.add_edge(respelling_origins_.at(model).make_rule(span, each, sentence), {});
         }
       },
       [&](uint32_t node) {

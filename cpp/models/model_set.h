@@ -35,8 +35,9 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
   struct Options {
     Sharing sharing;
     Binarize binarize;
-    uint32_t table_limit;       // 0 is none
-    bool copies_words = false;  // whether sources may offer copies, which adds their features
+    uint32_t table_limit;         // 0 is none
+    bool copies_words = false;    // whether sources may offer copies, which adds their features
+    bool respells_words = false;  // likewise for those copies' respellings
     // Features of all models' rules, each with the name that stands before those of its values.
     std::vector<std::pair<std::string, std::shared_ptr<const RuleFeature>>> features = {};
   };
@@ -67,7 +68,7 @@ class ModelSet : public std::enable_shared_from_this<ModelSet> {
   RuleScorer scorer_;
   Binarize binarize_;
   std::vector<std::unique_ptr<Model>> models_;
-  std::deque<WordCopyOrigin> copy_origins_;  // by model, or none
+  std::deque<WordCopyOrigin> copy_origins_, respelling_origins_;  // by model, or none
   RuleRescorer rescorer_;
   bool only_tree_models_ = true;
 

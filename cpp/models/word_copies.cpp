@@ -4,23 +4,25 @@
 
 namespace jointdec {
 
-WordCopyOrigin::WordCopyOrigin(int model, RuleScorer& scorer)
-    : BuiltInOrigin(scorer.add_origin(RuleKind::kUnknown, model, {"copies"})),
-      rate_feature_(scorer.add_feature("copy_rate")),
+WordCopyOrigin::WordCopyOrigin(int model, RuleScorer& scorer, const std::string& count,
+                               std::string_view rate)
+    : BuiltInOrigin(scorer.add_origin(RuleKind::kUnknown, model, {count})),
+      rate_feature_(scorer.add_feature(rate)),
       rate_weight_(scorer.names()->weights[rate_feature_]) {}
 
-// A rule's record is its log rate, and then its text.
-std::span<const Rule> WordCopyOrigin::make_rule(const WordCopy& copy, Sentence& sentence) const {
+// A rule's record is its log rate, its number of source units, and then its text.
+std::span<const Rule> WordCopyOrigin::make_rule(Span word, const WordCopy::Spelling& spelling,
+                                                Sentence& sentence) const {
   std::string record;
-  put_fixed(record, copy.log_rate);
+  put_fixed(record, spelling.log_rate);
+  put_fixed(record, word.width());
   record += "[X] |||";
-  for (uint32_t at = copy.span.begin; at < copy.span.end; ++at)
-    record += ' ' + sentence.words()[at];
+  for (uint32_t at = word.begin; at < word.end; ++at) record += ' ' + sentence.words()[at];
   record += " |||";
-  for (const std::string& unit : copy.units) record += ' ' + unit;
+  for (const std::string& unit : spelling.units) record += ' ' + unit;
   const std::span<Rule> rule = allocate<Rule>(sentence.arena(), 1);
-  rule[0] = sentence.make_rule(*this, copy.units, record)[0];
-  rule[0].score += rate_weight_ * copy.log_rate;
+  rule[0] = sentence.make_rule(*this, spelling.units, record)[0];
+  rule[0].score += rate_weight_ * spelling.log_rate;
   return rule;
 }
 
@@ -30,7 +32,12 @@ void WordCopyOrigin::append_features(const Rule& rule, std::vector<FeatureValue>
 }
 
 RuleDetails WordCopyOrigin::details(const Rule& rule) const {
-  return {std::string(rule.record.substr(sizeof(float))), {}};
+  RuleDetails details{std::string(rule.record.substr(sizeof(float) + sizeof(uint32_t))), {}};
+  const auto width = load_fixed<uint32_t>(&rule.record[sizeof(float)]);
+  for (uint32_t from = 0; from < width; ++from) {
+    for (uint32_t to = 0; to < rule.size; ++to) details.alignment.push_back({from, to});
+  }
+  return details;
 }
 
 }  // namespace jointdec

@@ -1,5 +1,6 @@
 // Words that may be copied whole into the translation, in competition with the rules for their
-// subwords. A loan word or a name then need not be translated piece by piece.
+// subwords. A loan word or a name then need not be translated piece by piece. Where the corpus
+// respells such words, their respellings compete too.
 #pragma once
 
 #include <string>
@@ -10,19 +11,25 @@
 namespace jointdec {
 
 struct WordCopy {
-  Span span;                       // the word's units
-  std::vector<std::string> units;  // the word in the target's units
-  float log_rate;                  // ln of the share of such words that the corpus copies
+  struct Spelling {
+    std::vector<std::string> units;  // of the target
+    float log_rate;                  // ln of the share of such words that the corpus writes so
+  };
+
+  Span span;  // the word's units
+  Spelling unchanged;
+  std::vector<Spelling> respellings;
   // Whether its first piece may be dropped for want of a rule. If not, the word is never lost.
   bool may_vanish;
 };
 
-// Makes the rules that copy. Their features are `copies`, which counts them, and `copy_rate`.
+// Makes the rules that copy. One of their features counts them, and one is their log rate.
 class WordCopyOrigin final : public BuiltInOrigin {
  public:
-  WordCopyOrigin(int model, RuleScorer& scorer);
+  WordCopyOrigin(int model, RuleScorer& scorer, const std::string& count, std::string_view rate);
 
-  std::span<const Rule> make_rule(const WordCopy& copy, Sentence& sentence) const;
+  std::span<const Rule> make_rule(Span word, const WordCopy::Spelling& spelling,
+                                  Sentence& sentence) const;
   void append_features(const Rule& rule, std::vector<FeatureValue>& features) const override;
   RuleDetails details(const Rule& rule) const override;
 

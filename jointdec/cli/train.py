@@ -65,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target-trees", metavar="FILE", help="a tree for each target sentence")
     add("--parser", metavar="spacy:MODEL", help="parses the source, here and in decoding")
     add("--alignments", metavar="FILE", help="word links, such as 0-0 1-2, in place of the aligner")
-    add("--aligner", choices=ALIGNERS, help="makes the links (default: hmm; monotone for spelling)")
+    add("--aligner", choices=ALIGNERS, help="makes the links (by default the corpus decides)")
     add(
         "--max-span",
         metavar="N",

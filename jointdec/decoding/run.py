@@ -68,6 +68,7 @@ class Run:
             self.text,
             [resources.table(name) for name in self.names.models],
             reads_trees=self.searcher.reads_trees,
+            respells=self.searcher.respells,
             trusts_rules=len(self.names.models) == len(plan.setting.models),
         )
         self._glossaries = deque[tuple[Entries, Glossary]](maxlen=_KEPT_GLOSSARIES)

@@ -46,12 +46,15 @@ class Searcher:
         lm = learnt.lm if learnt else resources.lm
         self.plan = plan
         self.reads_trees = bool(binarize)
+        # As with other features, respelling is off if it has no weight.
+        self.respells = bool(resources.text.source.pieces) and "respellings" in plan.weights
         options = _core.DecoderOptions(
             sharing=_core.Sharing.__members__[plan.setting.sharing],
             binarize=_core.Binarize.__members__[binarize[0] if binarize else "none"],
             table_limit=plan.table_limit,
             pop_limit=plan.pop_limit,
             copies_words=bool(resources.text.source.pieces),
+            respells_words=self.respells,
             features=rule_features(resources, plan.weights) if models else [],
         )
         self.decoder = _core.Decoder(specs, lm, resources.class_lm, plan.weights, options)

@@ -12,7 +12,7 @@ from jointdec.formats.trees import parse_tree
 from jointdec.text import TextPipeline
 from jointdec.text.glossary import Glossary
 from jointdec.text.protection import protect
-from jointdec.text.reading import Line, Sentence, Term, read_line
+from jointdec.text.reading import Copy, Line, Sentence, Term, read_line
 
 _MOST_CHARACTERS = 100_000  # of raw text in one line, whose sentences one thread translates in turn
 
@@ -21,7 +21,7 @@ class Constraints(NamedTuple):
     """What a sentence's text has settled about its translation, by spans of units."""
 
     terms: Sequence[tuple[int, int, Sequence[Sequence[str]]]] = ()  # with their translations
-    copies: Sequence[tuple[int, int, Sequence[str], float, bool]] = ()  # with the rest of each Copy
+    copies: Sequence[tuple[int, int, Copy]] = ()
 
 
 class Segment(NamedTuple):
@@ -35,8 +35,8 @@ def make_source(
     source = _core.Source(units, tree)
     for term in constraints.terms:
         source.add_term(*term)
-    for word in constraints.copies:
-        source.add_copy(*word)
+    for begin, end, word in constraints.copies:
+        source.add_copy(begin, end, *word[1:])
     return source
 
 
@@ -49,7 +49,7 @@ def constraints_of(sentence: Sentence, origins: Container[str] | None = None) ->
             for term in sentence.terms
             if origins is None or term.origin in origins
         ],
-        [(first(each.token), ends[each.token + 1], *each[1:]) for each in sentence.copies],
+        [(first(each.token), ends[each.token + 1], each) for each in sentence.copies],
     )
 
 
@@ -65,10 +65,11 @@ class SourceReader:
         tables: Sequence[_core.RuleSource],
         *,
         reads_trees: bool,
+        respells: bool,
         trusts_rules: bool,
     ) -> None:
         self._text, self._tables, self._reads_trees = text, tables, reads_trees
-        self._trusts_rules = trusts_rules  # See `protect`.
+        self._respells, self._trusts_rules = respells, trusts_rules  # See `protect`.
         self._glossary: Glossary | None = None
         self._learnt: _core.LearntRules | None = None
         self.needs_parser = False  # `load_parser` may find that it does.
@@ -131,7 +132,14 @@ class SourceReader:
                 )
             terms = self._glossary.find(sentence) if self._glossary else ()
             learnt = self._learnt.translation_of if self._learnt else None
-            protect(sentence, text, terms, trusts_rules=self._trusts_rules, learnt=learnt)
+            protect(
+                sentence,
+                text,
+                terms,
+                respells=self._respells,
+                trusts_rules=self._trusts_rules,
+                learnt=learnt,
+            )
             if tree is None and sentence.units and self._reads_trees and text.has_parser:
                 tree = parse_tree(text.parse(sentence.units))
         if tree:

@@ -115,7 +115,7 @@ def lost_words(sentence: Sentence, entry: Translation) -> set[int]:
     """
     if not (sentence.copies and entry._steps):
         return set()
-    dropped = _units_without_rules(entry)
+    dropped = _dropped_units(entry)
     linked = {at for at, _ in entry.alignment} if sentence.unseen else set()
     lost = set()
     for at, *_ in sentence.copies:
@@ -131,7 +131,7 @@ def words_to_copy(sentence: Sentence, entry: Translation, text: TextPipeline) ->
 
     In a script that the target does not use, only a name that is lost is worth copying.
     """
-    lost, dropped, words = lost_words(sentence, entry), _units_without_rules(entry), []
+    lost, dropped, words = lost_words(sentence, entry), _dropped_units(entry), []
     for at, *_ in sentence.copies:
         token, units = sentence.tokens[at], range(sentence.first_unit(at), sentence.bounds[at + 1])
         is_name = text.source.casing.cased and token.form[0].isupper()
@@ -142,8 +142,12 @@ def words_to_copy(sentence: Sentence, entry: Translation, text: TextPipeline) ->
     return words
 
 
-def _units_without_rules(entry: Translation) -> set[int]:
-    return {span[0] for kind, _, span, *_ in entry._steps if kind == "unknown"}
+def _dropped_units(entry: Translation) -> set[int]:
+    return {
+        span[0]
+        for kind, _, span, _, _, _, words, *_ in entry._steps
+        if kind == "unknown" and not words
+    }
 
 
 def chosen_copies(sentence: Sentence, entry: Translation) -> set[int]:

@@ -15,6 +15,9 @@ from jointdec.text.casing import TITLE, UPPER
 from jointdec.text.sides import Side
 from jointdec.text.tokens import Kind, Token
 
+# A pair's normalised source tokens, their style of case, and its target tokens.
+ReadPair = tuple[Sequence[Token], str, Sequence[Token]]
+
 _LEAST_EXAMPLES = 20  # A class with fewer goes by the wider class that it is in.
 # Subwords seldom get a name right, so copying need not be right most of the time to be better.
 _LEAST_SHARE_OF_NAMES = 0.25
@@ -35,10 +38,7 @@ class Copying:
     target_scripts: list[str] = field(default_factory=list)
 
     @classmethod
-    def learn(
-        cls, pairs: Iterable[tuple[Sequence[Token], str, Sequence[Token]]], side: Side
-    ) -> Self:
-        """From each pair's normalised source tokens, their style of case, and its target tokens."""
+    def learn(cls, pairs: Iterable[ReadPair], side: Side) -> Self:
         counts, copies = Counter[str](), Counter[str]()
         classes: dict[str, list[str]] = {}
         source_scripts, target_scripts = Counter[str](), Counter[str]()
@@ -117,6 +117,13 @@ def is_new_capital(token: Token, side: Side) -> bool:
 
 def _classes(token: Token, style: str, side: Side) -> list[str]:
     """The word's class, and then the wider one that it is in."""
+    wider = wider_class(token, style, side)
+    is_fine = len(token.text) < _FINE_PIECE * len(side.units_of([token])[0])
+    return [f"{wider} {'fine' if is_fine else 'coarse'}", wider]
+
+
+def wider_class(token: Token, style: str, side: Side) -> str:
+    """The word's script and case."""
     text = token.text
     if text.islower() or text.lower() == text.upper():
         shape = "plain"
@@ -125,9 +132,7 @@ def _classes(token: Token, style: str, side: Side) -> list[str]:
     else:
         shape = "name" if text.istitle() else "capitals"
         shape += "-of-a-word" * side.casing.has_form(side.casing.lower(text))
-    wider = f"{script_of(text)} {shape}"
-    is_fine = len(text) < _FINE_PIECE * len(side.units_of([token])[0])
-    return [f"{wider} {'fine' if is_fine else 'coarse'}", wider]
+    return f"{script_of(text)} {shape}"
 
 
 def _least_share(name: str) -> float:

@@ -8,6 +8,8 @@ from typing import Any, Self
 from jointdec.text.casing import CAPITAL, LOWER, STYLES, TITLE, UPPER
 from jointdec.text.copying import Copying
 from jointdec.text.numbers import learn_number_words, learn_separators
+from jointdec.text.respelling import Respelling
+from jointdec.text.respelling_mining import mine_respelling
 from jointdec.text.sides import Side
 from jointdec.text.stored import restore
 from jointdec.text.tokens import Kind, Token
@@ -26,6 +28,7 @@ class Habits:
     separators: dict[str, str] = field(default_factory=dict)  # See numbers.py.
     number_words: dict[str, str] = field(default_factory=dict)  # likewise
     copying: Copying = field(default_factory=Copying)
+    respelling: Respelling = field(default_factory=Respelling)
 
     @classmethod
     def learn(cls, pairs: Sequence[tuple[str, str]], source: Side, target: Side) -> Self:
@@ -58,15 +61,22 @@ class Habits:
             learn_separators((ours, theirs) for ours, theirs in numbers),
             learn_number_words([(n[0], pair[1]) for n, pair in zip(numbers, pairs, strict=True)]),
             Copying.learn(read, source) if source.pieces else Copying(),
+            mine_respelling(read, source, target) if source.pieces else Respelling(),
         )
 
     def record(self) -> dict[str, Any]:
-        return asdict(self)
+        """Most corpora respell nothing, and their record says nothing of it."""
+        record = asdict(self)
+        if not self.respelling.rates:
+            del record["respelling"]
+        return record
 
     @classmethod
     def restore(cls, record: dict[str, Any]) -> Self:
         values = {key: value for key, value in record.items() if key != "format"}
-        return restore(cls, values | {"copying": restore(Copying, record["copying"])})
+        values["copying"] = restore(Copying, record["copying"])
+        values["respelling"] = restore(Respelling, record.get("respelling", asdict(Respelling())))
+        return restore(cls, values)
 
     def style_for(self, style: str) -> str:
         """The style of the translation of a sentence in this style."""

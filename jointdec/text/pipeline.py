@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -115,10 +115,14 @@ class TextPipeline:
 
 
 def learn_text_pipeline(
-    settings: TextSettings, source: Iterable[str], target: Iterable[str]
+    settings: TextSettings,
+    source: Iterable[str],
+    target: Iterable[str],
+    held_out: Container[int] = (),
 ) -> TextPipeline:
     """Learn from the raw lines of each side, which pair up as far as the source goes.
 
+    The pairs whose numbers are `held_out` shape the units, but their words stay unseen.
     A missing parser is reported before any line is read.
     """
     if settings.parser and (folder := Path(settings.parser.removeprefix(PARSER_PREFIX))).is_dir():
@@ -139,7 +143,9 @@ def learn_text_pipeline(
     pipeline.source.learn(chain(samples[0], sources))
     pipeline.target.learn(chain(samples[1], targets))
     if pipeline.source.learns:
-        pipeline.habits = Habits.learn(pairs, *sides)
+        pipeline.habits = Habits.learn(
+            [pair for at, pair in enumerate(pairs) if at not in held_out], *sides
+        )
     return pipeline
 
 

@@ -1,5 +1,6 @@
 """Deciding which parts of a sentence the models may place but not translate."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,22 +25,23 @@ def protect(
     text: TextPipeline,
     glossary_terms: Sequence[Term],
     *,
+    respells: bool,
     trusts_rules: bool,
     learnt: LearntWords | None = None,
 ) -> None:
     """Give the sentence its terms: the glossary's, and then spans, numbers and copied words.
 
     With `trusts_rules`, the caller checks the translation, and so known numbers are left to rules,
-    which translate the words around them better.
+    which translate the words around them better. With `respells`, a rare word's copy has rivals.
     """
     if not text.source.protects and not text.source.pieces:
         sentence.terms = list(glossary_terms)
         return
     source, copying, tokens = text.source, text.habits.copying, sentence.tokens
     taken = {at for term in glossary_terms for at in range(term.begin, term.end)}
-    terms, unseen, taught, respell = list(glossary_terms), [], set(), False
+    terms, unseen, taught, recased = list(glossary_terms), [], set(), False
     if source.casing.cased and (shouted := source.casing.lower_shouting(tokens)):
-        sentence.shouted, respell = shouted, True
+        sentence.shouted, recased = shouted, True
     for run in compound_numbers(tokens):
         if taken.isdisjoint(run):
             terms.append(_compound_term(run, sentence, text))
@@ -56,7 +58,7 @@ def protect(
             term = Term(at, at + 1, _joined(units, sentence, at, at + 1, text), "number")
             (sentence.reserves if is_known else terms).append(term)
         elif learnt and (found := _learnt_word(token, source, learnt)):
-            respell |= token.form != found.form
+            recased |= token.form != found.form
             token.form = found.form
             taught.add(at)
             if found.width > _MOST_UNITS_IN_A_RULE:
@@ -67,13 +69,15 @@ def protect(
             if source.pieces and copying.copies(token, sentence.style, source):
                 terms += copies_of([at], sentence, text)
             else:
-                respell |= _takes_usual_case(token, text)
+                recased |= _takes_usual_case(token, text)
     sentence.terms, sentence.unseen = sorted(terms), unseen
-    if respell:
+    if recased:
         sentence.spell(source)
     if source.pieces:
         # A copy often costs less than a learnt translation in many subwords.
-        sentence.copies = [c for c in _optional_copies(sentence, text) if c.token not in taught]
+        sentence.copies = [
+            c for c in _optional_copies(sentence, text, respells) if c.token not in taught
+        ]
 
 
 def has_its_numbers(sentence: Sentence, units: Sequence[str], text: TextPipeline) -> bool:
@@ -85,9 +89,14 @@ def has_its_numbers(sentence: Sentence, units: Sequence[str], text: TextPipeline
 
 
 def copies_of(words: Sequence[int], sentence: Sentence, text: TextPipeline) -> list[Term]:
-    """The terms that copy these tokens as they are written."""
-    units_for = text.target.units_for
-    return [Term(at, at + 1, [units_for(sentence.tokens[at].text)], "copy") for at in words]
+    """The terms that copy these tokens: as they are written, unless a respelling is likelier."""
+    respelt = {
+        each.token: each.respellings[0][0]
+        for each in sentence.copies
+        if each.respellings and each.respellings[0][1] > each.log_rate
+    }
+    spellings = (respelt.get(at) or text.target.units_for(sentence.tokens[at].text) for at in words)
+    return [Term(at, at + 1, [units], "copy") for at, units in zip(words, spellings, strict=True)]
 
 
 class _LearntWord(NamedTuple):
@@ -117,7 +126,7 @@ def _compound_term(run: range, sentence: Sentence, text: TextPipeline) -> Term:
     return Term(run.start, run.stop, _joined(units, sentence, run.start, run.stop, text), "copy")
 
 
-def _optional_copies(sentence: Sentence, text: TextPipeline) -> Iterator[Copy]:
+def _optional_copies(sentence: Sentence, text: TextPipeline, respells: bool) -> Iterator[Copy]:
     """For the words that are rare or in pieces, and that no term has."""
     copying = text.habits.copying
     taken = {at for term in sentence.terms for at in range(term.begin, term.end)}
@@ -127,7 +136,18 @@ def _optional_copies(sentence: Sentence, text: TextPipeline) -> Iterator[Copy]:
         if sentence.bounds[at + 1] - sentence.first_unit(at) > 1 or copying.is_rare(token):
             log_rate = copying.log_rate(token, sentence.style, text.source)
             units = text.target.units_for(token.form)
-            yield Copy(at, units, log_rate, may_vanish=not copying.suits_target(token))
+            respellings = _respellings(token, sentence.style, text) if respells else []
+            yield Copy(at, units, log_rate, not copying.suits_target(token), respellings)
+
+
+def _respellings(token: Token, style: str, text: TextPipeline) -> list[tuple[list[str], float]]:
+    """The more often the corpus has a word, the more its rules are trusted instead."""
+    habits = text.habits
+    if not habits.copying.is_rare(token):
+        return []
+    doubt = math.log1p(habits.copying.counts.get(token.form.lower(), 0))
+    offers = habits.respelling.offers(token, style, text.source, text.target)
+    return [(text.target.units_for(spelling), log_rate - doubt) for spelling, log_rate in offers]
 
 
 def _takes_usual_case(token: Token, text: TextPipeline) -> bool:

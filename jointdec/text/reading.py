@@ -27,6 +27,7 @@ class Copy(NamedTuple):
     units: Sequence[str]  # of the target
     log_rate: float  # of how often the corpus copies such words
     may_vanish: bool  # A copy in a script that the target does not use is no better than nothing.
+    respellings: Sequence[tuple[Sequence[str], float]] = ()  # each as units, with its log rate
 
 
 @dataclass

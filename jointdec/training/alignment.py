@@ -18,7 +18,8 @@ from jointdec.text.sides import Side
 from jointdec.training.thot_aligners import THOT_ALIGNERS, align_with_thot
 from jointdec.training.workspace import Advance, load_lines, save_lines
 
-ALIGNERS = ("hmm", "monotone", *THOT_ALIGNERS)
+DEFAULT_ALIGNER = "hmm"
+ALIGNERS = (DEFAULT_ALIGNER, "gibbs", "monotone", *THOT_ALIGNERS)
 STEM_LETTERS = 4
 _THRESHOLD = 0.5  # the least probability of a link of the aligner `hmm`
 # This holds the aligner `monotone` to under 1 GB. It takes thousands of characters to reach it.
@@ -77,6 +78,8 @@ def align(
             bitext.add(*pair)
         if linking.aligner == "monotone":
             lines = _training.align_monotone(bitext, _MAX_RUNS, threads, advance)
+        elif linking.aligner == "gibbs":
+            lines = _training.align_by_sampling(bitext, seed, threads, advance)
         else:
             lines = _training.align_by_agreement(bitext, _THRESHOLD, threads, advance)
     # Twins alone would make all else in an unaligned pair count as silent letters.

@@ -74,9 +74,7 @@ class Builder:
         config = SystemConfig(
             {recipe.name: recipe.config() for recipe in design.recipes},
             PACKED_LM,
-            design.starting_weights(
-                has_classes=bool(class_files), has_pieces=bool(text.source.pieces)
-            ),
+            design.starting_weights(text, has_classes=bool(class_files)),
             text.settings.to_table(),
             class_lm=PACKED_CLASS_LM if class_files else None,
             tuning_metric="cer" if design.is_spelling else None,

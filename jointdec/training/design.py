@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import regex
 
 from jointdec.store.config import KINDS
-from jointdec.text import TextSettings
+from jointdec.text import TextPipeline, TextSettings
 from jointdec.text.settings import DEFAULT_PIECES
+from jointdec.training.alignment import DEFAULT_ALIGNER
 from jointdec.training.inputs import CorpusFiles
 from jointdec.training.kinds import SHARED_WEIGHTS, TRAINED_KINDS, WITH_CLASSES
 from jointdec.training.options import TrainingOptions
@@ -26,6 +27,7 @@ _PIECES_PER_ROOT, _FEWEST_PIECES = 10, 2000  # for each unit of the square root 
 _LM_ORDER, _SPELLING_LM_ORDER = 4, 7
 
 _COPY_WEIGHTS = {"copies": 0.0, "copy_rate": 0.6}
+_RESPELLING_WEIGHTS = {"respellings": 3.3, "respelling_rate": 1.1}
 # These starting weights replace those of kinds.py. They lie among those that tuning found on the
 # development sets of Cherokee-English, French-Bambara and Dutch pronunciations.
 _JOINT_WEIGHTS = {
@@ -33,15 +35,15 @@ _JOINT_WEIGHTS = {
     "class_lm": 0.25,
     "words": 1.0,
     "glue": -0.05,
-    "pef": 0.25,
-    "pfe": 0.15,
-    "lexef": 0.04,
-    "lexfe": 0.22,
+    "pef": 0.2,
+    "pfe": 0.21,
+    "lexef": 0.03,
+    "lexfe": 0.19,
     "rare_source": -0.45,
-    "deleted": 0.0,
-    "inserted": 0.0,
-    "swapped": -0.25,
-    "rules": -0.75,
+    "deleted": 0.15,
+    "inserted": -0.2,
+    "swapped": -0.1,
+    "rules": -0.6,
     "unknown": -4.0,
 }
 _SPELLING_WEIGHTS = {
@@ -76,10 +78,12 @@ class Design:
         """Whether it is the default system for translation."""
         return self.is_automatic and not self.is_spelling
 
-    def starting_weights(self, *, has_classes: bool, has_pieces: bool) -> dict[str, float]:
+    def starting_weights(self, text: TextPipeline, *, has_classes: bool) -> dict[str, float]:
         weights = SHARED_WEIGHTS | (WITH_CLASSES if has_classes else {})
-        if has_pieces:
+        if text.source.pieces:
             weights |= _COPY_WEIGHTS
+        if text.habits.respelling.rates:
+            weights |= _RESPELLING_WEIGHTS
         if all(KINDS[recipe.kind].reads_tree for recipe in self.recipes):
             del weights["glue"]
         for recipe in self.recipes:
@@ -101,7 +105,7 @@ def design_system(options: TrainingOptions, files: CorpusFiles) -> Design:
     are_words = text.source_units == text.target_units == "word"
     is_tokenised = are_words and not (text.source_lang or text.target_lang)
     is_automatic = options.kinds is None and not is_tokenised
-    aligner = options.aligner or ("monotone" if is_spelling else "hmm")
+    aligner = options.aligner or ("monotone" if is_spelling else DEFAULT_ALIGNER)
     has_subwords = not (are_words or is_spelling)
 
     recipes = listed_recipes(options.listed, aligner, has_subwords=has_subwords)
@@ -109,7 +113,7 @@ def design_system(options: TrainingOptions, files: CorpusFiles) -> Design:
         recipes = list(map(for_spelling, recipes))
     elif is_automatic:
         words = sum(len(_ABOUT_A_WORD.findall(line)) for line in files.source)
-        recipes = [*joint_recipes(aligner, text, words), *recipes[1:]]
+        recipes = [*joint_recipes(options.aligner, text, words), *recipes[1:]]
     if files.alignments:
         # Models that would differ only in their links are then one and the same.
         recipes = [replace(each, linkings=()) for each in recipes if each.name == each.kind]

@@ -24,9 +24,9 @@ _PASSES, _MOST_STEPS = 10, 2_500_000
 _STARTING_WEIGHTS = {
     **dict.fromkeys(["counts.pieces", "counts.punctuation", "counts.common"], 0.0),
     **{
-        "neighbours.rules_1": 0.4,
-        "neighbours.rules_2": 0.7,
-        "neighbours.rules_3": 0.3,
+        "neighbours.rules_1": 0.9,
+        "neighbours.rules_2": 0.8,
+        "neighbours.rules_3": 0.0,
         "neighbours.rules_4": 0.0,
     },
 }

@@ -106,8 +106,8 @@ def train(
         target_trees: A file with a tree for each target sentence, for `s2t` and `t2t`.
         parser: `spacy:MODEL`, which parses the source here and in decoding.
         alignments: A file of word links, such as `0-0 1-2`, in place of the aligner's.
-        aligner: `hmm`, `monotone`, `eflomal` or `fast_align`. The default is `monotone` for
-            spelling, and otherwise `hmm`.
+        aligner: `hmm`, `gibbs`, `monotone`, `eflomal` or `fast_align`. The default is `monotone`
+            for spelling, and otherwise `hmm`, together with `gibbs` on a small corpus.
         max_span: The most source units under one rule. The default is 10, or 6 for spelling.
         lm: A finished language model, as an ARPA file or a KenLM binary.
         lm_text: More text or word lists in the target language, for the language model.

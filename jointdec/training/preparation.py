@@ -40,9 +40,11 @@ def prepare(
     """Write `_FILES`, `lm_text`, the counts and the text pipeline.
 
     The pairs whose numbers, from 0, are in `leave_out` reach neither the rules nor the language
-    model. The pipeline still learns from them, so the units are the same with and without them.
+    model. The units are still learnt from them, and so are the same with and without them.
     """
-    text = learn_text_pipeline(settings, files.source, chain(files.target, *files.lm_text))
+    text = learn_text_pipeline(
+        settings, files.source, chain(files.target, *files.lm_text), leave_out
+    )
     text.save(folder)
     (folder / _SETTINGS).write_text(json.dumps(text.settings.to_table()))
     counts, misfits = Counter[str](), list[Error]()

@@ -7,7 +7,7 @@ from jointdec import _training
 from jointdec.store.config import DEFAULT_MAX_SPAN, KINDS, ModelConfig
 from jointdec.store.packing import context_network_name, packed_reordering_name, packed_table_name
 from jointdec.text import TextSettings
-from jointdec.training.alignment import Linking
+from jointdec.training.alignment import DEFAULT_ALIGNER, Linking
 from jointdec.training.kinds import BINARIZE, TRAINED_KINDS
 
 WORD_MODEL = "hiero_words"
@@ -61,10 +61,10 @@ def listed_recipes(kinds: Sequence[str], aligner: str, *, has_subwords: bool) ->
     return recipes
 
 
-def joint_recipes(aligner: str, text: TextSettings, source_words: int) -> list[Recipe]:
+def joint_recipes(aligner: str | None, text: TextSettings, source_words: int) -> list[Recipe]:
     """Three models that need no parser. Their links differ, and so they make different errors.
 
-    On a very small corpus one alignment is unreliable, so each model counts the rules of two.
+    On a very small corpus one alignment is unreliable, so each model counts the rules of several.
     """
     source, target = (
         "stems" if units == "word" else "units" for units in (text.source_units, text.target_units)
@@ -74,15 +74,17 @@ def joint_recipes(aligner: str, text: TextSettings, source_words: int) -> list[R
         WORD_MODEL: [("words", "words"), ("stems", "stems")],
         "phrase": [("stems", "stems"), ("stems" if target == "units" else "words", target)],
     }
-    count = 2 if source_words < _SMALL_CORPUS else 1
-    return [
-        Recipe(
-            name,
-            "hiero" if name == WORD_MODEL else name,
-            tuple(Linking(*each, aligner) for each in pairs[:count]),
-        )
-        for name, pairs in views.items()
-    ]
+
+    def linkings(name: str) -> tuple[Linking, ...]:
+        aligners = [aligner or DEFAULT_ALIGNER]
+        if source_words >= _SMALL_CORPUS:
+            return (Linking(*views[name][0], *aligners),)
+        # The model of words writes little of the output, so it would not repay a second aligner.
+        if aligner is None and name != WORD_MODEL:
+            aligners.append("gibbs")
+        return tuple(Linking(*pair, each) for each in aligners for pair in views[name])
+
+    return [Recipe(name, "hiero" if name == WORD_MODEL else name, linkings(name)) for name in views]
 
 
 def for_spelling(recipe: Recipe) -> Recipe:

@@ -195,7 +195,10 @@ def rules_stage(
     has_pieces: bool,
 ) -> Path:
     name, limits = packed_table_name(recipe.name), _training.IndexLimits()
-    if has_pieces:
+    if len(recipe.linkings) > 1:
+        # Only a small corpus pools alignments. It has room to spare, and each pair is read often.
+        limits.listed_pairs, limits.rare_count = 32, 16
+    elif has_pieces:
         # Far more source sides of subwords are frequent, and the search on them is slow enough to
         # hide more extraction.
         limits.listed_pairs, limits.rare_count = 128, 80

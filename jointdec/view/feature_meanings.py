@@ -16,6 +16,8 @@ OF_RUN = {
     "glue": "pieces that no rule joins, laid side by side",
     "copies": "words copied whole, in place of a translation of their pieces",
     "copy_rate": "how often the training text copies such words",
+    "respellings": "names and loan words written as the target language would spell them",
+    "respelling_rate": "how often such a respelling is right",
     "other derivations": "the other ways to reach the same translation",
     "mbr_1": f"{_NGRAMS} words",
     **{f"mbr_{order}": f"{_NGRAMS} {order}-grams" for order in (2, 3, 4)},

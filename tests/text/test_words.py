@@ -82,6 +82,19 @@ def test_a_name_is_copied_whole_only_where_the_corpus_copies_names(train):
         assert system.translate("we see Kortabe").words[-1] == "Kortabe"
 
 
+def test_a_copy_that_the_search_chose_is_linked_to_its_word(train):
+    system = train(
+        [("we see Korta", "wir sehen Korta"), ("we go", "wir gehen")] * 2,
+        "en",
+        "de",
+        units="subword",
+    )
+    weights = system.forest("we").weights | {"copies": 50}
+    best = system.translate("we see Korta", weights=weights)
+    assert best.features["copies"] >= 1
+    assert (1, best.words.index("see")) in best.alignment
+
+
 def _in_greek(name):
     return name.translate(str.maketrans("KLManoriktsube", "ΚΛΜανορικτσυβε"))
 

@@ -22,7 +22,7 @@ def links(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("aligner", ["hmm", "eflomal", "fast_align"])
+@pytest.mark.parametrize("aligner", ["hmm", "gibbs", "eflomal", "fast_align"])
 def test_an_aligner_finds_a_cipher(links, aligner):
     corpus = {name: ["", *lines] for name, lines in cipher_corpus(150).items()}
     found = links(corpus["source"], corpus["target"], aligner)
@@ -35,6 +35,19 @@ def test_symmetrisation_is_grow_diag_final_and():
     # Both have 0-0. 0-1 touches it, and 2-3 joins two unaligned words; 2-5 does neither.
     assert _symmetrize("1 1 0 3 0 0", "1 0 0") == "0-0 0-1 2-3"
     assert _symmetrize("1 0 0 3 0 3", "1 0 4") == "0-0 2-3"
+
+
+def test_sampled_links_are_the_same_on_any_number_of_threads(links):
+    draw = random.Random(1)
+    # Random text leaves every link in doubt, so that any other draw would show.
+    noise = [[" ".join(draw.choices("abcdefg", k=6)) for _ in range(50)] for _ in range(2)]
+    assert links(*noise, "gibbs", threads=1) == links(*noise, "gibbs", threads=2)
+
+
+def test_sampling_links_new_words_by_their_places(links):
+    corpus = cipher_corpus(150)
+    found = links([*corpus["source"], "f1 x y f2"], [*corpus["target"], "e1 u v e2"], "gibbs")
+    assert {"0-0", "3-3"} <= set(found[-1]) <= {"0-0", "1-1", "1-2", "2-1", "2-2", "3-3"}
 
 
 def test_a_word_without_a_translation_stays_unlinked(links):

@@ -54,8 +54,11 @@ void bind_decoder(py::module_& module) {
            })
       .def("add_copy",
            [](Source& source, uint32_t begin, uint32_t end, std::vector<std::string> units,
-              float log_rate, bool may_vanish) {
-             source.copies.push_back({{begin, end}, std::move(units), log_rate, may_vanish});
+              float log_rate, bool may_vanish,
+              const std::vector<std::pair<std::vector<std::string>, float>>& respellings) {
+             source.copies.push_back({{begin, end}, {std::move(units), log_rate}, {}, may_vanish});
+             for (const auto& [own, rate] : respellings)
+               source.copies.back().respellings.push_back({own, rate});
            })
       .def_property_readonly("term_count", [](const Source& source) { return source.terms.size(); })
       .def_readonly("words", &Source::words)
@@ -64,12 +67,14 @@ void bind_decoder(py::module_& module) {
   using namespace py::literals;
   py::class_<DecoderOptions>(module, "DecoderOptions")
       .def(py::init([](Sharing sharing, Binarize binarize, uint32_t table_limit, uint32_t pop_limit,
-                       bool copies_words, decltype(ModelSet::Options::features) features) {
-             return DecoderOptions{{sharing, binarize, table_limit, copies_words, features},
-                                   pop_limit};
+                       bool copies_words, bool respells_words,
+                       decltype(ModelSet::Options::features) features) {
+             return DecoderOptions{
+                 {sharing, binarize, table_limit, copies_words, respells_words, features},
+                 pop_limit};
            }),
            py::kw_only(), "sharing"_a, "binarize"_a, "table_limit"_a, "pop_limit"_a,
-           "copies_words"_a = false, "features"_a = py::list());
+           "copies_words"_a = false, "respells_words"_a = false, "features"_a = py::list());
 
   py::class_<Decoder, std::shared_ptr<Decoder>>(module, "Decoder")
       .def(py::init([](const std::vector<ModelSpec>& specs, std::shared_ptr<LanguageModel> lm,

@@ -2,6 +2,7 @@
 #include "index/index.h"
 #include "training/alignment/agreement.h"
 #include "training/alignment/monotone.h"
+#include "training/alignment/sampling.h"
 #include "training/context_training.h"
 #include "training/joint_training.h"
 #include "training/reordering_training.h"
@@ -50,10 +51,26 @@ PYBIND11_MODULE(_training, module) {
       return align_by_agreement(bitext, threshold, job);
     });
   });
+  module.def("align_by_sampling",
+             [](const Bitext& bitext, uint64_t seed, size_t threads, const py::function& advance) {
+               return link_lines(threads, advance, [&](const AlignmentJob& job) {
+                 return align_by_sampling(bitext, seed, job);
+               });
+             });
   module.def("align_monotone", [](const Bitext& bitext, size_t max_runs, size_t threads,
                                   const py::function& advance) {
     return link_lines(threads, advance, [&](const AlignmentJob& job) {
       return align_monotone(bitext, max_runs, job);
+    });
+  });
+  module.def("mine_monotone", [](const Bitext& bitext, size_t seeds, size_t max_runs) {
+    return interruptible([&](const Stop& stop) {
+      auto [links, log_odds] = mine_monotone(bitext, seeds, max_runs, {1, [](double) {}, stop});
+      std::vector<std::vector<uint32_t>> writers(links.size());
+      for (size_t pair = 0; pair < links.size(); ++pair) {
+        for (const WordLink& link : links[pair]) writers[pair].push_back(link.source);
+      }
+      return std::pair(std::move(log_odds), std::move(writers));
     });
   });
 

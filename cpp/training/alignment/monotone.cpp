@@ -1,6 +1,8 @@
 #include "training/alignment/monotone.h"
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 #include "base/hash_index.h"
 
@@ -8,7 +10,10 @@ namespace jointdec {
 namespace {
 
 constexpr int kRounds = 6;
-constexpr ptrdiff_t kBand = 6;  // how far from the diagonal a path may stray, at least
+// Mining first takes all seeds for spellings, then weighs them, and at last weighs all pairs.
+constexpr int kPlainRounds = 2, kSeedRounds = 10, kMiningRounds = 3;
+constexpr double kPriorLogOdds = -3;  // that a pair which is no seed is a spelling
+constexpr ptrdiff_t kBand = 6;        // how far from the diagonal a path may stray, at least
 constexpr size_t kMostRun = 8;
 // EM would rather let one character write a whole syllable and its neighbours nothing. Each unit
 // that a run has more or fewer than is usual costs this factor.
@@ -57,14 +62,14 @@ class Lattice {
 
 class MonotoneModel {
  public:
-  MonotoneModel(const Bitext& bitext, size_t max_runs, const AlignmentJob& job)
+  MonotoneModel(const Bitext& bitext, size_t max_runs, size_t spare_units, const AlignmentJob& job)
       : bitext_(bitext), job_(job), workers_(job.threads) {
     double sources = 1, targets = 1;
     for (size_t pair = 0; pair < bitext.size(); ++pair) {
       sources += bitext.source(pair).size(), targets += bitext.target(pair).size();
     }
     const double usual = std::max(1.0, std::round(targets / sources));
-    longest_run_ = std::min<size_t>(kMostRun, 2 * usual + 1);
+    longest_run_ = std::min<size_t>(kMostRun, 2 * usual + spare_units);
     auto prior_of = [&](double length) {
       return std::pow(kLengthPenalty, std::abs(length - usual) / usual);
     };
@@ -87,13 +92,15 @@ class MonotoneModel {
     }
   }
 
-  void train_round() {
+  // It learns from the first `pairs`. `share(pair, worker)` says how much each of them counts.
+  template <class Share>
+  void train_round(size_t pairs, Share share) {
     ExpectedCounts counts(runs_.size());
     job_.for_each_pair(bitext_, [&](size_t pair, size_t index) {
       Worker& worker = workers_[index];
-      if (!pass_forward(pair, worker, std::plus())) return;
+      if (pair >= pairs || !pass_forward(pair, worker, std::plus())) return;
       worker.backward.assign(worker.lattice.cells, 0);
-      worker.backward.back() = 1 / worker.forward.back();
+      worker.backward.back() = share(pair, worker) / worker.forward.back();
       for (size_t at = worker.ids.size(); at-- > 0;) {
         const Lattice::Arc& arc = worker.lattice.arcs[at];
         const double rest =
@@ -110,6 +117,14 @@ class MonotoneModel {
       Run& run = runs_[id];
       run.weight = run.prior * (counts[id] + kSmoothing) / totals[run.source];
     }
+  }
+
+  // The penalties for length make a character's weights add up to less than 1. This undoes that.
+  void normalise() {
+    std::vector<double> totals(bitext_.vocabulary_size(), 1e-9);
+    const auto learnt = std::span(runs_).subspan(kFirstLearnt);
+    for (const Run& run : learnt) totals[run.source] += run.weight;
+    for (Run& run : learnt) run.weight /= totals[run.source];
   }
 
   std::vector<Links> links() {
@@ -146,6 +161,12 @@ class MonotoneModel {
     std::vector<uint32_t> ids;  // of each arc's run
     std::vector<double> forward, backward;
     std::vector<double> scales;  // by source position; they keep long lines from underflowing
+
+    double log_probability() const {
+      double sum = std::log(forward.back());
+      for (double scale : scales) sum -= std::log(scale);
+      return sum;
+    }
   };
 
   // Gives false if no path leads through the pair.
@@ -185,15 +206,57 @@ class MonotoneModel {
   std::vector<Worker> workers_;
 };
 
+// For each pair, the log probability of its target as a word that has nothing to do with its
+// source. It comes from bigrams, since runs would beat single units merely by being common
+// syllables.
+std::vector<double> unrelated_log_probabilities(const Bitext& bitext) {
+  const WordId edge = bitext.vocabulary_size();
+  auto for_each_bigram = [&](auto visit) {
+    for (size_t pair = 0; pair < bitext.size(); ++pair) {
+      uint64_t last = edge;
+      for (WordId unit : bitext.target(pair)) visit(pair, std::exchange(last, unit), unit);
+      visit(pair, last, edge);
+    }
+  };
+  std::vector<double> units(edge + 1), found(bitext.size());
+  std::unordered_map<uint64_t, double> bigrams;
+  double total = 0;
+  for_each_bigram([&](size_t, uint64_t last, WordId unit) {
+    ++bigrams[last << 32 | unit], ++units[unit], ++total;
+  });
+  for_each_bigram([&](size_t pair, uint64_t last, WordId unit) {
+    const double elsewhere = bigrams[last << 32 | unit] - 1;
+    found[pair] += std::log((elsewhere + units[unit] / total) / units[last]);
+  });
+  return found;
+}
+
 }  // namespace
 
 std::vector<Links> align_monotone(const Bitext& bitext, size_t max_runs, const AlignmentJob& job) {
-  MonotoneModel model(bitext, max_runs, job);
+  MonotoneModel model(bitext, max_runs, 1, job);
   for (int round = 0; round < kRounds; ++round) {
-    model.train_round();
+    model.train_round(bitext.size(), [](size_t, const auto&) { return 1.0; });
     job.advance(1.0 / kRounds);
   }
   return model.links();
+}
+
+Mined mine_monotone(const Bitext& bitext, size_t seeds, size_t max_runs, const AlignmentJob& job) {
+  // A letter of an acronym may be written as its name, which takes more units.
+  MonotoneModel model(bitext, max_runs, 2, job);
+  const std::vector<double> unrelated = unrelated_log_probabilities(bitext);
+  std::vector<double> log_odds(bitext.size(), -HUGE_VAL);
+  for (int round = 0; round < kSeedRounds + kMiningRounds; ++round) {
+    model.train_round(round < kSeedRounds ? seeds : bitext.size(), [&](size_t pair, auto& worker) {
+      if (round < kPlainRounds) return 1.0;
+      log_odds[pair] =
+          worker.log_probability() - unrelated[pair] + (round < kSeedRounds ? 0 : kPriorLogOdds);
+      return 1 / (1 + std::exp(-log_odds[pair]));
+    });
+    model.normalise();
+  }
+  return {model.links(), std::move(log_odds)};
 }
 
 }  // namespace jointdec
