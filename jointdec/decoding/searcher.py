@@ -13,6 +13,7 @@ from jointdec.learning.learner import Learnt
 from jointdec.results.derivation import Names
 from jointdec.store.consensus import consensus_weights, default_scale, with_consensus_weights
 from jointdec.store.resources import Resources
+from jointdec.store.weights import RESPELLING_FEATURES
 
 
 class Searcher:
@@ -46,15 +47,15 @@ class Searcher:
         lm = learnt.lm if learnt else resources.lm
         self.plan = plan
         self.reads_trees = bool(binarize)
-        # As with other features, respelling is off if it has no weight.
-        self.respells = bool(resources.text.source.pieces) and "respellings" in plan.weights
+        respelling = [plan.weights[name] for name in RESPELLING_FEATURES if name in plan.weights]
+        self.respells = any(respelling)  # Weights of 0 turn it off, as they do other features.
         options = _core.DecoderOptions(
             sharing=_core.Sharing.__members__[plan.setting.sharing],
             binarize=_core.Binarize.__members__[binarize[0] if binarize else "none"],
             table_limit=plan.table_limit,
             pop_limit=plan.pop_limit,
             copies_words=bool(resources.text.source.pieces),
-            respells_words=self.respells,
+            respells_words=bool(respelling),
             features=rule_features(resources, plan.weights) if models else [],
         )
         self.decoder = _core.Decoder(specs, lm, resources.class_lm, plan.weights, options)

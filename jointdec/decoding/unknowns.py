@@ -151,12 +151,17 @@ def _dropped_units(entry: Translation) -> set[int]:
 
 
 def chosen_copies(sentence: Sentence, entry: Translation) -> set[int]:
-    """The unseen words that were copied in the end, though their subwords might have had rules."""
+    """The unseen words that were copied or respelt in the end, though they might have had rules."""
     if not sentence.unseen:
         return set()
     written = f" {' '.join(entry.units)} "
     unseen = (copy for copy in sentence.copies if copy.token in sentence.unseen)
-    chosen = {copy.token for copy in unseen if f" {' '.join(copy.units)} " in written}
+    chosen = {
+        copy.token
+        for copy in unseen
+        for units in (copy.units, *(units for units, _ in copy.respellings))
+        if f" {' '.join(units)} " in written
+    }
     return chosen | {t.begin for t in sentence.terms if t.origin == "copy"} & {*sentence.unseen}
 
 

@@ -20,6 +20,7 @@ Weights = Mapping[str, float]
 
 SHARED_FEATURES = ("lm", "lm_oov", "class_lm", "words", "glue")
 CONSENSUS_FEATURES = ("mbr_words", "mbr_1", "mbr_2", "mbr_3", "mbr_4")
+RESPELLING_FEATURES = ("respellings", "respelling_rate")
 CONSENSUS_SCALE = "mbr_scale"
 TUNED_FOLDER = "weights"
 # The version is a comment, so that the keys are exactly those of [weights].

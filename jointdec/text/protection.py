@@ -18,6 +18,7 @@ from jointdec.text.tokens import Kind, Token
 LearntWords = Callable[[Sequence[str]], list[str] | None]
 
 _MOST_UNITS_IN_A_RULE = 10
+_LONGEST_UNIT = 3  # of measurement, in letters
 
 
 def protect(
@@ -89,11 +90,11 @@ def has_its_numbers(sentence: Sentence, units: Sequence[str], text: TextPipeline
 
 
 def copies_of(words: Sequence[int], sentence: Sentence, text: TextPipeline) -> list[Term]:
-    """The terms that copy these tokens: as they are written, unless a respelling is likelier."""
+    """Terms that copy these tokens as written, or respelt if the target lacks their script."""
     respelt = {
         each.token: each.respellings[0][0]
         for each in sentence.copies
-        if each.respellings and each.respellings[0][1] > each.log_rate
+        if each.respellings and not text.habits.copying.suits_target(sentence.tokens[each.token])
     }
     spellings = (respelt.get(at) or text.target.units_for(sentence.tokens[at].text) for at in words)
     return [Term(at, at + 1, [units], "copy") for at, units in zip(words, spellings, strict=True)]
@@ -136,18 +137,25 @@ def _optional_copies(sentence: Sentence, text: TextPipeline, respells: bool) -> 
         if sentence.bounds[at + 1] - sentence.first_unit(at) > 1 or copying.is_rare(token):
             log_rate = copying.log_rate(token, sentence.style, text.source)
             units = text.target.units_for(token.form)
-            respellings = _respellings(token, sentence.style, text) if respells else []
+            respellings = _respellings(sentence, at, text) if respells else []
             yield Copy(at, units, log_rate, not copying.suits_target(token), respellings)
 
 
-def _respellings(token: Token, style: str, text: TextPipeline) -> list[tuple[list[str], float]]:
+def _respellings(sentence: Sentence, at: int, text: TextPipeline) -> list[tuple[list[str], float]]:
     """The more often the corpus has a word, the more its rules are trusted instead."""
-    habits = text.habits
-    if not habits.copying.is_rare(token):
+    habits, token = text.habits, sentence.tokens[at]
+    if not habits.copying.is_rare(token) or (at and _is_bound(sentence.tokens[at - 1], token)):
         return []
     doubt = math.log1p(habits.copying.counts.get(token.form.lower(), 0))
-    offers = habits.respelling.offers(token, style, text.source, text.target)
+    offers = habits.respelling.offers(token, sentence.style, text.source, text.target)
     return [(text.target.units_for(spelling), log_rate - doubt) for spelling, log_rate in offers]
+
+
+def _is_bound(before: Token, word: Token) -> bool:
+    """Whether the word is a number's unit, as in "20 GB", or the rest of a name like O'Connor."""
+    if before.kind is Kind.NUMBER:
+        return len(word.text) <= _LONGEST_UNIT
+    return before.end == word.begin and before.form[0].isupper()
 
 
 def _takes_usual_case(token: Token, text: TextPipeline) -> bool:

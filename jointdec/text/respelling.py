@@ -6,6 +6,7 @@ the likeliest spellings (Bisani and Ney 2008), and one of the target's letters h
 
 import heapq
 import math
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -21,6 +22,7 @@ Guesses = Sequence[tuple[str, float]]  # spellings with their log probabilities,
 
 LONGEST_WORD = 30
 _LONGEST_ACRONYM = 5
+_ROMAN_NUMERAL = re.compile("M{0,3}(C[MD]|D?C{0,3})(X[CL]|L?X{0,3})(I[XV]|V?I{0,3})")
 _BEAM, _RUNS_PER_LETTER, _GUESSES = 12, 8, 3
 # The weight of the target's letters, and a reward for each that makes up for their cost. They were
 # chosen on the names of the French-Bambara development set.
@@ -40,7 +42,7 @@ class Respelling:
     def offers(self, token: Token, style: str, source: Side, target: Side) -> Guesses:
         """The word's respellings, each with ln of how often it is right for an unseen word."""
         rate = self.rates and self.rates.get(wider_class(token, style, source))
-        if not (rate and (key := key_of(token.form, source))):
+        if not (rate and (key := key_of(token.form, source))) or _is_symbolic(token.text):
             return []
         guesses = ((self._cased(text, token, source, target), p) for text, p in self.guess(key))
         return [(text, p + math.log(rate)) for text, p in guesses if text != token.text]
@@ -63,13 +65,19 @@ def key_of(word: str, side: Side) -> str:
 
     Only an acronym keeps its capitals, since its letters may be written as their names.
     """
-    if not (1 < len(word) <= LONGEST_WORD and is_letters(word)):
+    if not (1 < len(word) <= LONGEST_WORD and _is_letters(word)):
         return ""
     is_acronym = word.isupper() and len(word) <= _LONGEST_ACRONYM
     return side.casing.lower(word) if side.casing.cased and not is_acronym else word
 
 
-def is_letters(word: str) -> bool:
+def _is_symbolic(word: str) -> bool:
+    """Other letters would change what words such as XVIII, kWh or getName mean."""
+    is_mixed = any(map(str.isupper, word[1:])) and any(map(str.islower, word))
+    return is_mixed or bool(_ROMAN_NUMERAL.fullmatch(word))
+
+
+def _is_letters(word: str) -> bool:
     return word.isalpha() or all(unicodedata.category(each)[0] in "LM" for each in word)
 
 

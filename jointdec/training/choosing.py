@@ -10,6 +10,7 @@ from jointdec.base.errors import Error
 from jointdec.decoding.options import DEFAULT_MODE, Options
 from jointdec.store.config import Defaults, read_config, write_config
 from jointdec.store.resources import Resources
+from jointdec.store.weights import RESPELLING_FEATURES
 from jointdec.training.building import Builder
 from jointdec.training.design import Design
 from jointdec.training.holding_out import TuningData, part_of
@@ -44,12 +45,19 @@ class Choice:
 
     def store(self, system: Path) -> None:
         """Write the weights into the system, and make the best setting its default."""
+        config = read_config(system)
+        # Without its held-out pairs, a corpus may have had too few names to respell any in tuning.
+        untuned = {name: w for name, w in config.weights.items() if name in RESPELLING_FEATURES}
         for each in self.tuned:
             is_shared = each is self.best and len(self.shares) > 1
             notes = [f"share of the output: {self.describe_shares()}"] if is_shared else []
-            store_tuned(each, each.setting.weights_path(system), notes)
+            store_tuned(
+                replace(each, weights=untuned | each.weights),
+                each.setting.weights_path(system),
+                notes,
+            )
         if self.metric:
-            config, setting = read_config(system), self.best.setting
+            setting = self.best.setting
             # A development set without trees leaves the tree models untuned.
             models = None if set(setting.models) == set(config.models) else setting.models
             changed = replace(

@@ -10,6 +10,7 @@ from jointdec.formats.lines import split_words
 from jointdec.store.features import FeatureConfig, feature_file_name, write_feature
 from jointdec.text.marks import CONTINUATION
 from jointdec.training.building import Build, Builder
+from jointdec.training.design import Design
 from jointdec.training.stages import Corpus
 from jointdec.training.workspace import Advance, Workspace, load_lines
 
@@ -21,15 +22,10 @@ _COMMON_WORDS = 10
 _MOST_KEPT_UNITS = 1_000_000
 # Each network passes over the corpus this often, unless that takes more steps than the limit.
 _PASSES, _MOST_STEPS = 10, 2_500_000
-_STARTING_WEIGHTS = {
-    **dict.fromkeys(["counts.pieces", "counts.punctuation", "counts.common"], 0.0),
-    **{
-        "neighbours.rules_1": 0.9,
-        "neighbours.rules_2": 0.8,
-        "neighbours.rules_3": 0.0,
-        "neighbours.rules_4": 0.0,
-    },
-}
+_COUNT_WEIGHTS = dict.fromkeys(["counts.pieces", "counts.punctuation", "counts.common"], 0.0)
+# The starting weights of the neighbours' n-grams, by their length. Tuning found higher ones for the
+# default system.
+_NEIGHBOUR_WEIGHTS, _JOINT_NEIGHBOUR_WEIGHTS = (0.4, 0.7, 0.3, 0.0), (0.9, 0.8, 0.0, 0.0)
 
 
 def learn_features(
@@ -66,12 +62,14 @@ def learn_features(
     }
 
 
-def with_features(build: Build, files: Files) -> Build:
+def with_features(build: Build, files: Files, design: Design) -> Build:
     if not files:
         return build
     features = {kind: FeatureConfig(kind, file.name) for kind, file in files.items()}
     features["sparse"] = FeatureConfig("sparse")
-    weights = {**build.config.weights, **_STARTING_WEIGHTS}
+    by_length = _JOINT_NEIGHBOUR_WEIGHTS if design.is_joint else _NEIGHBOUR_WEIGHTS
+    weights = {**build.config.weights, **_COUNT_WEIGHTS}
+    weights |= {f"neighbours.rules_{n}": weight for n, weight in enumerate(by_length, 1)}
     config = replace(build.config, features=features, weights=weights)
     return replace(build, config=config, files=[*build.files, *files.values()])
 

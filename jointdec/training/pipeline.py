@@ -256,7 +256,7 @@ def _tune(
     apart = data.workspace_in(workspace)
     partial = builder.build(apart, data) if data.needs_own_system else build
     features = learn_features(builder, partial, apart)
-    trial = with_features(partial, features).assemble(workspace.labelled("to tune"))
+    trial = with_features(partial, features, builder.design).assemble(workspace.labelled("to tune"))
     checkpoints, seed = workspace.folder / "tuning-run", builder.options.seed
     choice = tune_and_choose(
         trial, data, builder.design, checkpoints, seed=seed, threads=builder.threads
@@ -264,7 +264,7 @@ def _tune(
     if features:
         # The networks take long to train, and the few pairs more would add little to them.
         features = learn_features(builder, build, workspace, features["network"])
-        add_files(system, features.values(), with_features(build, features).config)
+        add_files(system, features.values(), with_features(build, features, builder.design).config)
     choice.store(system)
     return choice
 

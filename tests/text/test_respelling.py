@@ -4,12 +4,14 @@ import json
 import math
 import random
 import shutil
+from dataclasses import replace
 
 import pytest
 from made_up_text import CYRILLIC, LATIN, made_up_words, parallel_sentences
 
 import jointdec
 from jointdec.text import TextSettings, learn_text_pipeline
+from jointdec.text.tokens import Kind, Token
 from jointdec.text.trigrams import EDGE, Trigrams, count_trigrams
 
 SYLLABLES = [c + v for c in [*"bdklmnprstc", "sh", "x"] for v in ["a", "e", "i", "o", "ou"]]
@@ -63,7 +65,7 @@ def test_a_respelling_is_a_linked_guess_that_can_be_forced_and_stored(system, tm
     best = system.translate(source, confidence=True)
     at = best.words.index("Шуксасеко")
     assert (1, at) in best.alignment and best.features["respellings"] == 1
-    assert best.confidence[at] <= 0.25
+    assert best.confidence[at] <= 0.25 and best._unknown_words == 1
     assert system.force(source, translation=best.translation).translation == best.translation
     system.forest(source, lm=True).save(tmp_path / "forest")
     assert jointdec.Forest.load(tmp_path / "forest").best().translation == best.translation
@@ -75,11 +77,39 @@ def test_it_is_off_without_its_weights(system):
     assert len(weights) - len(without) == 2
     best = system.translate(sentence_with("Shouxaceco"), weights=without)
     assert "respellings" not in best.features
+    zeros = without | dict.fromkeys(weights.keys() - without, 0)
+    assert system.translate(sentence_with("Shouxaceco"), weights=zeros).words == best.words
 
 
-@pytest.mark.parametrize("name", ["Shou4ceco", "Shouβaceco", "Shouxaceco" * 4])
-def test_a_word_that_it_cannot_read_is_not_respelt(system, name):
+@pytest.mark.parametrize(
+    "name", ["Shou4ceco", "Shouβaceco", "Shouxaceco" * 4, "20 Box", "O'Shouxaceco"]
+)
+def test_units_and_words_that_it_cannot_read_are_not_respelt(system, name):
     assert not system.translate(sentence_with(name)).features.get("respellings")
+
+
+@pytest.mark.parametrize(
+    ("word", "is_respelt"),
+    [("SHOUXA", True), ("MDCCCIX", False), ("ShouXa", False), ("kSa", False)],
+)
+def test_numerals_and_identifiers_keep_their_letters(word, is_respelt):
+    pairs = pairs_with_names(in_cyrillic)
+    text = learn_text_pipeline(
+        TextSettings("fr", "ru", "subword", "subword"), *zip(*pairs, strict=True)
+    )
+    respelling = replace(text.habits.respelling, rates={"LATIN capitals": 0.5})
+    assert (
+        bool(respelling.offers(Token(word, 0, 1, Kind.WORD, word), "", text.source, text.target))
+        == is_respelt
+    )
+
+
+def test_it_is_on_even_if_tuning_had_too_few_names(train):
+    named = pairs_with_names(in_cyrillic)[:108]
+    pairs = [*named, *zip(*parallel_sentences(410, seed=3), strict=True)]
+    random.Random(1).shuffle(pairs)
+    system = train(pairs, "fr", "ru", units="subword", models=None)
+    assert system.translate(sentence_with("Shouxaceco")).features["respellings"] == 1
 
 
 def test_a_glossary_comes_first(system):
