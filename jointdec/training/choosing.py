@@ -25,6 +25,8 @@ from jointdec.tuning.tuner import Keywords, Tuned, Tuner
 NARROW_TUNING: Keywords = {"pop_limit": 15, "nbest": 30, "iterations": 2}
 # On a set with more words, the first step is reliable and each iteration is slow.
 _MANY_WORDS = 25_000
+# No later iteration could undo the accidents of a random line search, so that step takes none.
+_ONE_STEP: Keywords = {"iterations": 1, "optimiser": "risk"}
 # The system then decodes with this limit, so the second pass is tuned on the same lists.
 _POP_LIMIT = 50
 _SHARE_SEGMENTS = 80
@@ -72,7 +74,7 @@ class Choice:
 
 def narrow_tuning(development: DevelopmentSet) -> Keywords:
     words = sum(len(texts[0].split()) for texts in development.references.texts)
-    return NARROW_TUNING | {"iterations": 1} if words > _MANY_WORDS else NARROW_TUNING
+    return NARROW_TUNING | _ONE_STEP if words > _MANY_WORDS else NARROW_TUNING
 
 
 def choose_pairs(builder: Builder, data: TuningData, workspace: Workspace) -> Builder:
